@@ -1,0 +1,47 @@
+// Package config holds what the user chose for a run, by flag or in .klint.yaml.
+package config
+
+import "cmp"
+
+// Settings is read by every stage and changed by none.
+type Settings struct {
+	// Namespace is for objects that name none. Empty means that the user gave none.
+	Namespace string
+	// Complete says that nothing exists beyond the input.
+	Complete bool
+	// Enable turns rules back on that Disable or the configuration turned off.
+	Enable, Disable []string
+
+	// KubernetesVersion is "1.N", or empty for the newest known.
+	KubernetesVersion string
+	// CRDs, Values and Policies are paths on the disk.
+	CRDs     []string
+	Values   []string
+	Policies []string
+
+	// Charts says how particular charts are rendered.
+	Charts []Chart
+	// External lists objects that exist although the input does not define them.
+	External []External
+	// ServiceTypes lists the types that a team allows; empty allows all.
+	ServiceTypes []string
+	// Ignored reports whether a path of the tree is left out of the walk. It may be nil.
+	Ignored func(path string) bool
+}
+
+// Chart gives a chart's release name, namespace and sets of values. Its paths are those of the tree.
+type Chart struct {
+	Path        string
+	ReleaseName string
+	Namespace   string
+	// Values holds one list of files for each way in which the chart is installed.
+	Values [][]string
+}
+
+// External matches objects by kind, and by globs for the name and the namespace. An empty namespace matches any.
+type External struct {
+	Kind, Namespace, Name string
+}
+
+// DefaultNamespace is the namespace of objects that name none.
+func (s *Settings) DefaultNamespace() string { return cmp.Or(s.Namespace, "default") }

@@ -1,0 +1,70 @@
+// Package finding holds what every stage reports.
+package finding
+
+import (
+	"fmt"
+
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Severity is the strength of the evidence, not the size of the damage.
+type Severity uint8
+
+const (
+	// Note cannot be decided from the input.
+	Note Severity = iota + 1
+	// Warning is very probably a fault.
+	Warning
+	// Error is proved by the input itself.
+	Error
+)
+
+func (s Severity) String() string { return [...]string{"none", "note", "warning", "error"}[s] }
+
+// ParseSeverity reads "error", "warning" or "note".
+func ParseSeverity(name string) (Severity, error) {
+	for _, severity := range []Severity{Error, Warning, Note} {
+		if severity.String() == name {
+			return severity, nil
+		}
+	}
+	return 0, fmt.Errorf("%q is no severity: use error, warning or note", name)
+}
+
+// The ids of the rules that readers report while they load.
+const (
+	SyntaxError    = "syntax-error"
+	DuplicateKey   = "duplicate-key"
+	InputLimit     = "input-limit"
+	StateEncrypted = "state-encrypted"
+	RenderFailed   = "render-failed"
+)
+
+// Finding is one fault at one place.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	// Message says what will go wrong, and Help what to change.
+	Message, Help string
+	At            source.Span
+	Related       []source.Related
+
+	// Object is Kind/namespace/name, a URN or a resource address. Empty for a fault of the file.
+	Object string
+	// Root is the tree of that object, if it has one, and Path leads from there to the fault.
+	Root *value.Node
+	Path value.Path
+	// Target tells findings on one field apart without their wording, such as the absent object's id.
+	Target string
+	// Builds names the overlays, charts and deployers whose output shows the fault.
+	Builds []string
+}
+
+// Skip records a file or a build that was not checked.
+type Skip struct {
+	File   string
+	Reason string
+	// Loud skips are also told on standard error: the user surely meant the file to be checked.
+	Loud bool
+}

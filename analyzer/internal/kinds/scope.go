@@ -1,0 +1,110 @@
+// Package kinds knows which kinds exist, in which versions, and with or without a namespace.
+package kinds
+
+import (
+	"slices"
+	"strings"
+)
+
+// GroupKind identifies a kind. The API version plays no part in an object's identity.
+type GroupKind struct{ Group, Kind string }
+
+// Parse splits an apiVersion. The old extensions group is folded into the groups that took over
+// its kinds, since the server held one object under both.
+func Parse(apiVersion, kind string) GroupKind {
+	group, _, hasGroup := strings.Cut(apiVersion, "/")
+	switch {
+	case !hasGroup:
+		group = ""
+	case group == "extensions" && (kind == "Ingress" || kind == "NetworkPolicy"):
+		group = "networking.k8s.io"
+	case group == "extensions" && kind == "PodSecurityPolicy":
+		group = "policy"
+	case group == "extensions":
+		group = "apps"
+	case group == "traefik.containo.us":
+		group = "traefik.io"
+	}
+	return GroupKind{group, kind}
+}
+
+// The kinds that more than one package asks for.
+var (
+	ConfigMap      = GroupKind{"", "ConfigMap"}
+	Namespace      = GroupKind{"", "Namespace"}
+	Claim          = GroupKind{"", "PersistentVolumeClaim"}
+	Pod            = GroupKind{"", "Pod"}
+	Secret         = GroupKind{"", "Secret"}
+	Service        = GroupKind{"", "Service"}
+	ServiceAccount = GroupKind{"", "ServiceAccount"}
+	CRD            = GroupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+	DaemonSet      = GroupKind{"apps", "DaemonSet"}
+	Deployment     = GroupKind{"apps", "Deployment"}
+	StatefulSet    = GroupKind{"apps", "StatefulSet"}
+	Job            = GroupKind{"batch", "Job"}
+	Ingress        = GroupKind{"networking.k8s.io", "Ingress"}
+	IngressClass   = GroupKind{"networking.k8s.io", "IngressClass"}
+	StorageClass   = GroupKind{"storage.k8s.io", "StorageClass"}
+	Rollout        = GroupKind{"argoproj.io", "Rollout"}
+	Gateway        = GroupKind{GatewayGroup, "Gateway"}
+)
+
+// GatewayGroup is the API group of the Gateway API.
+const GatewayGroup = "gateway.networking.k8s.io"
+
+// builtInGroups maps each group that the API server serves itself to its kinds without a namespace.
+var builtInGroups = map[string][]string{
+	"": {"Namespace", "Node", "PersistentVolume", "ComponentStatus"},
+	"admissionregistration.k8s.io": {
+		"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration", "MutatingAdmissionPolicy",
+		"MutatingAdmissionPolicyBinding", "ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding",
+	},
+	"apiextensions.k8s.io":         {"CustomResourceDefinition"},
+	"apiregistration.k8s.io":       {"APIService"},
+	"apps":                         nil,
+	"authentication.k8s.io":        {"TokenReview", "SelfSubjectReview"},
+	"authorization.k8s.io":         {"SubjectAccessReview", "SelfSubjectAccessReview", "SelfSubjectRulesReview"},
+	"autoscaling":                  nil,
+	"batch":                        nil,
+	"certificates.k8s.io":          {"CertificateSigningRequest", "ClusterTrustBundle"},
+	"coordination.k8s.io":          nil,
+	"discovery.k8s.io":             nil,
+	"events.k8s.io":                nil,
+	"flowcontrol.apiserver.k8s.io": {"FlowSchema", "PriorityLevelConfiguration"},
+	"internal.apiserver.k8s.io":    {"StorageVersion"},
+	"networking.k8s.io":            {"IngressClass", "IPAddress", "ServiceCIDR", "ClusterCIDR"},
+	"node.k8s.io":                  {"RuntimeClass"},
+	"policy":                       {"PodSecurityPolicy"},
+	"rbac.authorization.k8s.io":    {"ClusterRole", "ClusterRoleBinding"},
+	"resource.k8s.io":              {"DeviceClass", "ResourceSlice", "DeviceTaintRule", "ResourceClass"},
+	"scheduling.k8s.io":            {"PriorityClass"},
+	"storage.k8s.io":               {"StorageClass", "CSIDriver", "CSINode", "VolumeAttachment", "VolumeAttributesClass"},
+	"storagemigration.k8s.io":      {"StorageVersionMigration"},
+}
+
+var clusterWideCustomKinds = []GroupKind{
+	{GatewayGroup, "GatewayClass"},
+	{"cert-manager.io", "ClusterIssuer"},
+	{"external-secrets.io", "ClusterSecretStore"},
+	{"external-secrets.io", "ClusterExternalSecret"},
+	{"elbv2.k8s.aws", "IngressClassParams"},
+	{"eks.amazonaws.com", "IngressClassParams"},
+	{"keda.sh", "ClusterTriggerAuthentication"},
+	{"kyverno.io", "ClusterPolicy"},
+	{"karpenter.sh", "NodePool"},
+	{"snapshot.storage.k8s.io", "VolumeSnapshotClass"},
+}
+
+// BuiltIn reports whether the API server serves the kind's group without a CRD.
+func (k GroupKind) BuiltIn() bool {
+	_, builtIn := builtInGroups[k.Group]
+	return builtIn
+}
+
+// Namespaced is true for a custom kind that klint does not know, as most are.
+func (k GroupKind) Namespaced() bool {
+	if clusterWide, builtIn := builtInGroups[k.Group]; builtIn {
+		return !slices.Contains(clusterWide, k.Kind)
+	}
+	return !slices.Contains(clusterWideCustomKinds, k)
+}

@@ -1,0 +1,124 @@
+// Package manifest finds the Kubernetes objects in parsed documents, and tells them from other YAML.
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Why a file holds no object.
+const (
+	NotManifest = "no Kubernetes object"
+	Template    = "template of another tool"
+	ToolConfig  = "tool configuration"
+	Encrypted   = "encrypted"
+)
+
+// Content is what one file holds.
+type Content struct {
+	// Objects have no unit yet, and no namespace but the one that they state.
+	Objects []*object.Object
+	Faults  []finding.Finding
+	Unread  []object.Unread
+	// Skipped says why the file is passed over, if it is.
+	Skipped string
+}
+
+// Read takes the objects from a file's documents. A broken document is a fault only if it is
+// klint's business: it looks like an object, its neighbours are objects, or the user named the file.
+func Read(documents []parse.Document, named bool) Content {
+	var content Content
+	if slices.ContainsFunc(documents, isTemplate) {
+		content.Skipped = Template
+		for _, document := range documents {
+			content.keepUnread(document)
+		}
+		return content
+	}
+	skipped := NotManifest
+	for _, document := range documents {
+		objects, reason := Objects(document.Root)
+		content.Objects = append(content.Objects, objects...)
+		if len(objects) > 0 {
+			content.Faults = append(content.Faults, attribute(document.Faults, objects)...)
+		} else if reason != NotManifest {
+			skipped = reason
+		}
+	}
+	for _, document := range documents {
+		if document.Root == nil && (named || len(content.Objects) > 0 || LooksLikeObject(document.Text)) {
+			content.Faults = append(content.Faults, document.Faults...)
+			content.keepUnread(document)
+		}
+	}
+	if len(content.Objects) == 0 && len(content.Faults) == 0 {
+		content.Skipped = skipped
+	}
+	return content
+}
+
+func (c *Content) keepUnread(document parse.Document) {
+	if len(document.Text) <= source.MaxDocumentBytes && strings.Contains(document.Text, "kind") {
+		c.Unread = append(c.Unread, object.Unread{File: document.Origin.File, Text: document.Text})
+	}
+}
+
+// attribute names the object of faults that lie in a document of one object.
+func attribute(faults []finding.Finding, objects []*object.Object) []finding.Finding {
+	if len(objects) == 1 {
+		for i := range faults {
+			faults[i].Root, faults[i].Object = objects[0].Root, objects[0].ID()
+		}
+	}
+	return faults
+}
+
+// Objects unwraps lists and arrays. Where it finds no object, it says why.
+func Objects(root *value.Node) (objects []*object.Object, reason string) {
+	if root.Kind() == value.List {
+		return itemsOf(root, nil)
+	}
+	apiVersion, kind := root.Get("apiVersion"), root.Get("kind")
+	switch {
+	case root.Get("sops").Kind() == value.Map && strings.HasPrefix(kind.Text(), "ENC["):
+		return nil, Encrypted
+	case !isText(apiVersion) || kind.Kind() != value.String || kind.Str() == "":
+		return nil, NotManifest
+	case strings.HasSuffix(kind.Str(), "List") && (root.Get("items") != nil || kind.Str() == "List") && root.Get("spec") == nil:
+		return itemsOf(root.Get("items"), root)
+	case !isAPIVersion(apiVersion) && root.Get("metadata", "name") == nil:
+		return nil, NotManifest
+	}
+	if root.Get("sops").Kind() == value.Map {
+		root = root.Without("sops")
+	}
+	o := object.New(root)
+	if isToolConfig(o) {
+		return nil, ToolConfig
+	}
+	return []*object.Object{o}, ""
+}
+
+func isText(node *value.Node) bool {
+	return (node.Kind() == value.String || node.IsUnknown()) && node.Text() != ""
+}
+
+// itemsOf reads a list's items. Those of a typed list take their kind and version from it.
+func itemsOf(items, list *value.Node) (objects []*object.Object, reason string) {
+	itemKind := strings.TrimSuffix(list.Get("kind").Str(), "List")
+	for item := range items.Items() {
+		if itemKind != "" && item.Kind() == value.Map && item.Get("kind") == nil && item.Get("apiVersion") == nil {
+			kind := list.Get("kind")
+			item = item.With(*list.Get("apiVersion")).With(value.Field("kind", kind.KeySpan(), value.NewString(itemKind, kind.Span())))
+		}
+		found, _ := Objects(item)
+		objects = append(objects, found...)
+	}
+	return objects, NotManifest
+}

@@ -1,0 +1,95 @@
+package manifest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var (
+	apiVersionForm = pattern(`^([\w.-]+/)?[vV]\d\w*$`)
+	yamlAPIVersion = pattern(`(?m)^(apiVersion):`)
+	yamlKind       = pattern(`(?m)^kind:`)
+	jsonAPIVersion = pattern(`"apiVersion"\s*:\s*"([\w.-]+\\?/)?v\d`)
+	jsonKind       = pattern(`"kind"\s*:`)
+
+	// directive is a template's mark where it opens a line or an unquoted value.
+	directive    = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?(\{\{|\{%|<%|%\{|\[\[ *[.$a-z])|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
+	yttDirective = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?#@`)
+	blockHeader  = pattern(`(:|^\s*-) +[|>][-+\d]*\s*(#.*)?$`)
+)
+
+// isAPIVersion tells Kubernetes' versions from the dates and numbers that other formats put under that key.
+func isAPIVersion(apiVersion *value.Node) bool {
+	text := apiVersion.Text()
+	return text == "v1" || strings.HasSuffix(text, "/v1") || apiVersion.IsUnknown() || apiVersionForm().MatchString(text)
+}
+
+// LooksLikeObject judges text that does not parse, or is too large to.
+func LooksLikeObject(text string) bool {
+	text = text[:min(len(text), source.SniffBytes)]
+	if strings.Contains(text, "\x00") {
+		// UTF-16 and UTF-32 without a usable byte order mark.
+		text = strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\uFFFD")
+	}
+	return yamlAPIVersion().MatchString(text) && yamlKind().MatchString(text) ||
+		jsonAPIVersion().MatchString(text) && jsonKind().MatchString(text) && strings.IndexAny(strings.TrimSpace(text), "{[") == 0
+}
+
+func isTemplate(document parse.Document) bool {
+	switch {
+	case document.Braces:
+		return true
+	case document.Root == nil && len(document.Text) <= source.MaxDocumentBytes && opensLine(document.Text, directive()):
+		return true
+	}
+	return strings.Contains(document.Text, "#@") && opensLine(document.Text, yttDirective())
+}
+
+// opensLine looks for a mark outside block scalars, where alert rules and scripts have such marks as content.
+func opensLine(text string, mark *regexp.Regexp) bool {
+	const longestLine = 4096
+	blockIndent := -1
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line[:min(len(line), longestLine)], " \r\n")
+		indent := len(line) - len(strings.TrimLeft(line, " "))
+		if line == "" || blockIndent >= 0 && indent > blockIndent {
+			continue
+		}
+		blockIndent = -1
+		if strings.ContainsAny(line, "{<$@[") && mark.MatchString(line) {
+			return true
+		}
+		if strings.ContainsAny(line, "|>") && blockHeader().MatchString(line) {
+			blockIndent = indent
+		}
+	}
+	return false
+}
+
+// toolGroups borrow Kubernetes' form for files that no API server ever sees.
+var toolGroups = []string{
+	"skaffold", "builtin", "kind.x-k8s.io", "kind.sigs.k8s.io", "k3d.io", "eksctl.io", "node.eks.aws", "kubeadm.k8s.io", "audit.k8s.io",
+	"kpt.dev", "fn.kpt.dev", "backstage.io", "scaffolder.backstage.io", "config.k8s.io", "apiserver.k8s.io",
+	"ctlptl.dev", "kuttl.dev", "cli.kyverno.io", "chainsaw.kyverno.io", "vendir.k14s.io", "kbld.k14s.io", "kapp.k14s.io",
+}
+
+func isToolConfig(o *object.Object) bool {
+	switch {
+	case slices.Contains(toolGroups, o.Group), strings.HasSuffix(o.Group, ".config.k8s.io"):
+		return true
+	case o.Annotation("config.kubernetes.io/local-config").Text() == "true":
+		return true
+	}
+	return !o.BuiltIn() && o.Get("metadata") == nil
+}

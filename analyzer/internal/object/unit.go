@@ -1,0 +1,81 @@
+package object
+
+import (
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// Format is the sort of input that a unit came from. Policies read it as data.klint.source.format.
+type Format string
+
+// The formats.
+const (
+	Manifest        Format = "manifest"
+	KubeconfigFile  Format = "kubeconfig"
+	Kustomize       Format = "kustomize"
+	Helm            Format = "helm"
+	PulumiState     Format = "pulumi-state"
+	PulumiPreview   Format = "pulumi-preview"
+	PulumiPlan      Format = "pulumi-plan"
+	TerraformState  Format = "terraform-state"
+	TerraformPlan   Format = "terraform-plan"
+	TerraformConfig Format = "terraform-config"
+)
+
+// Unit is a set of objects that is applied together.
+type Unit struct {
+	// Name is how a message names the unit: its folder, overlay, chart or file.
+	Name string
+	// Dir is the unit's folder in the tree, by which its nearest neighbours are found.
+	Dir    string
+	Format Format
+	// Files are all that the unit was read or built from.
+	Files []string
+	// Built marks the output of Kustomize, Helm or a deployer, which is applied whole: two copies
+	// of an object are then never alternatives.
+	Built bool
+
+	Objects     []*Object
+	Kubeconfigs []*Kubeconfig
+	Resources   []*Resource
+	// Deleted holds what a plan, a preview or a change removes.
+	Deleted []*Object
+	// Unlisted holds the objects of files beside a kustomization that it does not list. They are
+	// no targets, but explain why one is absent.
+	Unlisted []*Object
+
+	// Makers and Unread are why an object that the unit lacks may exist all the same.
+	Makers []Maker
+	Unread []Unread
+
+	// Faults were found while loading.
+	Faults []finding.Finding
+}
+
+// Maker is something that may make objects which klint cannot see: a remote chart, a Helm release,
+// or the part of a stack that a preview leaves out.
+type Maker struct {
+	// Namespace is empty if it may make objects anywhere.
+	Namespace string
+	// What completes the sentence "... may make it": "the remote chart of HelmRelease shop/redis".
+	What string
+	At   source.Span
+	// Partial means that the unit itself is shown only in part, so not even a near miss or
+	// --complete proves that an object is absent.
+	Partial bool
+}
+
+// Unread is text that could not be read as objects: a broken document, a template, a failed build.
+// It may define a target whose name or labels it holds.
+type Unread struct {
+	File string
+	Text string
+}
+
+// Add makes the objects the unit's own.
+func (u *Unit) Add(objects ...*Object) {
+	for _, o := range objects {
+		o.Unit = u
+	}
+	u.Objects = append(u.Objects, objects...)
+}

@@ -1,0 +1,31 @@
+// Package parallel spreads independent work over the processors.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// maxWorkers also bounds the number of files that are open at once.
+const maxWorkers = 16
+
+// Map calls work on each item and returns the results in the items' order. Once ctx is done it
+// starts no more work and returns the context's error.
+func Map[In, Out any](ctx context.Context, items []In, work func(In) Out) ([]Out, error) {
+	results := make([]Out, len(items))
+	var next atomic.Int64
+	drain := func() {
+		for i := int(next.Add(1)) - 1; i < len(items) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			results[i] = work(items[i])
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), maxWorkers, len(items)) - 1 {
+		workers.Go(drain)
+	}
+	drain()
+	workers.Wait()
+	return results, ctx.Err()
+}

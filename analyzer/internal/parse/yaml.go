@@ -1,0 +1,93 @@
+package parse
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// readYAML reads one document, which gives several if objects in it lack their separator.
+func readYAML(whole Document) []Document {
+	node, err := decode(whole.Text)
+	if err != nil && strings.Contains(whole.Text, "${") {
+		// The braces of ${NAME} break a flow list, but are gone by the time that kubectl reads it.
+		if retried, retryErr := decode(withoutBraces(whole.Text)); retryErr == nil {
+			node, err = retried, nil
+		}
+	}
+	if err != nil {
+		return broken(whole, func() finding.Finding { return explain(whole, err) })
+	}
+	if node == nil {
+		return nil
+	}
+	converter := newConverter(whole)
+	roots, stop := converter.roots(node)
+	if stop != nil {
+		return broken(whole, stop.finding)
+	}
+	documents := make([]Document, 0, len(roots))
+	for i := range roots {
+		whole.Root, whole.Braces, whole.Faults, converter.faults = &roots[i], converter.braces, converter.faults, nil
+		documents = append(documents, whole)
+	}
+	return documents
+}
+
+// broken settles the document's privacy before it makes the fault, whose span depends on that.
+func broken(whole Document, fault func() finding.Finding) []Document {
+	if mayHoldSecrets(whole.Text) {
+		whole.Origin.Privacy = source.Private
+	}
+	whole.Faults = []finding.Finding{fault()}
+	return []Document{whole}
+}
+
+var secretMarks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(secret|stringData|users|token|password|kubeconfig|client-key-data)\b`)
+})
+
+// mayHoldSecrets judges text that does not parse, so errs on the side of hiding.
+func mayHoldSecrets(text string) bool {
+	return len(text) > source.SniffBytes || secretMarks().MatchString(text)
+}
+
+// decode returns the root of the one document in text, or nil if it is empty.
+func decode(text string) (root *yaml.Node, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			root, err = nil, fmt.Errorf("yaml: the decoder failed (%T)", cause)
+		}
+	}()
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var document, rest yaml.Node
+	if err := decoder.Decode(&document); err != nil {
+		if errors.Is(err, io.EOF) {
+			return nil, nil
+		}
+		return nil, err
+	}
+	// The decoder stops at the end of the first value, and only complains of what follows when asked for more.
+	if err := decoder.Decode(&rest); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if root = document.Content[0]; root.Kind == yaml.ScalarNode && root.Tag == yaml.NodeTagNull {
+		return nil, nil
+	}
+	return root, nil
+}
+
+var bracedVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[ -z]*?\}`) })
+
+// withoutBraces rewrites each ${name} as a $NAME of the same length.
+func withoutBraces(text string) string {
+	return bracedVariable().ReplaceAllStringFunc(text, func(variable string) string { return "$" + strings.Repeat("_", len(variable)-1) })
+}

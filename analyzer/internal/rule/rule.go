@@ -1,0 +1,104 @@
+// Package rule defines what a rule is, and what it is given.
+package rule
+
+import (
+	"cmp"
+	"iter"
+
+	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Rule is one kind of fault. Its folder under fixtures/ explains it.
+type Rule struct {
+	ID string
+	// Severity is the worst that the rule gives.
+	Severity finding.Severity
+	Summary  string
+	// Check runs once for each unit, beside other rules. It is nil where a reader or a policy reports the fault.
+	Check func(*Pass)
+	// Rego marks a rule that a policy decides.
+	Rego bool
+}
+
+// Pass is one rule's view of one unit. All of it is read-only.
+type Pass struct {
+	Unit *object.Unit
+	// Graph holds the unit's references, resolved.
+	Graph *graph.Scope
+	// Units are all that the run has loaded, this one included.
+	Units    []*object.Unit
+	Settings *config.Settings
+
+	rule     *Rule
+	findings []finding.Finding
+}
+
+// Run applies the rule to the unit of the pass.
+func (r *Rule) Run(pass Pass) []finding.Finding {
+	pass.rule, pass.findings = r, nil
+	r.Check(&pass)
+	return pass.findings
+}
+
+// Objects yields the unit's whole objects: those that are the user's to fix.
+func (p *Pass) Objects() iter.Seq[*object.Object] {
+	return func(yield func(*object.Object) bool) {
+		for _, o := range p.Unit.Objects {
+			if o.Role == object.Whole && !yield(o) {
+				return
+			}
+		}
+	}
+}
+
+// Fault is what a rule says of one place.
+type Fault struct {
+	// Severity is the rule's own if zero.
+	Severity finding.Severity
+	// Object, or else Resource, is what has the fault. A fault of a file has neither.
+	Object   *object.Object
+	Resource *object.Resource
+	// At is the faulty value, or the parent of an absent one. OnKey blames its key.
+	At    *value.Node
+	OnKey bool
+	// Message says what will go wrong, and Help what to change. Format nodes, not their text, so that secrets stay hidden.
+	Message, Help string
+	Related       []source.Related
+	// Target tells several faults of one field apart.
+	Target string
+}
+
+// Report records a fault.
+func (p *Pass) Report(fault Fault) {
+	p.findings = append(p.findings, fault.Finding(p.rule.ID, p.rule.Severity))
+}
+
+// Finding locates the fault, under a rule's id and usual severity.
+func (f Fault) Finding(id string, usual finding.Severity) finding.Finding {
+	found := finding.Finding{
+		Rule: id, Severity: cmp.Or(f.Severity, usual), Message: f.Message, Help: f.Help,
+		At: f.At.Span(), Related: f.Related, Target: f.Target,
+	}
+	if f.OnKey {
+		found.At = f.At.KeySpan()
+	}
+	resource := f.Resource
+	if f.Object != nil {
+		found.Object, found.Root, resource = f.Object.ID(), f.Object.Root, f.Object.Resource
+		if f.At == nil || f.At == f.Object.Root && found.At.Width <= 1 {
+			found.At = cmp.Or(f.Object.Get("apiVersion"), f.Object.Root).KeySpan()
+		}
+	} else if resource != nil {
+		found.Object, found.Root = resource.Address, resource.Entry
+	}
+	found.Path = found.Root.PathTo(f.At)
+	if resource != nil && resource.Program != nil {
+		found.Related = append(found.Related[:len(found.Related):len(found.Related)], *resource.Program)
+	}
+	return found
+}

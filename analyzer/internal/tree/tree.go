@@ -1,0 +1,68 @@
+// Package tree is the one way to read files: from the disk, from git's index, or from a revision.
+package tree
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+)
+
+// Tree is a file system whose methods follow symbolic links.
+type Tree interface {
+	fs.StatFS
+	fs.ReadDirFS
+	// Resolve returns the name with all links followed, or ErrOutside if that leaves the tree's roots.
+	Resolve(name string) (string, error)
+}
+
+var (
+	// ErrOutside is for a path that leaves the tree, by ".." or by a link.
+	ErrOutside = errors.New("outside the repository")
+	// ErrTooLarge comes with the start of the content, to tell what kind of file it is.
+	ErrTooLarge = errors.New("too large")
+)
+
+// Read returns a file's bytes. Past the limit it returns only the first head bytes, with ErrTooLarge.
+func Read(files fs.FS, name string, limit, head int64) (string, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
+	}
+	if info.Size() > limit {
+		text, err := readAll(io.LimitReader(file, head), head)
+		return text, errors.Join(err, ErrTooLarge)
+	}
+	return ReadStream(file, info.Size(), limit, head)
+}
+
+// ReadStream is Read for a reader whose size is only expected.
+func ReadStream(reader io.Reader, expected, limit, head int64) (string, error) {
+	text, err := readAll(io.LimitReader(reader, limit+1), expected)
+	if err == nil && int64(len(text)) > limit {
+		return strings.Clone(text[:min(head, limit)]), ErrTooLarge
+	}
+	return text, err
+}
+
+func readAll(reader io.Reader, expected int64) (string, error) {
+	const smallest, largest = 512, 64 << 10
+	var text strings.Builder
+	text.Grow(int(expected))
+	size := int64(largest)
+	if expected > 0 {
+		size = min(max(expected, smallest), largest)
+	}
+	_, err := io.CopyBuffer(&text, reader, make([]byte, size))
+	return text.String(), err
+}
+
+// Within reports whether a path is the folder itself or lies below it.
+func Within(name, folder string) bool {
+	return folder == "." || strings.HasPrefix(name, folder) && (len(name) == len(folder) || name[len(folder)] == '/')
+}

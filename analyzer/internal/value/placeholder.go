@@ -1,0 +1,74 @@
+package value
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// HasPlaceholder reports whether something else fills the text in before it is used: ${NAME},
+// $UPPER_CASE, {{ name }} or a SOPS ciphertext.
+func HasPlaceholder(text string) bool {
+	start, _ := findPlaceholder(text)
+	return start >= 0
+}
+
+// findPlaceholder returns the bounds of the first placeholder, or -1.
+func findPlaceholder(text string) (start, end int) {
+	if strings.HasPrefix(text, "ENC[") {
+		return 0, len(text)
+	}
+	for i := 0; i+1 < len(text); i++ {
+		if text[i] != '$' && text[i] != '{' {
+			continue
+		}
+		rest := text[i+2:]
+		switch next := text[i+1]; {
+		case next == '{':
+			closing := "}"
+			if text[i] == '{' {
+				closing = "}}"
+			}
+			if length := strings.Index(rest, closing); length >= 0 {
+				return i, i + 2 + length + len(closing)
+			}
+			if !strings.Contains(rest, "}") {
+				return -1, -1
+			}
+		case text[i] == '$' && (next >= 'A' && next <= 'Z' || next == '_'):
+			return i, len(text) - len(strings.TrimLeft(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"))
+		}
+	}
+	return -1, -1
+}
+
+// MayBecome reports whether filling in the pattern's placeholders could give the text. An empty
+// pattern, of which nothing is known, may become anything.
+func MayBecome(pattern, text string) bool {
+	if pattern == "" || IsBlank(pattern) {
+		return true
+	}
+	start, end := findPlaceholder(pattern)
+	if start < 0 {
+		return pattern == text
+	}
+	text, ok := strings.CutPrefix(text, pattern[:start])
+	for pattern = pattern[end:]; ok; pattern = pattern[end:] {
+		if start, end = findPlaceholder(pattern); start < 0 {
+			return strings.HasSuffix(text, pattern)
+		}
+		_, text, ok = strings.Cut(text, pattern[:start])
+	}
+	return false
+}
+
+var blank = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\([\w.-]+\)|<[A-Za-z][\w .|/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]*%|#\{[\w.]+\}|@[A-Z][A-Z0-9_]*@`)
+})
+
+// IsBlank reports whether the text holds a blank for a person or a script to fill in: $(NAME),
+// <words>, __NAME__, %NAME%, #{NAME} or @NAME@. Such text is also common as plain content, so it
+// stays a string; it only matters where it would otherwise be a fault.
+func IsBlank(text string) bool {
+	return strings.ContainsAny(text, "$<_%#@") && blank().MatchString(text)
+}
