@@ -19,6 +19,8 @@ type Rule struct {
 	// Severity is the worst that the rule gives.
 	Severity finding.Severity
 	Summary  string
+	// Description is that of a user's policy, which has no folder under fixtures/.
+	Description string
 	// Check runs once for each unit, beside other rules. It is nil where a reader or a policy reports the fault.
 	Check func(*Pass)
 	// Rego marks a rule that a policy decides.

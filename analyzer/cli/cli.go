@@ -1,0 +1,62 @@
+// Package cli is the klint command. It exports only its entry point.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	_ "github.com/klint-dev/klint/analyzer/internal/gctune" // tunes the collector before the other packages start
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// The exit statuses.
+const (
+	exitClean    = 0
+	exitFindings = 1
+	exitFailure  = 2
+)
+
+// errFindings ends a command whose report says all that there is to say.
+var errFindings = errors.New("findings")
+
+// Main runs the command line of the process, and returns its exit status.
+func Main() int {
+	if status, served := serveAsWorker(); served {
+		return status
+	}
+	root := &cobra.Command{
+		Use:   "klint",
+		Short: "Tell what will break before you deploy",
+		Long: "klint reads Kubernetes manifests, kustomizations, charts, kubeconfigs, and Pulumi or Terraform\n" +
+			"state, and tells what will break before you deploy. Start with `klint check`.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("klint {{.Version}}\n")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+	})
+	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), versionCommand())
+	root.AddCommand(loadBalancerCommands()...)
+	root.AddCommand(graphCommands()...)
+
+	switch err := root.ExecuteContext(context.Background()); {
+	case err == nil:
+		return exitClean
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		for line := range strings.Lines(err.Error()) {
+			if line = strings.TrimSpace(line); line != "" {
+				fmt.Fprintln(os.Stderr, "klint:", source.Printable(line))
+			}
+		}
+		return exitFailure
+	}
+}

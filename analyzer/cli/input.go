@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/run"
+)
+
+// inputFlags are shared by the commands that read the user's files.
+type inputFlags struct {
+	settings config.Settings
+}
+
+func (f *inputFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.settings.Namespace, "namespace", "", `the namespace of objects that name none (default "default")`)
+	flags.BoolVar(&f.settings.Complete, "complete", false, "nothing exists beyond the input, so every absent target is an error")
+	flags.StringArrayVar(&f.settings.Values, "values", nil, "a values `FILE` for the charts (repeatable)")
+	flags.StringVar(&f.settings.KubernetesVersion, "kubernetes-version", "", "the target `VERSION`, such as 1.32 (default: the newest known)")
+}
+
+// options describes the run. The caller calls stop when it is over.
+func (f *inputFlags) options(command *cobra.Command, paths []string) (options run.Options, stop func()) {
+	options = run.Options{Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings}
+	options.Host, stop = host()
+	return options, stop
+}
+
+// load runs the pipeline as far as the graph.
+func (f *inputFlags) load(command *cobra.Command, paths []string) (*run.Model, error) {
+	options, stop := f.options(command, paths)
+	defer stop()
+	return run.Load(command.Context(), options)
+}
+
+func oneOf(choices ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/report"
+	"github.com/klint-dev/klint/analyzer/internal/run"
+)
+
+func rulesCommand() *cobra.Command {
+	var settings config.Settings
+	var format string
+	command := &cobra.Command{
+		Use:   "rules",
+		Short: "List the rules",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			rules, err := run.LoadRules(command.Context(), &settings)
+			if err != nil {
+				return err
+			}
+			listed := report.ListRules(rules.All)
+			switch format {
+			case "json":
+				return report.JSON(command.OutOrStdout(), listed)
+			case "table", "text":
+				var rows [][]string
+				for _, entry := range listed {
+					rows = append(rows, []string{entry.ID, entry.Severity, entry.Engine, entry.Summary})
+				}
+				return report.Table(command.OutOrStdout(), []string{"ID", "Severity", "Engine", "Summary"}, rows)
+			}
+			return fmt.Errorf("there is no format %q: use table or json", format)
+		},
+	}
+	command.Flags().StringVar(&format, "format", "table", "table or json")
+	command.Flags().StringArrayVar(&settings.Policies, "policy", nil, "a `DIR` of your own Rego policies (repeatable)")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf("table", "json")))
+	return command
+}
+
+func completeRule(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	rules, err := run.LoadRules(command.Context(), &config.Settings{})
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	var ids []cobra.Completion
+	for _, known := range rules.All {
+		ids = append(ids, cobra.CompletionWithDesc(known.ID, known.Summary))
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,48 @@
+package load
+
+import (
+	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+)
+
+// plainUnits joins the manifests that no build claims. The files are in path order.
+func plainUnits(files []*file) []*object.Unit {
+	objects := 0
+	for _, f := range files {
+		objects += len(f.manifest.Objects)
+	}
+	folders := discover.NewFolders(objects)
+	for _, f := range files {
+		folders.Define(f.name, f.manifest.Objects)
+	}
+	var order []string
+	members := map[string][]*file{}
+	for _, f := range files {
+		if len(f.manifest.Objects)+len(f.manifest.Faults)+len(f.manifest.Unread) == 0 {
+			continue
+		}
+		folder := folders.UnitOf(f.name)
+		if members[folder] == nil {
+			order = append(order, folder)
+		}
+		members[folder] = append(members[folder], f)
+	}
+	units := make([]*object.Unit, len(order))
+	for i, folder := range order {
+		units[i] = newPlainUnit(folder, folder, members[folder])
+	}
+	return units
+}
+
+func newPlainUnit(name, folder string, files []*file) *object.Unit {
+	unit := &object.Unit{Name: name, Dir: folder, Format: object.Manifest}
+	for _, f := range files {
+		if f.manifest.Skipped == "" {
+			unit.Files = append(unit.Files, f.name)
+		}
+		unit.Add(f.manifest.Objects...)
+		unit.Faults = append(unit.Faults, f.manifest.Faults...)
+		unit.Unread = append(unit.Unread, f.manifest.Unread...)
+	}
+	return unit
+}

@@ -1,0 +1,123 @@
+// Package report writes a run's result, one file a format.
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// Report is the result of a run. Its JSON form is a promise to users.
+type Report struct {
+	Version  int       `json:"version"`
+	Findings []Finding `json:"findings"`
+	Summary  Summary   `json:"summary"`
+
+	Rules []*rule.Rule `json:"-"`
+}
+
+// Finding is one fault. EndColumn is one past its last character.
+type Finding struct {
+	Rule        string    `json:"rule"`
+	Severity    string    `json:"severity"`
+	Message     string    `json:"message"`
+	Help        string    `json:"help"`
+	File        string    `json:"file"`
+	Line        int       `json:"line"`
+	Column      int       `json:"column"`
+	EndLine     int       `json:"endLine"`
+	EndColumn   int       `json:"endColumn"`
+	Object      string    `json:"object"`
+	Path        string    `json:"path"`
+	Related     []Related `json:"related"`
+	Fingerprint string    `json:"fingerprint"`
+
+	// Excerpt reads the source line, with secrets masked.
+	Excerpt func() (source.Excerpt, bool) `json:"-"`
+}
+
+// Related is a second place that helps to understand a finding.
+type Related struct {
+	Message string `json:"message"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+}
+
+// Summary counts what was checked and found.
+type Summary struct {
+	Files    int    `json:"files"`
+	Objects  int    `json:"objects"`
+	Errors   int    `json:"errors"`
+	Warnings int    `json:"warnings"`
+	Notes    int    `json:"notes"`
+	Skipped  []Skip `json:"skipped"`
+}
+
+// Skip is a file that was not checked.
+type Skip struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+	Loud   bool   `json:"-"`
+}
+
+// Count adds one finding.
+func (s *Summary) Count(severity finding.Severity) {
+	switch severity {
+	case finding.Error:
+		s.Errors++
+	case finding.Warning:
+		s.Warnings++
+	case finding.Note:
+		s.Notes++
+	}
+}
+
+// Reaches reports whether any finding is at or above the severity.
+func (s *Summary) Reaches(severity finding.Severity) bool {
+	return s.Errors > 0 || s.Warnings > 0 && severity <= finding.Warning || s.Notes > 0 && severity <= finding.Note
+}
+
+// Options are the choices of the person who reads the report.
+type Options struct {
+	// Notes shows notes where a format would only count them.
+	Notes bool
+	// Verbose lists the skipped files.
+	Verbose bool
+	Color   bool
+}
+
+// Format writes a report in one form.
+type Format func(io.Writer, *Report, Options) error
+
+var formats = map[string]Format{"text": writeText, "table": writeTable, "json": writeJSON, "github": writeGitHub}
+
+// FormatNames lists the formats.
+func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
+
+// FormatNamed returns a format that buffers its output.
+func FormatNamed(name string) (Format, error) {
+	write, known := formats[name]
+	if !known {
+		return nil, fmt.Errorf("there is no format %q: use %s", name, strings.Join(FormatNames(), ", "))
+	}
+	return func(out io.Writer, report *Report, options Options) error {
+		buffered := bufio.NewWriter(out)
+		if err := write(buffered, report, options); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	}, nil
+}
+
+// shown returns the findings that a format for people lists.
+func (r *Report) shown(options Options) []Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(found Finding) bool { return found.Severity == "note" && !options.Notes })
+}

@@ -1,0 +1,7 @@
+// Package alb holds the rules for AWS load balancers.
+package alb
+
+import "github.com/klint-dev/klint/analyzer/internal/rule"
+
+// Rules lists the package's rules.
+func Rules() []*rule.Rule { return nil }

@@ -1,0 +1,7 @@
+// Package references holds the rules for references other than backends.
+package references
+
+import "github.com/klint-dev/klint/analyzer/internal/rule"
+
+// Rules lists the package's rules.
+func Rules() []*rule.Rule { return nil }

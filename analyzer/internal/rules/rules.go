@@ -1,0 +1,20 @@
+// Package rules lists the rules that are written in Go.
+package rules
+
+import (
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/rules/alb"
+	"github.com/klint-dev/klint/analyzer/internal/rules/backends"
+	"github.com/klint-dev/klint/analyzer/internal/rules/input"
+	"github.com/klint-dev/klint/analyzer/internal/rules/kubeconfigs"
+	"github.com/klint-dev/klint/analyzer/internal/rules/providers"
+	"github.com/klint-dev/klint/analyzer/internal/rules/references"
+	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
+)
+
+// All lists them.
+func All() []*rule.Rule {
+	return slices.Concat(input.Rules(), backends.Rules(), references.Rules(), validity.Rules(), kubeconfigs.Rules(), providers.Rules(), alb.Rules())
+}

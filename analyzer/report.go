@@ -1,0 +1,77 @@
+package analyzer
+
+import "github.com/klint-dev/klint/analyzer/internal/report"
+
+// Report is the result of Check. Its fields are those of the JSON report.
+type Report struct {
+	// Findings are sorted by file, line, column and rule.
+	Findings []Finding `json:"findings"`
+	Summary  Summary   `json:"summary"`
+}
+
+// Finding is one fault at one place. Lines and columns count from 1; EndColumn is one past the end.
+type Finding struct {
+	Rule string `json:"rule"`
+	// Severity is "error", "warning" or "note".
+	Severity string `json:"severity"`
+	// Message says what will go wrong, and Help what to change.
+	Message   string `json:"message"`
+	Help      string `json:"help"`
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	// Object is Kind/namespace/name, a URN or a resource address, and Path the field in it.
+	Object  string    `json:"object"`
+	Path    string    `json:"path"`
+	Related []Related `json:"related"`
+	// Fingerprint stays the same when lines move.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// Related is a second place that helps to understand a finding.
+type Related struct {
+	Message string `json:"message"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+}
+
+// Summary counts what was checked and found.
+type Summary struct {
+	Files    int    `json:"files"`
+	Objects  int    `json:"objects"`
+	Errors   int    `json:"errors"`
+	Warnings int    `json:"warnings"`
+	Notes    int    `json:"notes"`
+	Skipped  []Skip `json:"skipped"`
+}
+
+// Skip is a file that was not checked.
+type Skip struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+func newReport(result *report.Report) *Report {
+	counts := result.Summary
+	public := &Report{
+		Findings: make([]Finding, len(result.Findings)),
+		Summary:  Summary{Files: counts.Files, Objects: counts.Objects, Errors: counts.Errors, Warnings: counts.Warnings, Notes: counts.Notes, Skipped: []Skip{}},
+	}
+	for _, skip := range counts.Skipped {
+		public.Summary.Skipped = append(public.Summary.Skipped, Skip{skip.File, skip.Reason})
+	}
+	for i, found := range result.Findings {
+		related := make([]Related, len(found.Related))
+		for j, place := range found.Related {
+			related[j] = Related{place.Message, place.File, place.Line, place.Column}
+		}
+		public.Findings[i] = Finding{
+			found.Rule, found.Severity, found.Message, found.Help, found.File, found.Line, found.Column,
+			found.EndLine, found.EndColumn, found.Object, found.Path, related, found.Fingerprint,
+		}
+	}
+	return public
+}
