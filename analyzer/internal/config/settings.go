@@ -14,11 +14,20 @@ type Settings struct {
 
 	// KubernetesVersion is "1.N", or empty for the newest known.
 	KubernetesVersion string
-	// CRDs, Values and Policies are paths on the disk.
+	// CRDs, Values, Policies and Data are paths on the disk.
 	CRDs     []string
 	Values   []string
 	Policies []string
+	Data     []string
+	// PolicyNamespaces are globs for the Rego packages to run.
+	PolicyNamespaces []string
+	// Combine gives the user's policies all objects at once.
+	Combine bool
+	// Base is the absolute folder to which the names of the tree are relative.
+	Base string
 
+	// ClusterName is the name that the AWS Load Balancer Controller knows the cluster by.
+	ClusterName string
 	// Charts says how particular charts are rendered.
 	Charts []Chart
 	// External lists objects that exist although the input does not define them.

@@ -1,24 +1,124 @@
-// Package policy evaluates Rego: the built-in rules, and the user's.
+// Package policy evaluates Rego: the built-in rules, and the user's. Go prepares a subject, Rego decides.
 package policy
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 )
 
+// input is one thing for policies to judge.
+type input interface {
+	// kind is what a policy's custom.kinds selects by.
+	kind() string
+	// origin tells the file for data.klint.source, and the object, if any, for data.klint.references.
+	origin() (file string, owner *object.Object)
+	term() *ast.Term
+	// locate makes a finding of a result, unless that is to be dropped.
+	locate(result) (finding.Finding, bool)
+}
+
+// subjects holds, by the name that custom.subject gives, how to list a unit's inputs.
+var subjects = []struct {
+	name   string
+	inputs func(rule.Pass) []input
+}{
+	{objectSubject, objectInputs},
+	{"backend", backendInputs},
+	{"kubeconfig", kubeconfigInputs},
+	{"resource", resourceInputs},
+}
+
 // Engine holds the policies of a run.
-type Engine struct{}
+type Engine struct {
+	policies []*policy
+	// Idle lists the user's files whose package was not asked for. Their paths are those on the disk.
+	Idle     []finding.Skip
+	data     ast.Object
+	settings *config.Settings
+	// failure ends all evaluation, or a policy that never ends would be waited for once for each input.
+	failure atomic.Pointer[error]
+}
 
 // Load reads the built-in policies and those that the settings name.
-func Load(context.Context, *config.Settings) (*Engine, error) { return &Engine{}, nil }
+func Load(_ context.Context, settings *config.Settings) (*Engine, error) {
+	policies, err := builtIn()
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{settings: settings}
+	if e.data, err = readData(settings.Data); err != nil {
+		return nil, err
+	}
+	own, idle, err := users(settings)
+	e.policies, e.Idle = slices.Concat(policies, own), idle
+	return e, err
+}
 
 // Rules lists the policies as rules.
-func (e *Engine) Rules() []*rule.Rule { return nil }
+func (e *Engine) Rules() []*rule.Rule {
+	rules := make([]*rule.Rule, len(e.policies))
+	for i, p := range e.policies {
+		rules[i] = &p.Rule
+	}
+	return rules
+}
 
 // Check evaluates the enabled policies on one unit.
-func (e *Engine) Check(_ context.Context, _ rule.Pass, _ func(id string) bool) ([]finding.Finding, error) {
-	return nil, nil
+func (e *Engine) Check(ctx context.Context, pass rule.Pass, enabled func(id string) bool) ([]finding.Finding, error) {
+	var findings []finding.Finding
+	for _, subject := range subjects {
+		policies := slices.DeleteFunc(slices.Clone(e.policies), func(p *policy) bool {
+			return p.subject != subject.name || e.combines(p) || !enabled(p.ID)
+		})
+		if len(policies) == 0 {
+			continue
+		}
+		inputs := slices.DeleteFunc(subject.inputs(pass), func(in input) bool {
+			return !slices.ContainsFunc(policies, func(p *policy) bool { return p.takes(in.kind()) })
+		})
+		found, err := e.judge(ctx, pass, policies, inputs)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, found...)
+	}
+	return findings, nil
+}
+
+func (e *Engine) judge(ctx context.Context, pass rule.Pass, policies []*policy, inputs []input) ([]finding.Finding, error) {
+	found, err := parallel.Map(ctx, inputs, func(in input) (findings []finding.Finding) {
+		if e.failure.Load() != nil {
+			return nil
+		}
+		term, data := in.term(), &store{engine: e, pass: &pass, input: in}
+		for _, p := range policies {
+			if !p.takes(in.kind()) {
+				continue
+			}
+			results, err := p.evaluate(ctx, term, data)
+			if err != nil {
+				e.failure.CompareAndSwap(nil, &err)
+				return nil
+			}
+			for _, r := range results {
+				if located, keep := in.locate(r); keep {
+					findings = append(findings, located)
+				}
+			}
+		}
+		return findings
+	})
+	if failure := e.failure.Load(); failure != nil {
+		return nil, *failure
+	}
+	return slices.Concat(found...), err
 }

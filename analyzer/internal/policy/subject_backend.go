@@ -1,0 +1,75 @@
+package policy
+
+import (
+	"sync"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// backendInput is one resolved edge to a Service.
+type backendInput struct {
+	graph.Backend
+	// referrer is shared by the edges of one object, which may have hundreds.
+	referrer     func() *ast.Term
+	allowedTypes *ast.Term
+}
+
+func backendInputs(pass rule.Pass) []input {
+	var allowed []*ast.Term
+	for _, name := range pass.Settings.ServiceTypes {
+		allowed = append(allowed, ast.StringTerm(name))
+	}
+	var inputs []input
+	last := &backendInput{allowedTypes: ast.ArrayTerm(allowed...)}
+	for _, backend := range pass.Graph.Backends() {
+		in := &backendInput{backend, last.referrer, last.allowedTypes}
+		if from := backend.Reference.From; last.Reference == nil || last.Reference.From != from {
+			in.referrer = sync.OnceValue(func() *ast.Term { return inputTerm(from.Root) })
+		}
+		inputs, last = append(inputs, in), in
+	}
+	return inputs
+}
+
+func (in *backendInput) kind() string { return in.Reference.From.Kind }
+
+func (in *backendInput) origin() (string, *object.Object) {
+	return in.Reference.At.Span().File(), in.Reference.From
+}
+
+func (in *backendInput) term() *ast.Term {
+	settings := ast.NewObject()
+	for name, setting := range in.Controller.Settings {
+		settings.Insert(ast.StringTerm(name), ast.StringTerm(setting))
+	}
+	return ast.ObjectTerm(
+		item("referrer", in.referrer()),
+		textItem("path", in.Reference.From.Root.PathTo(in.Reference.At).Exact),
+		item("service", inputTerm(in.Service.Root)),
+		item("controller", ast.ObjectTerm(textItem("name", in.Controller.Name), item("settings", ast.NewTerm(settings)))),
+		item("allowedServiceTypes", in.allowedTypes),
+	)
+}
+
+// locate takes a path into the referrer, unless it starts with "service".
+func (in *backendInput) locate(r result) (finding.Finding, bool) {
+	blamed, other := in.Reference.From, in.Service.Related()
+	path, inService := below(r.path, "service")
+	if inService {
+		blamed, other = in.Service, source.Related{Message: blamed.String(), At: in.Reference.At.Span()}
+	} else {
+		path, _ = below(path, "referrer")
+	}
+	fault, known := r.fault(blamed.Root, path)
+	if r.path == "" {
+		fault.At = in.Reference.At
+	}
+	fault.Object, fault.Related = blamed, []source.Related{other}
+	return r.finding(fault), known
+}
