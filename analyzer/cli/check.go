@@ -1,23 +1,20 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
-	"os"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/klint-dev/klint/analyzer/internal/finding"
-	"github.com/klint-dev/klint/analyzer/internal/report"
+	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/run"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 type checkFlags struct {
 	inputFlags
-	format, failOn string
-	report         report.Options
+	outputFlags
+	change run.Change
 }
 
 func checkCommand() *cobra.Command {
@@ -27,56 +24,54 @@ func checkCommand() *cobra.Command {
 		Short: "Check files, folders or standard input",
 		Long: "Check files, folders or standard input; the working folder by default. Each input is recognised by its content.\n\n" +
 			"Exit status: 0 nothing at or above --fail-on, 1 findings, 2 klint could not do the job.",
-		Example: "  klint check\n  klint check k8s/ingress.yaml --notes\n  pulumi stack export | klint check -",
+		Example: "  klint check\n  klint check k8s/ingress.yaml --notes\n  klint check --since origin/main\n  pulumi stack export | klint check -",
 		RunE:    f.run,
 	}
-	f.register(command)
-	flags := command.Flags()
-	flags.StringVar(&f.format, "format", "text", "the report's `FORMAT`: "+strings.Join(report.FormatNames(), ", "))
-	flags.StringVar(&f.failOn, "fail-on", "warning", "the least `SEVERITY` that gives exit status 1: error, warning, note or never")
-	flags.BoolVar(&f.report.Notes, "notes", false, "show notes, not only their count")
-	flags.BoolVar(&f.report.Verbose, "verbose", false, "say what was skipped, and why")
-	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn `RULES` on that --disable or the configuration turned off")
-	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
-	flags.StringArrayVar(&f.settings.Policies, "policy", nil, "a `DIR` of your own Rego policies (repeatable)")
-	flags.StringArrayVar(&f.settings.CRDs, "crds", nil, "a file or folder `PATH` with CRDs for custom resources (repeatable)")
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf(report.FormatNames()...)))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("fail-on", oneOf("error", "warning", "note", "never")))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("enable", completeRule))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("disable", completeRule))
+	f.registerAll(command)
 	return command
 }
 
-func (f *checkFlags) run(command *cobra.Command, paths []string) error {
-	write, err := report.FormatNamed(f.format)
-	if err != nil {
-		return err
-	}
-	threshold, err := finding.ParseSeverity(f.failOn)
-	if err != nil && f.failOn != "never" {
-		return fmt.Errorf("--fail-on takes error, warning, note or never, not %q", f.failOn)
-	}
-	options, stop := f.options(command, paths)
-	result, err := run.Check(command.Context(), options)
-	stop()
-	if err != nil {
-		return err
-	}
-	for _, skip := range result.Summary.Skipped {
-		if skip.Loud {
-			fmt.Fprintf(command.ErrOrStderr(), "klint: skipped %s: %s\n", source.Printable(skip.File), source.Printable(skip.Reason))
-		}
-	}
-	f.report.Color = wantsColor()
-	if err := write(command.OutOrStdout(), result, f.report); err != nil {
-		return err
-	}
-	if f.failOn != "never" && result.Summary.Reaches(threshold) {
-		return errFindings
-	}
-	return nil
+func (f *checkFlags) registerAll(command *cobra.Command) {
+	f.register(command)
+	f.registerOutput(command)
+	registerPolicy(command, &f.settings)
+	registerData(command, &f.settings)
+	flags := command.Flags()
+	flags.StringVar(&f.settings.FailOn, "fail-on", "", "the least `SEVERITY` that gives exit status 1: error, warning (the default), note or never")
+	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn `RULES` on that --disable or the configuration turned off")
+	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
+	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")
+	flags.StringArrayVar(&f.settings.CRDs, "crds", nil, "a file or folder `PATH` with CRDs for custom resources (repeatable)")
+	flags.StringVar(&f.change.Since, "since", "", "report only what has broken since the branch left git revision `REV`")
+	flags.BoolVar(&f.change.Staged, "staged", false, "report only what the change in git's index breaks")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("fail-on", oneOf(config.FailOnChoices...)))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("enable", completeRule))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("disable", completeRule))
 }
 
-func wantsColor() bool {
-	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))
+func (f *checkFlags) run(command *cobra.Command, paths []string) error {
+	given := command.Flags().Changed
+	switch {
+	case given("fail-on") && !slices.Contains(config.FailOnChoices, f.settings.FailOn):
+		return fmt.Errorf("--fail-on takes error, warning, note or never, not %q", f.settings.FailOn)
+	case given("since") && f.change.Since == "":
+		return errors.New("--since needs a git revision, such as origin/main")
+	case f.change.Staged && f.change.Since != "":
+		return errors.New("--since and --staged exclude each other")
+	}
+	write, err := f.writer(command)
+	if err != nil {
+		return err
+	}
+	options, stop := f.options(command, paths)
+	options.Change = f.change
+	result, err := run.Check(command.Context(), options)
+	stop()
+	if err == nil {
+		err = write(result)
+	}
+	if err == nil && result.Fails() {
+		return errFindings
+	}
+	return err
 }

@@ -42,7 +42,7 @@ func Main() int {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), versionCommand())
+	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), testCommand(), hookCommand(), versionCommand())
 	root.AddCommand(loadBalancerCommands()...)
 	root.AddCommand(graphCommands()...)
 

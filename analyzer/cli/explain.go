@@ -6,13 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/explain"
-	"github.com/klint-dev/klint/analyzer/internal/run"
 )
 
 func explainCommand() *cobra.Command {
-	var settings config.Settings
+	var f ruleFlags
 	command := &cobra.Command{
 		Use:               "explain RULE",
 		Short:             "Say what a rule finds, why it matters and how to fix it",
@@ -21,7 +19,7 @@ func explainCommand() *cobra.Command {
 			if len(args) != 1 {
 				return errors.New("explain takes one rule id; `klint rules` lists them")
 			}
-			rules, err := run.LoadRules(command.Context(), &settings)
+			rules, err := f.load(command)
 			if err != nil {
 				return err
 			}
@@ -33,6 +31,6 @@ func explainCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringArrayVar(&settings.Policies, "policy", nil, "a `DIR` of your own Rego policies (repeatable)")
+	f.register(command)
 	return command
 }

@@ -9,10 +9,12 @@ import (
 
 // inputFlags are shared by the commands that read the user's files.
 type inputFlags struct {
-	settings config.Settings
+	settings   config.Settings
+	configFile string
 }
 
 func (f *inputFlags) register(command *cobra.Command) {
+	registerConfig(command, &f.configFile)
 	flags := command.Flags()
 	flags.StringVar(&f.settings.Namespace, "namespace", "", `the namespace of objects that name none (default "default")`)
 	flags.BoolVar(&f.settings.Complete, "complete", false, "nothing exists beyond the input, so every absent target is an error")
@@ -22,7 +24,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 
 // options describes the run. The caller calls stop when it is over.
 func (f *inputFlags) options(command *cobra.Command, paths []string) (options run.Options, stop func()) {
-	options = run.Options{Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings}
+	options = run.Options{Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings, Given: command.Flags().Changed, Config: f.configFile}
 	options.Host, stop = host()
 	return options, stop
 }

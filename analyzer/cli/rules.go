@@ -5,20 +5,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/report"
-	"github.com/klint-dev/klint/analyzer/internal/run"
 )
 
 func rulesCommand() *cobra.Command {
-	var settings config.Settings
+	var f ruleFlags
 	var format string
 	command := &cobra.Command{
 		Use:   "rules",
 		Short: "List the rules",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			rules, err := run.LoadRules(command.Context(), &settings)
+			rules, err := f.load(command)
 			if err != nil {
 				return err
 			}
@@ -37,13 +35,13 @@ func rulesCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&format, "format", "table", "table or json")
-	command.Flags().StringArrayVar(&settings.Policies, "policy", nil, "a `DIR` of your own Rego policies (repeatable)")
+	f.register(command)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf("table", "json")))
 	return command
 }
 
 func completeRule(command *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	rules, err := run.LoadRules(command.Context(), &config.Settings{})
+	rules, err := new(ruleFlags).load(command)
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}

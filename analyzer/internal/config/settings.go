@@ -34,9 +34,17 @@ type Settings struct {
 	External []External
 	// ServiceTypes lists the types that a team allows; empty allows all.
 	ServiceTypes []string
-	// Ignored reports whether a path of the tree is left out of the walk. It may be nil.
+	// Ignore is what the configuration leaves out. Ignored reports whether a path of the tree is left
+	// out of this run's walk, and may be nil.
+	Ignore  Paths
 	Ignored func(path string) bool
+	Levels  Levels
+	// FailOn is one of FailOnChoices, or empty for warning.
+	FailOn string
 }
+
+// FailOnChoices are the values of --fail-on.
+var FailOnChoices = []string{"error", "warning", "note", "never"}
 
 // Chart gives a chart's release name, namespace and sets of values. Its paths are those of the tree.
 type Chart struct {

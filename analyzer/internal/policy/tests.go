@@ -16,9 +16,9 @@ import (
 
 // Test is the outcome of one Rego test.
 type Test struct {
-	Name, File      string
-	Line            int
-	Failed, Skipped bool
+	Name, File               string
+	Line                     int
+	Failed, Skipped, Endless bool
 	// Err is why a failed test could not be evaluated, if that is how it failed.
 	Err error
 	// Output is what the test printed.
@@ -46,7 +46,7 @@ func RunTests(ctx context.Context, paths, dataPaths []string) ([]Test, error) {
 			Name: strings.TrimPrefix(outcome.Package, "data.") + "." + outcome.Name, File: outcome.Location.File, Line: outcome.Location.Row,
 			Failed: outcome.Fail || outcome.Error != nil, Skipped: outcome.Skip, Output: string(outcome.Output),
 		}
-		if topdown.IsCancel(outcome.Error) {
+		if test.Endless = topdown.IsCancel(outcome.Error); test.Endless {
 			test.Err = faultAt(outcome.Location, "the test does not end: it ran for more than %s", timeLimit)
 		} else if outcome.Error != nil {
 			test.Err = describe(outcome.Error)

@@ -21,7 +21,12 @@ type Report struct {
 	Summary  Summary   `json:"summary"`
 
 	Rules []*rule.Rule `json:"-"`
+	// FailOn is the least severity that fails the run, or zero if none does.
+	FailOn finding.Severity `json:"-"`
 }
+
+// Fails reports whether any finding is at or above FailOn.
+func (r *Report) Fails() bool { return r.FailOn != 0 && r.Summary.Reaches(r.FailOn) }
 
 // Finding is one fault. EndColumn is one past its last character.
 type Finding struct {
@@ -39,6 +44,8 @@ type Finding struct {
 	Related     []Related `json:"related"`
 	Fingerprint string    `json:"fingerprint"`
 
+	// RepositoryFile is File from the top of the repository, as CI systems want it.
+	RepositoryFile string `json:"-"`
 	// Excerpt reads the source line, with secrets masked.
 	Excerpt func() (source.Excerpt, bool) `json:"-"`
 }
@@ -49,16 +56,23 @@ type Related struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Column  int    `json:"column"`
+
+	RepositoryFile string `json:"-"`
 }
 
 // Summary counts what was checked and found.
 type Summary struct {
-	Files    int    `json:"files"`
-	Objects  int    `json:"objects"`
-	Errors   int    `json:"errors"`
-	Warnings int    `json:"warnings"`
-	Notes    int    `json:"notes"`
-	Skipped  []Skip `json:"skipped"`
+	Files      int    `json:"files"`
+	Objects    int    `json:"objects"`
+	Errors     int    `json:"errors"`
+	Warnings   int    `json:"warnings"`
+	Notes      int    `json:"notes"`
+	Suppressed int    `json:"suppressed"`
+	Skipped    []Skip `json:"skipped"`
+
+	// Change marks the check of a change, and Old counts the findings that were there before it.
+	Change bool `json:"-"`
+	Old    int  `json:"-"`
 }
 
 // Skip is a file that was not checked.
@@ -92,12 +106,16 @@ type Options struct {
 	// Verbose lists the skipped files.
 	Verbose bool
 	Color   bool
+	// Version is klint's own.
+	Version string
 }
 
 // Format writes a report in one form.
 type Format func(io.Writer, *Report, Options) error
 
-var formats = map[string]Format{"text": writeText, "table": writeTable, "json": writeJSON, "github": writeGitHub}
+var formats = map[string]Format{
+	"text": writeText, "table": writeTable, "json": writeJSON, "github": writeGitHub, "sarif": writeSARIF, "junit": writeJUnit, "gitlab": writeGitLab,
+}
 
 // FormatNames lists the formats.
 func FormatNames() []string { return slices.Sorted(maps.Keys(formats)) }
@@ -115,6 +133,14 @@ func FormatNamed(name string) (Format, error) {
 		}
 		return buffered.Flush()
 	}, nil
+}
+
+// explanation is the message and the help, on a line each.
+func (f Finding) explanation() string {
+	if f.Help == "" {
+		return source.Printable(f.Message)
+	}
+	return source.Printable(f.Message) + "\n" + source.Printable(f.Help)
 }
 
 // shown returns the findings that a format for people lists.

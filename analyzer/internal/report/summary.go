@@ -10,12 +10,17 @@ import (
 
 // writeSummary ends each format that people read.
 func writeSummary(out io.Writer, report *Report, options Options) error {
-	summary := report.Summary
 	if options.Verbose {
-		for _, skip := range summary.Skipped {
+		for _, skip := range report.Summary.Skipped {
 			fmt.Fprintf(out, "skipped %s: %s\n", source.Printable(skip.File), source.Printable(skip.Reason))
 		}
 	}
+	_, err := fmt.Fprintln(out, summarise(report, options))
+	return err
+}
+
+func summarise(report *Report, options Options) string {
+	summary := report.Summary
 	var counts []string
 	if summary.Errors > 0 {
 		counts = append(counts, count(summary.Errors, "error"))
@@ -28,8 +33,17 @@ func writeSummary(out io.Writer, report *Report, options Options) error {
 	}
 	if len(counts) == 0 {
 		counts = []string{"No faults"}
+		if summary.Change {
+			counts = []string{"No new faults"}
+		}
 	}
 	sentences := []string{fmt.Sprintf("%s in %s (%s).", strings.Join(counts, ", "), count(summary.Files, "file"), count(summary.Objects, "object"))}
+	if summary.Old > 0 {
+		sentences = append(sentences, count(summary.Old, "finding")+" older than this change.")
+	}
+	if summary.Suppressed > 0 {
+		sentences = append(sentences, count(summary.Suppressed, "finding")+" suppressed.")
+	}
 	if summary.Notes > 0 && !options.Notes {
 		sentences = append(sentences, count(summary.Notes, "note")+" hidden (--notes).")
 	}
@@ -39,8 +53,7 @@ func writeSummary(out io.Writer, report *Report, options Options) error {
 	if shown := report.shown(options); len(shown) > 0 {
 		sentences = append(sentences, "Run `klint explain "+source.Printable(shown[0].Rule)+"` for more.")
 	}
-	_, err := fmt.Fprintln(out, strings.Join(sentences, " "))
-	return err
+	return strings.Join(sentences, " ")
 }
 
 func count(number int, noun string) string {

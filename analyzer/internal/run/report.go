@@ -5,9 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/report"
@@ -16,9 +19,16 @@ import (
 )
 
 // report puts findings in the user's terms: paths from the working folder, and fingerprints.
-func (m *Model) report(findings []finding.Finding, rules *Rules) *report.Report {
+func (m *Model) report(judged verdict, rules *Rules) *report.Report {
+	findings := filter.OnceForEachTarget(judged.findings)
 	result := &report.Report{Version: 1, Findings: make([]report.Finding, len(findings)), Rules: rules.All}
-	result.Summary = report.Summary{Skipped: m.skipped()}
+	result.Summary = report.Summary{Skipped: m.skipped(), Suppressed: judged.suppressed, Old: judged.old}
+	for _, idle := range rules.policies.Idle {
+		result.Summary.Skipped = append(result.Summary.Skipped, report.Skip{File: idle.File, Reason: idle.Reason})
+	}
+	// "never" parses as no severity.
+	result.FailOn, _ = finding.ParseSeverity(cmp.Or(rules.settings.FailOn, finding.Warning.String()))
+	fromTop := m.repositoryPaths()
 	result.Summary.Files, result.Summary.Objects = m.count()
 	lines := &lineReader{model: m}
 	repeats := map[string]int{}
@@ -28,9 +38,9 @@ func (m *Model) report(findings []finding.Finding, rules *Rules) *report.Report 
 		fingerprint := sha256.Sum256(fmt.Appendf(nil, "%s\x00%d", identity, repeats[identity]))
 		result.Findings[i] = report.Finding{
 			Rule: found.Rule, Severity: found.Severity.String(), Message: found.Message, Help: found.Help,
-			File: m.Shown(found.At.File()), Line: found.At.Line, Column: found.At.Column,
+			File: m.Shown(found.At.File()), RepositoryFile: fromTop(found.At.File()), Line: found.At.Line, Column: found.At.Column,
 			EndLine: found.At.Line, EndColumn: found.At.Column + found.At.Width,
-			Object: found.Object, Path: found.Path.Exact, Related: m.related(found), Fingerprint: hex.EncodeToString(fingerprint[:16]),
+			Object: found.Object, Path: found.Path.Exact, Related: m.related(found, fromTop), Fingerprint: hex.EncodeToString(fingerprint[:16]),
 			Excerpt: func() (source.Excerpt, bool) { return lines.quote(found.At) },
 		}
 		result.Summary.Count(found.Severity)
@@ -39,7 +49,23 @@ func (m *Model) report(findings []finding.Finding, rules *Rules) *report.Report 
 	return result
 }
 
-func (m *Model) related(found finding.Finding) []report.Related {
+// repositoryPaths names files as CI systems want them: from the top of the repository.
+func (m *Model) repositoryPaths() func(name string) string {
+	top, found := tree.RepositoryTop(m.Workspace.Base)
+	if !found {
+		// Without git, GitHub's checkout unpacks an archive there.
+		top = os.Getenv("GITHUB_WORKSPACE")
+	}
+	return func(name string) string {
+		relative, err := filepath.Rel(top, filepath.Join(m.Workspace.Base, filepath.FromSlash(name)))
+		if _, isStream := m.Texts[name]; isStream || err != nil || !filepath.IsLocal(relative) {
+			return m.Shown(name)
+		}
+		return filepath.ToSlash(relative)
+	}
+}
+
+func (m *Model) related(found finding.Finding, fromTop func(string) string) []report.Related {
 	places := found.Related
 	if found.At.Origin != nil && found.At.Origin.Also != nil {
 		places = append(slices.Clip(places), *found.At.Origin.Also)
@@ -47,7 +73,9 @@ func (m *Model) related(found finding.Finding) []report.Related {
 	related := []report.Related{}
 	for _, place := range places {
 		if place.At.Origin != nil {
-			related = append(related, report.Related{Message: place.Message, File: m.Shown(place.At.File()), Line: place.At.Line, Column: place.At.Column})
+			related = append(related, report.Related{
+				Message: place.Message, File: m.Shown(place.At.File()), RepositoryFile: fromTop(place.At.File()), Line: place.At.Line, Column: place.At.Column,
+			})
 		}
 	}
 	return related
@@ -90,14 +118,7 @@ type lineReader struct {
 
 func (r *lineReader) quote(at source.Span) (source.Excerpt, bool) {
 	if r.file != at.File() {
-		text, isStream := r.model.Texts[at.File()]
-		if !isStream {
-			raw, err := tree.Read(r.model.Request.Tree, at.File(), source.MaxDocumentBytes, 0)
-			if err == nil && !strings.HasSuffix(at.File(), ".gz") && !strings.HasSuffix(at.File(), ".zst") {
-				text = source.Decode(raw)
-			}
-		}
-		r.file, r.lines = at.File(), slices.Collect(strings.Lines(text))
+		r.file, r.lines = at.File(), slices.Collect(strings.Lines(r.model.text(at.File(), source.MaxDocumentBytes)))
 	}
 	if at.Line < 1 || at.Line > len(r.lines) || at.Width == 0 && at.Column == 1 {
 		return source.Excerpt{}, false

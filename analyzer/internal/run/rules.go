@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
@@ -15,16 +16,13 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/policy"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/rules"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/validate"
 )
-
-// everyRule stands for all ids in --enable and --disable.
-const everyRule = "all"
 
 // Rules are the built-in rules and the user's policies.
 type Rules struct {
 	All      []*rule.Rule
+	byID     map[string]*rule.Rule
 	policies *policy.Engine
 	settings *config.Settings
 }
@@ -35,33 +33,37 @@ func LoadRules(ctx context.Context, settings *config.Settings) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Rules{All: slices.Concat(rules.All(), policies.Rules()), policies: policies, settings: settings}
-	for _, id := range slices.Concat(settings.Enable, settings.Disable) {
-		if _, err := r.Find(id); err != nil && id != everyRule {
-			return nil, err
+	r := &Rules{byID: map[string]*rule.Rule{}, policies: policies, settings: settings}
+	for _, added := range slices.Concat(rules.All(), []*rule.Rule{filter.UnusedSuppression}, policies.Rules()) {
+		// Several of a user's policies may share an id, or add to a built-in rule.
+		if r.byID[added.ID] == nil {
+			r.All, r.byID[added.ID] = append(r.All, added), added
 		}
 	}
-	return r, nil
+	var unknown []error
+	for _, id := range slices.Concat(settings.Enable, settings.Disable) {
+		if _, err := r.Find(id); err != nil && id != config.EveryRule {
+			unknown = append(unknown, err)
+		}
+	}
+	for _, mention := range settings.Levels.Mentions {
+		if _, err := r.Find(mention.ID); err != nil && mention.ID != config.EveryRule {
+			unknown = append(unknown, fmt.Errorf("%s:%d: %w", mention.At.File(), mention.At.Line, err))
+		}
+	}
+	return r, errors.Join(unknown...)
 }
 
 // Find returns a rule by its id. Its error suggests the nearest.
 func (r *Rules) Find(id string) (*rule.Rule, error) {
-	var ids []string
-	for _, known := range r.All {
-		if known.ID == id {
-			return known, nil
-		}
-		ids = append(ids, known.ID)
+	if known := r.byID[id]; known != nil {
+		return known, nil
 	}
+	ids := slices.Collect(maps.Keys(r.byID))
 	if nearest, ok := nearmiss.Nearest(id, ids); ok {
 		return nil, fmt.Errorf("there is no rule %q; did you mean %q?", id, nearest)
 	}
 	return nil, fmt.Errorf("there is no rule %q; `klint rules` lists them", id)
-}
-
-func (r *Rules) enabled(id string) bool {
-	has := func(ids []string) bool { return slices.Contains(ids, id) || slices.Contains(ids, everyRule) }
-	return slices.Contains(r.settings.Enable, id) || !slices.Contains(r.settings.Disable, id) && (has(r.settings.Enable) || !has(r.settings.Disable))
 }
 
 type outcome struct {
@@ -69,40 +71,54 @@ type outcome struct {
 	err      error
 }
 
-// check applies all rules to the checked units, and returns the findings that the user asked for, in order.
-func (r *Rules) check(ctx context.Context, model *Model) ([]finding.Finding, error) {
+// check applies all rules to the checked units.
+func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	validator, err := validate.New(r.settings, model.Units)
 	if err != nil {
-		return nil, err
+		return verdict{}, err
 	}
 	outcomes, err := parallel.Map(ctx, model.Checked, func(unit *object.Unit) outcome {
 		return r.checkUnit(ctx, validator, rule.Pass{Unit: unit, Graph: model.Graph.Scope(unit), Units: model.Units, Settings: r.settings})
 	})
 	if err != nil {
-		return nil, err
+		return verdict{}, err
+	}
+	if r.settings.Combine {
+		findings, err := r.policies.CheckCombined(ctx, model.documents(), r.settings.Enabled)
+		outcomes = append(outcomes, outcome{findings, err})
 	}
 	var findings []finding.Finding
 	for _, unit := range outcomes {
 		if unit.err != nil {
-			return nil, unit.err
+			return verdict{}, unit.err
 		}
 		findings = append(findings, unit.findings...)
 	}
-	findings = slices.DeleteFunc(findings, func(found finding.Finding) bool { return !r.enabled(found.Rule) || !model.concerns(found) })
-	filter.Sort(findings)
-	return filter.OnceForEachTarget(filter.Merge(findings)), nil
+	return r.sift(ctx, model, findings)
+}
+
+// documents lists the objects of the named paths, for --combine.
+func (m *Model) documents() (documents []policy.Document) {
+	for _, unit := range m.Checked {
+		for _, o := range unit.Objects {
+			if file := o.Span().File(); o.Role == object.Whole && (unit.Built || m.Request.Covers(file)) {
+				documents = append(documents, policy.Document{Path: m.Shown(file), Object: o})
+			}
+		}
+	}
+	return documents
 }
 
 func (r *Rules) checkUnit(ctx context.Context, validator *validate.Validator, pass rule.Pass) outcome {
 	checks := []func() outcome{
 		func() outcome {
-			findings, err := r.policies.Check(ctx, pass, r.enabled)
+			findings, err := r.policies.Check(ctx, pass, r.settings.Enabled)
 			return outcome{findings, err}
 		},
 		func() outcome { return outcome{findings: validator.Check(ctx, pass.Unit)} },
 	}
 	for _, goRule := range r.All {
-		if goRule.Check != nil && r.enabled(goRule.ID) {
+		if goRule.Check != nil && r.settings.Enabled(goRule.ID) {
 			checks = append(checks, func() outcome { return outcome{findings: goRule.Run(pass)} })
 		}
 	}
@@ -118,12 +134,4 @@ func (r *Rules) checkUnit(ctx context.Context, validator *validate.Validator, pa
 		}
 	}
 	return outcome{findings, err}
-}
-
-// concerns reports whether a finding lies in, or bears on, a path that the user named.
-func (m *Model) concerns(found finding.Finding) bool {
-	if m.Request.Covers(found.At.File()) || found.At.Origin != nil && found.At.Origin.Also != nil && m.Request.Covers(found.At.Origin.Also.At.File()) {
-		return true
-	}
-	return slices.ContainsFunc(found.Related, func(related source.Related) bool { return m.Request.Covers(related.At.File()) })
 }

@@ -27,10 +27,15 @@ type Options struct {
 	// Dir is the working folder; empty means the process's.
 	Dir string
 	// Paths are files, folders or "-". None means ".".
-	Paths    []string
-	Stdin    io.Reader
+	Paths []string
+	Stdin io.Reader
+	// Settings are those of the flags. Given, if not nil, reports whether a flag was written.
 	Settings config.Settings
-	Host     load.Host
+	Given    func(flag string) bool
+	// Config is a configuration file to read in place of the root's.
+	Config string
+	Change Change
+	Host   load.Host
 }
 
 // Model is the loaded input with its references resolved.
@@ -43,39 +48,50 @@ type Model struct {
 
 // Check runs the whole pipeline.
 func Check(ctx context.Context, options Options) (*report.Report, error) {
-	rules, err := LoadRules(ctx, &options.Settings)
+	setup, err := Prepare(options)
 	if err != nil {
 		return nil, err
 	}
-	model, err := Load(ctx, options)
+	rules, err := LoadRules(ctx, setup.Settings)
 	if err != nil {
 		return nil, err
 	}
-	findings, err := rules.check(ctx, model)
+	if options.Change != (Change{}) {
+		return setup.checkChange(ctx, options, rules)
+	}
+	model, err := setup.load(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	return model.report(findings, rules), nil
+	found, err := rules.check(ctx, model)
+	if err != nil {
+		return nil, err
+	}
+	return model.report(found, rules), nil
 }
 
 // Load runs the pipeline as far as the graph.
 func Load(ctx context.Context, options Options) (*Model, error) {
-	paths := options.Paths
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
-	workspace, err := discover.Locate(options.Dir, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }))
+	setup, err := Prepare(options)
 	if err != nil {
 		return nil, err
 	}
-	request := load.Request{Tree: workspace.Tree(), Roots: workspace.Roots, Paths: workspace.Paths, Settings: &options.Settings, Host: options.Host}
-	if slices.Contains(paths, "-") {
+	return setup.load(ctx, options)
+}
+
+func (s *Setup) request(options Options) load.Request {
+	return load.Request{Tree: s.Workspace.Tree(), Roots: s.Workspace.Roots, Paths: s.Workspace.Paths, Settings: s.Settings, Host: options.Host}
+}
+
+func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
+	request := s.request(options)
+	if slices.Contains(options.Paths, standardInputPath) {
 		if options.Stdin == nil {
 			return nil, errors.New(`the path "-" needs standard input`)
 		}
 		request.Streams = append(request.Streams, load.Stream{Name: StandardInput, Reader: options.Stdin})
 	}
-	for _, path := range workspace.Pipes {
+	for _, path := range s.Workspace.Pipes {
 		pipe, err := os.Open(path)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %q: %w", path, discover.Cause(err))
@@ -83,19 +99,23 @@ func Load(ctx context.Context, options Options) (*Model, error) {
 		defer func() { _ = pipe.Close() }()
 		request.Streams = append(request.Streams, load.Stream{Name: path, Reader: pipe})
 	}
-	model, err := build(ctx, workspace, request)
+	model, err := s.build(ctx, request, nil)
 	if err == nil && len(model.Checked) == 0 {
 		return nil, model.nothingToCheck()
 	}
 	return model, err
 }
 
-func build(ctx context.Context, workspace *discover.Workspace, request load.Request) (*Model, error) {
+// build calls amend, if it is not nil, before references are resolved.
+func (s *Setup) build(ctx context.Context, request load.Request, amend func(*load.Input)) (*Model, error) {
 	input, err := load.Read(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{Input: input, Request: request, Workspace: workspace}
+	if amend != nil {
+		amend(input)
+	}
+	model := &Model{Input: input, Request: request, Workspace: s.Workspace}
 	for more := true; more && err == nil; {
 		if model.Graph, err = graph.Build(ctx, input.Units, input.Checked, request.Settings); err != nil {
 			break

@@ -1,0 +1,173 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+const (
+	largestFile  = 4 << 20
+	needsVersion = "the configuration must have `version: 1`"
+)
+
+// Read reads a configuration file. root is the folder of the tree to which its globs and charts are
+// relative. The error has a line for each fault of the file.
+func Read(file, root string) (*Settings, error) {
+	info, err := os.Stat(file)
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("not a regular file")
+	}
+	var raw string
+	if err == nil {
+		raw, err = tree.Read(tree.NewDisk(filepath.Dir(file)), filepath.Base(file), largestFile, 0)
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %q: %w", file, err)
+	}
+	return decode(file, root, source.Decode(raw))
+}
+
+// decoder collects all the faults of a file, so that one run tells them all.
+type decoder struct {
+	file, root string
+	settings   Settings
+	faults     []error
+}
+
+func decode(file, root, text string) (*Settings, error) {
+	d := &decoder{file: filepath.ToSlash(file), root: root}
+	documents := parse.Documents(d.file, text)
+	for _, document := range documents {
+		for _, fault := range document.Faults {
+			d.fail(fault.At, "%s", fault.Message)
+		}
+	}
+	switch {
+	case len(d.faults) > 0:
+	case len(documents) > 1:
+		d.fail(documents[1].Root.Span(), "the configuration is one YAML document, and here starts a second")
+	case len(documents) == 0:
+		d.fail(source.Start(d.file), needsVersion)
+	default:
+		if d.fields(documents[0].Root, d.keys()); !documents[0].Root.Get("version").IsSet() {
+			d.fail(source.Start(d.file), needsVersion)
+		}
+	}
+	return &d.settings, errors.Join(d.faults...)
+}
+
+func (d *decoder) fail(at source.Span, format string, arguments ...any) {
+	d.faults = append(d.faults, fmt.Errorf("%s:%d: %s", d.file, at.Line, fmt.Sprintf(format, arguments...)))
+}
+
+// keys says how to read each key of a map.
+type keys map[string]func(*value.Node)
+
+// fields reads a map. A key with no value is as good as absent.
+func (d *decoder) fields(node *value.Node, known keys, required ...string) {
+	if node.Kind() != value.Map {
+		d.fail(node.Span(), "expected a map with the keys %s", strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+		return
+	}
+	before := len(d.faults)
+	for key, field := range node.Fields() {
+		if read := known[key]; read == nil {
+			d.fail(field.KeySpan(), "there is no key %q%s", key, suggest(key, slices.Sorted(maps.Keys(known))))
+		} else if field.IsSet() {
+			read(field)
+		}
+	}
+	for _, key := range required {
+		if len(d.faults) == before && !node.Get(key).IsSet() {
+			d.fail(node.Span(), "this entry needs the key %q", key)
+		}
+	}
+}
+
+func suggest(word string, choices []string) string {
+	if nearest, found := nearmiss.Nearest(word, choices); found {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return "; use " + strings.Join(choices, ", ")
+}
+
+// text takes any scalar as it was written, so that 1.30 needs no quotes.
+func (d *decoder) text(node *value.Node) string {
+	if !node.IsSet() || node.Text() == "" {
+		d.fail(node.Span(), "expected one value that is not empty")
+	}
+	return node.Text()
+}
+
+func (d *decoder) choice(node *value.Node, what string, choices ...string) string {
+	word := d.text(node)
+	if word != "" && !slices.Contains(choices, word) {
+		d.fail(node.Span(), "%q is no %s%s", word, what, suggest(word, choices))
+	}
+	return word
+}
+
+func (d *decoder) boolean(node *value.Node) bool {
+	if node.Kind() != value.Bool {
+		d.fail(node.Span(), "%s takes true or false", node.Key())
+	}
+	return node.IsTrue()
+}
+
+func listOf[T any](d *decoder, node *value.Node, read func(*value.Node) T) (items []T) {
+	if node.Kind() != value.List {
+		d.fail(node.Span(), "expected a list: start each entry with a dash")
+	}
+	for item := range node.Items() {
+		items = append(items, read(item))
+	}
+	return items
+}
+
+// diskPath is relative to the file itself.
+func (d *decoder) diskPath(node *value.Node) string {
+	name := filepath.FromSlash(d.text(node))
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(filepath.Dir(d.file), name)
+	}
+	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
+		d.fail(node.Span(), "%q does not exist", node)
+	}
+	return name
+}
+
+func (d *decoder) treePath(node *value.Node) string {
+	name := path.Clean(d.text(node))
+	if !filepath.IsLocal(name) {
+		d.fail(node.Span(), "%q must be a path inside the repository, from its root", node)
+	}
+	return path.Join(d.root, name)
+}
+
+func (d *decoder) glob(node *value.Node) string {
+	pattern := d.text(node)
+	if !doublestar.ValidatePattern(pattern) || strings.HasPrefix(pattern, "!") {
+		d.fail(node.Span(), "%q is no pattern: it may hold *, **, ?, [a-z] and {a,b}", pattern)
+	}
+	return pattern
+}
+
+func (d *decoder) paths(node *value.Node) Paths { return newPaths(d.root, listOf(d, node, d.glob)) }

@@ -1,0 +1,152 @@
+package filter
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Annotation suppresses findings of its object, for inputs that have no comments.
+const Annotation = "klint.dev/ignore"
+
+// UnusedSuppression is the rule for suppressions themselves.
+var UnusedSuppression = &rule.Rule{
+	ID:       "unused-suppression",
+	Severity: finding.Note,
+	Summary:  "A klint:ignore comment or annotation that matches no finding, or gives no reason",
+}
+
+// suppression is one rule id of a comment or an annotation.
+type suppression struct {
+	rule      string
+	hasReason bool
+	at        source.Span
+	// object is the id of an annotation's object.
+	object string
+	// first and last are the lines that a comment covers.
+	first, last int
+	used        bool
+}
+
+// Suppressions are the comments and annotations of a run.
+type Suppressions struct {
+	all []*suppression
+	// byPlace makes one suppression of an annotation that several builds share.
+	byPlace map[place]*suppression
+	byFile  map[[2]string][]*suppression
+	byRoot  map[*value.Node][]*suppression
+	// byAddress finds the annotation of a resource's object by file and address.
+	byAddress map[[2]string][]*suppression
+}
+
+type place struct {
+	file, rule   string
+	line, column int
+}
+
+// NewSuppressions returns an empty set.
+func NewSuppressions() *Suppressions {
+	return &Suppressions{nil, map[place]*suppression{}, map[[2]string][]*suppression{}, map[*value.Node][]*suppression{}, map[[2]string][]*suppression{}}
+}
+
+// add reads "RULE[,RULE]... REASON".
+func (s *Suppressions) add(directive string, at source.Span, objectID string) (added []*suppression) {
+	words := strings.Fields(directive)
+	ids := ""
+	for len(words) > 0 && (ids == "" || strings.HasSuffix(ids, ",")) {
+		ids, words = ids+words[0], words[1:]
+	}
+	for id := range strings.SplitSeq(strings.TrimRight(ids, ",:"), ",") {
+		key := place{at.File(), id, at.Line, at.Column}
+		if s.byPlace[key] == nil {
+			s.byPlace[key] = &suppression{rule: id, hasReason: len(words) > 0, at: at, object: objectID}
+			s.all = append(s.all, s.byPlace[key])
+		}
+		added = append(added, s.byPlace[key])
+	}
+	return added
+}
+
+// AddAnnotation reads an object's suppressions, one on each line of the annotation.
+func (s *Suppressions) AddAnnotation(o *object.Object) {
+	annotation := o.Annotation(Annotation)
+	if annotation.IsSecret() || annotation.Key() != Annotation {
+		return
+	}
+	for directive := range strings.Lines(strings.TrimSpace(annotation.Text())) {
+		if strings.TrimSpace(directive) == "" {
+			continue
+		}
+		added := s.add(directive, annotation.Span(), o.ID())
+		s.byRoot[o.Root] = append(s.byRoot[o.Root], added...)
+		if o.Resource != nil {
+			address := [2]string{o.Span().File(), o.ID()}
+			s.byAddress[address] = append(s.byAddress[address], added...)
+		}
+	}
+}
+
+// Apply divides the findings.
+func (s *Suppressions) Apply(findings []finding.Finding) (kept, suppressed []finding.Finding) {
+	if len(s.all) == 0 {
+		return findings, nil
+	}
+	for _, found := range findings {
+		if s.silences(found) {
+			suppressed = append(suppressed, found)
+		} else {
+			kept = append(kept, found)
+		}
+	}
+	return kept, suppressed
+}
+
+func (s *Suppressions) silences(found finding.Finding) (silenced bool) {
+	for _, candidate := range slices.Concat(s.byRoot[found.Root], s.byAddress[[2]string{found.At.File(), found.Object}]) {
+		if candidate.rule == found.Rule {
+			candidate.used, silenced = true, true
+		}
+	}
+	places := []source.Span{found.At}
+	if found.At.Origin != nil && found.At.Origin.Also != nil {
+		// A value that fills a template can be silenced in either.
+		places = append(places, found.At.Origin.Also.At)
+	}
+	for _, at := range places {
+		for _, comment := range s.byFile[[2]string{at.File(), found.Rule}] {
+			if comment.first <= at.Line && at.Line <= comment.last {
+				comment.used, silenced = true, true
+			}
+		}
+	}
+	return silenced
+}
+
+// Notes reports the suppressions that Apply did not use, or that give no reason. enabled tells
+// whether a rule ran, or that there is no such rule.
+func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Finding {
+	var notes []finding.Finding
+	for _, one := range s.all {
+		note := finding.Finding{Rule: UnusedSuppression.ID, Severity: UnusedSuppression.Severity, At: one.at, Object: one.object, Target: one.rule}
+		switch ran, unknown := enabled(one.rule); {
+		case one.rule == "":
+			note.Message, note.Help = "this suppression names no rule, so it silences nothing", "Write the rule's id, and then the reason."
+		case unknown != nil:
+			note.Message, note.Help = "this suppression silences nothing: "+unknown.Error(), "Correct the id, or remove the suppression."
+		case ran && !one.used:
+			note.Message, note.Help = fmt.Sprintf("this suppression of %s matches no finding", one.rule), "Remove it, so that it does not hide a later fault."
+		case !one.hasReason:
+			note.Message, note.Help = fmt.Sprintf("this suppression of %s gives no reason", one.rule), "Say after the id why the finding does not apply."
+		default:
+			continue
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

@@ -1,0 +1,93 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/load"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// definition is an object of a unit. Plain units join and split as files come and go, so their objects go by file.
+type definition struct {
+	in  string
+	key object.Key
+}
+
+func definitionOf(o *object.Object, renamed map[string]string) definition {
+	if o.Unit.Format != object.Manifest || o.Unit.Built {
+		return definition{string(o.Unit.Format) + ":" + o.Unit.Name, o.Key()}
+	}
+	file := o.Root.Span().File()
+	return definition{cmp.Or(renamed[file], file), o.Key()}
+}
+
+// markDeleted tells each later unit which objects the change took from it, or from a unit that lent them.
+func markDeleted(later *load.Input, earlier *Model, change *tree.Change) {
+	remains := map[definition]bool{}
+	for _, unit := range later.Units {
+		for _, o := range unit.Objects {
+			remains[definitionOf(o, nil)] = true
+		}
+	}
+	formerUnit := map[string]*object.Unit{}
+	for _, unit := range earlier.Checked {
+		for _, o := range unit.Objects {
+			formerUnit[definitionOf(o, change.Renamed).in] = unit
+		}
+	}
+	lost := map[*object.Unit][]*object.Object{}
+	for _, unit := range earlier.Checked {
+		lost[unit] = slices.DeleteFunc(earlier.reachOf(unit), func(o *object.Object) bool {
+			return o.Unit == nil || o.Name == "" || remains[definitionOf(o, change.Renamed)]
+		})
+	}
+	for _, unit := range later.Checked {
+		present := make(map[object.Key]bool, len(unit.Objects))
+		var former []*object.Unit
+		for _, o := range unit.Objects {
+			present[o.Key()] = true
+			if was := formerUnit[definitionOf(o, nil).in]; was != nil && !slices.Contains(former, was) {
+				former = append(former, was)
+			}
+		}
+		for _, was := range former {
+			for _, o := range lost[was] {
+				if !present[o.Key()] && !mayBeMadeNow(o, was, unit) {
+					present[o.Key()], unit.Deleted = true, append(unit.Deleted, o)
+				}
+			}
+		}
+	}
+}
+
+// reachOf lists a unit's objects, and the targets that it found in other units.
+func (m *Model) reachOf(unit *object.Unit) []*object.Object {
+	objects := slices.Clone(unit.Objects)
+	scope := m.Graph.Scope(unit)
+	for _, o := range unit.Objects {
+		for _, reference := range scope.ReferencesOf(o) {
+			for _, target := range reference.Targets {
+				if target.Unit != unit {
+					objects = append(objects, target)
+				}
+			}
+		}
+	}
+	return objects
+}
+
+// mayBeMadeNow reports whether the change added something that may make the object in its place.
+func mayBeMadeNow(o *object.Object, before, after *object.Unit) bool {
+	for _, maker := range after.Makers {
+		isNew := !slices.ContainsFunc(before.Makers, func(old object.Maker) bool { return old.What == maker.What })
+		if isNew && (maker.Namespace == "" || maker.Namespace == o.Namespace) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(after.Unread, func(unread object.Unread) bool {
+		return strings.Contains(unread.Text, o.Name) && !slices.Contains(before.Unread, unread)
+	})
+}

@@ -1,0 +1,107 @@
+package run
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/filter"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// verdict is what the rules said of one tree, once the user's choices are applied.
+type verdict struct {
+	// findings are sorted, and merged across builds.
+	findings   []finding.Finding
+	suppressed int
+	// old counts the findings that were left out since they are older than the change.
+	old int
+}
+
+// sift applies the suppressions, the configured severities and the named paths.
+func (r *Rules) sift(ctx context.Context, model *Model, findings []finding.Finding) (verdict, error) {
+	suppressions, err := model.suppressions(ctx)
+	if err != nil {
+		return verdict{}, err
+	}
+	kept, suppressed := suppressions.Apply(findings)
+	kept = append(kept, suppressions.Notes(func(id string) (bool, error) {
+		_, err := r.Find(id)
+		return r.settings.Enabled(id), err
+	})...)
+	return verdict{findings: r.wanted(model, kept), suppressed: len(r.wanted(model, suppressed))}, nil
+}
+
+func (r *Rules) wanted(model *Model, findings []finding.Finding) []finding.Finding {
+	wanted := findings[:0]
+	for _, found := range findings {
+		worst := finding.Error
+		if known := r.byID[found.Rule]; known != nil {
+			worst = known.Severity
+		}
+		var on bool
+		found.Severity, on = r.settings.Weigh(found.Rule, found.At.File(), found.Severity, worst)
+		if on && model.concerns(found) {
+			wanted = append(wanted, found)
+		}
+	}
+	filter.Sort(wanted)
+	return filter.Merge(wanted)
+}
+
+// concerns reports whether a finding lies in, or bears on, a path that the user named.
+func (m *Model) concerns(found finding.Finding) bool {
+	// A build reads what it lists, ignored or not.
+	_, isStream := m.Texts[found.At.File()]
+	if ignored := m.Request.Settings.Ignored; ignored != nil && !isStream && ignored(found.At.File()) {
+		return false
+	}
+	if m.Request.Covers(found.At.File()) || found.At.Origin != nil && found.At.Origin.Also != nil && m.Request.Covers(found.At.Origin.Also.At.File()) {
+		return true
+	}
+	return slices.ContainsFunc(found.Related, func(related source.Related) bool { return m.Request.Covers(related.At.File()) })
+}
+
+func (m *Model) suppressions(ctx context.Context) (*filter.Suppressions, error) {
+	suppressions := filter.NewSuppressions()
+	var files []string
+	for _, unit := range m.Checked {
+		files = append(files, unit.Files...)
+		for _, o := range unit.Objects {
+			if o.Role <= object.Fragment {
+				suppressions.AddAnnotation(o)
+			}
+		}
+	}
+	slices.Sort(files)
+	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+		return slices.Contains([]string{".json", ".tfstate"}, path.Ext(file))
+	})
+	texts, err := parallel.Map(ctx, files, func(file string) string {
+		if text := m.text(file, source.MaxManifestBytes); strings.Contains(text, filter.CommentMark) {
+			return text
+		}
+		return ""
+	})
+	for i, text := range texts {
+		suppressions.AddComments(files[i], text)
+	}
+	return suppressions, err
+}
+
+// text reads a file again. It is empty for one that is compressed, too large or gone.
+func (m *Model) text(file string, limit int64) string {
+	if text, isStream := m.Texts[file]; isStream || slices.Contains([]string{".gz", ".tgz", ".zst"}, path.Ext(file)) {
+		return text
+	}
+	raw, err := tree.Read(m.Request.Tree, file, limit, 0)
+	if err != nil {
+		return ""
+	}
+	return source.Decode(raw)
+}

@@ -1,0 +1,175 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Change is two trees, and how they differ.
+type Change struct {
+	// Before is After with the change undone. So what git does not track, or holds in another
+	// form than the disk, is the same in both.
+	Before, After Tree
+	// Files holds, sorted, each name that was added, edited or removed.
+	Files []string
+	// Renamed gives the later name of a file by its earlier one.
+	Renamed        map[string]string
+	Added, Removed map[string]bool
+}
+
+// Staged is the change from HEAD, or before the first commit from nothing, to the index.
+func (r *Repository) Staged() (*Change, error) {
+	index, err := r.list("ls-files", "--stage", "-z")
+	if err != nil {
+		return nil, err
+	}
+	return r.change(index, nil, "--cached")
+}
+
+// Since is the change from where HEAD left a revision, to the working tree.
+func (r *Repository) Since(revision string) (*Change, error) {
+	base, err := r.mergeBase(revision, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.records("ls-files", "--others", "--exclude-standard", "-z")
+	if err != nil {
+		return nil, err
+	}
+	return r.change(r.snapshot(nil, func(string) bool { return true }), untracked, base)
+}
+
+// Between is the change from where one revision left another, to that revision.
+func (r *Repository) Between(from, to string) (*Change, error) {
+	base, err := r.mergeBase(from, to)
+	if err != nil {
+		return nil, err
+	}
+	if to, err = r.commit(to); err != nil {
+		return nil, err
+	}
+	after, err := r.list("ls-tree", "-r", "-z", to)
+	if err != nil {
+		return nil, err
+	}
+	return r.change(after, nil, base, to)
+}
+
+func (r *Repository) commit(revision string) (string, error) {
+	return r.output("rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+}
+
+const fetchMore = "this clone is shallow: fetch more history with `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions"
+
+// mergeBase is the empty tree where the revision stands for what came before the first commit.
+func (r *Repository) mergeBase(revision, head string) (string, error) {
+	shallow, err := r.output("rev-parse", "--is-shallow-repository")
+	if err != nil {
+		return "", err
+	}
+	to, noHead := r.commit(head)
+	from, unknown := r.commit(revision)
+	// CI systems give zeros for the commit before a new branch.
+	const shortestHash = 40
+	zeros := len(revision) >= shortestHash && strings.Trim(revision, "0") == ""
+	beforeFirst := unknown != nil && shallow != "true" && slices.Contains([]string{"HEAD~", "HEAD~1", "HEAD^", "HEAD^1"}, revision)
+	switch {
+	case noHead != nil && head != "HEAD":
+		return "", fmt.Errorf("git knows no revision %q", head)
+	case noHead != nil || zeros || beforeFirst:
+		return r.output("hash-object", "-t", "tree", "--stdin")
+	case unknown != nil && shallow == "true":
+		return "", fmt.Errorf("git knows no revision %q, and %s", revision, fetchMore)
+	case unknown != nil:
+		return "", fmt.Errorf("git knows no revision %q; a branch of the remote must be fetched first", revision)
+	}
+	base, err := r.output("merge-base", from, to)
+	switch {
+	case err != nil && shallow == "true":
+		return "", fmt.Errorf("%q and %s have no commit in common here, as %s", revision, head, fetchMore)
+	case err != nil:
+		return "", fmt.Errorf("%q and %s have no commit in common", revision, head)
+	}
+	return base, nil
+}
+
+// list reads "MODE HASH STAGE\tNAME" of the index, or "MODE TYPE HASH\tNAME" of a revision.
+func (r *Repository) list(arguments ...string) (*Snapshot, error) {
+	records, err := r.records(arguments...)
+	if err != nil {
+		return nil, err
+	}
+	blobs := make(map[string]blob, len(records))
+	var submodules []string
+	for _, record := range records {
+		details, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(details)
+		name, inside := strings.CutPrefix(name, r.prefix)
+		if !inside || len(fields) != 3 {
+			continue
+		}
+		stored := blob{fields[0], fields[2]}
+		if arguments[0] == "ls-files" {
+			if stored.hash = fields[1]; fields[2] != "0" {
+				return nil, fmt.Errorf("cannot check the staged change: %q has a merge conflict", name)
+			}
+		}
+		if blobs[name] = stored; stored.mode == submoduleMode {
+			submodules = append(submodules, name)
+		}
+	}
+	// The repository has none of a submodule's files, which other files may need.
+	return r.snapshot(blobs, func(name string) bool {
+		return path.Base(name) == ".git" || slices.ContainsFunc(submodules, func(folder string) bool { return Within(name, folder) })
+	}), nil
+}
+
+// change undoes a diff. Its records are ":OLDMODE NEWMODE OLDHASH NEWHASH STATUS" and a name, or two for a rename.
+func (r *Repository) change(after *Snapshot, untracked []string, compared ...string) (*Change, error) {
+	records, err := r.records(slices.Concat([]string{
+		"diff", "--raw", "-z", "--no-abbrev", "--find-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all",
+	}, compared, []string{"--"})...)
+	if err != nil {
+		return nil, err
+	}
+	c := &Change{After: after, Renamed: map[string]string{}, Added: map[string]bool{}, Removed: map[string]bool{}}
+	if after.blobs == nil {
+		c.After = r.disk
+	}
+	earlier := map[string]blob{}
+	maps.Copy(earlier, after.blobs)
+	add := func(name string) {
+		if name, inside := strings.CutPrefix(name, r.prefix); inside {
+			c.Files, c.Added[name] = append(c.Files, name), true
+			delete(earlier, name)
+		}
+	}
+	for _, name := range untracked {
+		add(strings.TrimSuffix(name, "/"))
+	}
+	for len(records) > 0 {
+		fields := strings.Fields(strings.TrimPrefix(records[0], ":"))
+		renamed := len(fields) == 5 && fields[4][0] == 'R'
+		if len(fields) != 5 || len(records) < 2 || renamed && len(records) < 3 {
+			return nil, errors.New("git diff gave a record that klint cannot read")
+		}
+		name, inside := strings.CutPrefix(records[1], r.prefix)
+		if fields[0] == absentMode {
+			add(records[1])
+		} else if inside {
+			c.Files, earlier[name], c.Removed[name] = append(c.Files, name), blob{fields[0], fields[2]}, renamed || fields[1] == absentMode
+		}
+		if records = records[2:]; renamed {
+			add(records[0])
+			c.Renamed[name], records = strings.TrimPrefix(records[0], r.prefix), records[1:]
+		}
+	}
+	slices.Sort(c.Files)
+	c.Files = slices.Compact(c.Files)
+	c.Before = r.snapshot(earlier, func(name string) bool { return !c.Added[name] && after.onDisk(name) })
+	return c, nil
+}

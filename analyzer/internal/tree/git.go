@@ -1,0 +1,170 @@
+package tree
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// Repository reads what git holds of a folder on the disk. It checks nothing out, and keeps git
+// from the network and from the programs that a repository's configuration can name.
+type Repository struct {
+	ctx  context.Context
+	disk *Disk
+	top  string
+	// prefix leads from the top to the disk's base, and ends in a slash unless it is empty.
+	prefix string
+	// settings override git's configuration.
+	settings [][2]string
+
+	mutex    sync.Mutex
+	catFile  *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+	failure  error
+}
+
+// RepositoryTop returns the nearest folder at or above an absolute one that has .git.
+func RepositoryTop(folder string) (string, bool) {
+	for ; ; folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder, true
+		}
+		if folder == filepath.Dir(folder) {
+			return "", false
+		}
+	}
+}
+
+// OpenRepository finds the repository that holds the disk's base. The caller closes it.
+func OpenRepository(ctx context.Context, disk *Disk) (*Repository, error) {
+	top, found := RepositoryTop(disk.base)
+	if !found {
+		return nil, errors.New("cannot check a change: the paths are not in one git repository")
+	}
+	r := &Repository{ctx: ctx, disk: disk, top: top, settings: [][2]string{{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}}}
+	if relative, err := filepath.Rel(top, disk.base); err == nil && relative != "." {
+		r.prefix = filepath.ToSlash(relative) + "/"
+	}
+	// To compare a file with its blob, git would pipe it through its filter.
+	keys, err := r.records("config", "-z", "--name-only", "--list")
+	for _, key := range keys {
+		if strings.HasPrefix(key, "filter.") {
+			r.settings = append(r.settings, [2]string{key, ""})
+		}
+	}
+	return r, err
+}
+
+// command starts at the top, where a hook's GIT_DIR and GIT_INDEX_FILE are meant to hold.
+func (r *Repository) command(arguments ...string) *exec.Cmd {
+	command := exec.CommandContext(r.ctx, "git", arguments...)
+	command.Dir = r.top
+	command.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for _, setting := range r.settings {
+		command.Env = append(command.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting[1]))
+		count++
+	}
+	command.Env = append(command.Env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
+	return command
+}
+
+func (r *Repository) output(arguments ...string) (string, error) {
+	var complaint bytes.Buffer
+	command := r.command(arguments...)
+	command.Stderr = &complaint
+	output, err := command.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("cannot check a change: git is not installed")
+	}
+	if err != nil {
+		return "", fmt.Errorf("git %s failed: %s", arguments[0], cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+	}
+	return strings.TrimSuffix(string(output), "\n"), nil
+}
+
+// records splits the output of a command that was given -z.
+func (r *Repository) records(arguments ...string) ([]string, error) {
+	output, err := r.output(arguments...)
+	return strings.FieldsFunc(output, func(c rune) bool { return c == 0 }), err
+}
+
+// read returns a blob. Of one that no reader would take, it keeps only the start.
+func (r *Repository) read(hash string) (content []byte, size int64, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.failure == nil {
+		if content, size, err = r.ask(hash); err != nil {
+			r.failure = fmt.Errorf("git cannot read object %s; a partial clone must fetch it first, or be cloned without --filter", hash)
+		}
+	}
+	return content, size, r.failure
+}
+
+func (r *Repository) ask(hash string) (content []byte, size int64, err error) {
+	if r.catFile == nil {
+		if err := r.startCatFile(); err != nil {
+			return nil, 0, err
+		}
+	}
+	if _, err := fmt.Fprintln(r.requests, hash); err != nil {
+		return nil, 0, err
+	}
+	header, err := r.replies.ReadString('\n')
+	if err != nil {
+		return nil, 0, err
+	}
+	if _, err := fmt.Sscanf(header, hash+" blob %d\n", &size); err != nil {
+		return nil, 0, err
+	}
+	kept := size
+	if size > source.MaxStateBytes {
+		kept = source.SniffBytes
+	}
+	content = make([]byte, kept)
+	if _, err = io.ReadFull(r.replies, content); err == nil {
+		_, err = io.CopyN(io.Discard, r.replies, size-kept+1)
+	}
+	return content, size, err
+}
+
+func (r *Repository) startCatFile() (err error) {
+	command := r.command("cat-file", "--batch")
+	if r.requests, err = command.StdinPipe(); err != nil {
+		return err
+	}
+	replies, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err == nil {
+		r.catFile, r.replies = command, bufio.NewReader(replies)
+	}
+	return err
+}
+
+// Close ends the reading. It returns the first failure to read a blob, which a walk would take as one skipped file.
+func (r *Repository) Close() error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.catFile != nil {
+		_ = r.requests.Close()
+		_, _ = io.Copy(io.Discard, r.replies)
+		_ = r.catFile.Wait()
+		r.catFile = nil
+	}
+	return r.failure
+}

@@ -1,0 +1,204 @@
+package tree
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Snapshot is a tree whose files come from git. Some of its names may be left to the disk.
+type Snapshot struct {
+	repository *Repository
+	disk       *Disk
+	blobs      map[string]blob
+	// onDisk reports whether a name that is no blob stands as it does on the disk.
+	onDisk func(name string) bool
+	// folders gives the names in each folder that leads to a blob.
+	folders func() map[string][]string
+}
+
+// blob is one file in git.
+type blob struct {
+	mode, hash string
+}
+
+// Git's modes, beside those of regular files.
+const (
+	linkMode      = "120000"
+	submoduleMode = "160000"
+	absentMode    = "000000"
+)
+
+func (r *Repository) snapshot(blobs map[string]blob, onDisk func(string) bool) *Snapshot {
+	return &Snapshot{r, r.disk, blobs, onDisk, sync.OnceValue(func() map[string][]string {
+		folders := map[string][]string{".": nil}
+		for name := range blobs {
+			for known := false; !known; name = path.Dir(name) {
+				_, known = folders[path.Dir(name)]
+				folders[path.Dir(name)] = append(folders[path.Dir(name)], path.Base(name))
+			}
+		}
+		return folders
+	})}
+}
+
+// kindOf does not follow a link.
+func (s *Snapshot) kindOf(name string) (fs.FileMode, error) {
+	stored, isBlob := s.blobs[name]
+	_, isFolder := s.folders()[name]
+	switch {
+	case isFolder || stored.mode == submoduleMode:
+		return fs.ModeDir, nil
+	case stored.mode == linkMode:
+		return fs.ModeSymlink, nil
+	case isBlob:
+		return 0, nil
+	case !s.onDisk(name):
+		return 0, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	}
+	info, err := os.Lstat(s.disk.path(name))
+	if err != nil {
+		return 0, err
+	}
+	return info.Mode().Type(), nil
+}
+
+func (s *Snapshot) readLink(name string) (string, error) {
+	if stored, isBlob := s.blobs[name]; isBlob {
+		target, _, err := s.repository.read(stored.hash)
+		return string(target), err
+	}
+	target, err := os.Readlink(s.disk.path(name))
+	return filepath.ToSlash(target), err
+}
+
+// follow resolves the links in a name, one step at a time.
+func (s *Snapshot) follow(name string) (string, fs.FileMode, error) {
+	const mostLinks = 40
+	reached, kind, links := ".", fs.ModeDir, 0
+	for steps := strings.Split(name, "/"); len(steps) > 0; {
+		next := path.Join(reached, steps[0])
+		if steps = steps[1:]; next == ".." || path.IsAbs(name) {
+			return "", 0, ErrOutside
+		}
+		found, err := s.kindOf(next)
+		if err != nil {
+			return "", 0, err
+		}
+		if found != fs.ModeSymlink {
+			reached, kind = next, found
+			continue
+		}
+		if name, err = s.readLink(next); err != nil {
+			return "", 0, err
+		}
+		if links++; links > mostLinks {
+			return "", 0, errors.New("too many links")
+		}
+		steps = append(strings.Split(name, "/"), steps...)
+	}
+	return reached, kind, nil
+}
+
+// Resolve implements Tree.
+func (s *Snapshot) Resolve(name string) (string, error) {
+	target, _, err := s.follow(name)
+	if errors.Is(err, ErrOutside) && s.onDisk(name) {
+		return s.disk.Resolve(name)
+	}
+	if err == nil && !slices.ContainsFunc(s.disk.roots, func(root string) bool { return Within(target, root) }) {
+		return "", ErrOutside
+	}
+	return target, err
+}
+
+// locate returns nil for what is left to the disk.
+func (s *Snapshot) locate(name string) (target string, found *entry, err error) {
+	target, kind, err := s.follow(name)
+	_, isBlob := s.blobs[target]
+	switch {
+	case errors.Is(err, ErrOutside) && s.onDisk(name):
+		return name, nil, nil
+	case err != nil || !isBlob && !kind.IsDir():
+		return target, nil, err
+	}
+	return target, s.entry(target, kind), nil
+}
+
+func (s *Snapshot) entry(name string, kind fs.FileMode) *entry {
+	return &entry{name: path.Base(name), kind: kind, size: sync.OnceValue(func() (size int64) {
+		if stored, isBlob := s.blobs[name]; isBlob && !kind.IsDir() {
+			_, size, _ = s.repository.read(stored.hash)
+		} else if info, err := s.disk.Stat(name); err == nil {
+			size = info.Size()
+		}
+		return size
+	})}
+}
+
+// Stat implements fs.StatFS.
+func (s *Snapshot) Stat(name string) (fs.FileInfo, error) {
+	switch target, found, err := s.locate(name); {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return s.disk.Stat(target)
+	default:
+		return found, nil
+	}
+}
+
+// Open implements fs.FS.
+func (s *Snapshot) Open(name string) (fs.File, error) {
+	target, found, err := s.locate(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return s.disk.Open(target)
+	case found.IsDir():
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("is a directory")}
+	}
+	content, size, err := s.repository.read(s.blobs[target].hash)
+	if err != nil {
+		return nil, err
+	}
+	found.size = func() int64 { return size }
+	return openBlob{bytes.NewReader(content), found}, nil
+}
+
+// ReadDir implements fs.ReadDirFS.
+func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
+	folder, found, err := s.locate(name)
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return s.disk.ReadDir(folder)
+	}
+	if !found.IsDir() {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("not a directory")}
+	}
+	entries := map[string]fs.DirEntry{}
+	if s.onDisk(folder) {
+		// The folder may be gone from the disk, and still hold blobs.
+		listed, _ := s.disk.ReadDir(folder)
+		for _, child := range listed {
+			if s.onDisk(path.Join(folder, child.Name())) {
+				entries[child.Name()] = child
+			}
+		}
+	}
+	for _, child := range s.folders()[folder] {
+		kind, _ := s.kindOf(path.Join(folder, child))
+		entries[child] = fs.FileInfoToDirEntry(s.entry(path.Join(folder, child), kind))
+	}
+	return slices.SortedFunc(maps.Values(entries), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }), nil
+}
