@@ -1,69 +1,86 @@
-// Package graph resolves the references between objects.
+// Package graph resolves the references between objects. References are rows of a table
+// (edges.go), and so is what exists without being written down (producers.go). Resolving one gives
+// evidence, which ladder.go turns into a severity.
 package graph
 
 import (
 	"context"
+	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/value"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
 )
 
-// Graph holds the scopes of the checked units.
-type Graph struct{}
-
-// Build resolves the references of the checked units. The other units only lend targets.
-func Build(_ context.Context, _, _ []*object.Unit, _ *config.Settings) (*Graph, error) {
-	return &Graph{}, nil
+// Graph holds the scopes of the checked units. Once built it is safe for concurrent use.
+type Graph struct {
+	settings *config.Settings
+	units    []*object.Unit
+	checked  []*Scope
+	scopes   map[*object.Unit]*Scope
+	// world indexes all units at once. Only an absent target needs it.
+	world       func() *index
+	unreadWords func() map[string][]unreadIn
 }
 
-// Scope returns the part of the graph for a checked unit.
-func (g *Graph) Scope(*object.Unit) *Scope { return &Scope{} }
+// Build resolves the references of the checked units. The other units only lend targets.
+func Build(ctx context.Context, units, checked []*object.Unit, settings *config.Settings) (*Graph, error) {
+	g := &Graph{settings: settings, units: units, scopes: make(map[*object.Unit]*Scope, len(units))}
+	for _, unit := range units {
+		g.scopes[unit] = newScope(g, unit)
+	}
+	g.world = sync.OnceValue(g.indexWorld)
+	g.unreadWords = sync.OnceValue(g.indexUnread)
+	var err error
+	g.checked, err = parallel.Map(ctx, checked, func(unit *object.Unit) *Scope {
+		g.scopes[unit].resolve(ctx)
+		return g.scopes[unit]
+	})
+	return g, err
+}
 
-// Absence is a target that no loaded unit has.
+func (g *Graph) indexWorld() *index {
+	if len(g.units) == 1 {
+		return g.scopes[g.units[0]].own()
+	}
+	var all []*object.Object
+	for _, unit := range g.units {
+		all = append(all, g.scopes[unit].own().objects...)
+	}
+	return newIndex(all)
+}
+
+// Scope returns a unit's part of the graph. Only a checked unit's has references.
+func (g *Graph) Scope(unit *object.Unit) *Scope { return g.scopes[unit] }
+
+// Absence is something that a unit which is not loaded yet could supply.
 type Absence struct {
+	// Words are the name or the label values that were sought.
 	Words []string
+	// Fault is true if the absence gives a warning or an error.
 	Fault bool
 }
 
 // Absences lists what further units could supply.
-func (g *Graph) Absences() []Absence { return nil }
-
-// Scope is one unit's part of the graph.
-type Scope struct{}
-
-// Status is the outcome of resolving a reference: resolved, missing, undecidable or external.
-type Status string
-
-// Reference is one field that names or selects other objects.
-type Reference struct {
-	From *object.Object
-	// At is the name or the selector.
-	At *value.Node
-	// Key is what is sought. A selector has no name.
-	kinds.GroupKind
-	Namespace, Name string
-	Optional        bool
-	Status          Status
-	Targets         []*object.Object
+func (g *Graph) Absences() []Absence {
+	var absences []Absence
+	for _, scope := range g.checked {
+		for _, ref := range scope.references {
+			if ref.borrowed || ref.Reason > sought {
+				absences = append(absences, Absence{ref.words(), ref.Severity() > finding.Note})
+			}
+			if ref.NeedsGrant() {
+				absences = append(absences, Absence{Words: []string{ReferenceGrant.Kind}})
+			}
+			if ref.GroupKind == kinds.Gateway && ref.Namespace != ref.From.Namespace {
+				absences = append(absences, Absence{Words: []string{kinds.Namespace.Kind, ref.From.Namespace}})
+			}
+		}
+		if len(scope.own().byKind[ServiceMonitor])+len(scope.own().byKind[PodMonitor]) > 0 {
+			absences = append(absences, Absence{Words: []string{"serviceMonitorSelector"}}, Absence{Words: []string{"podMonitorSelector"}})
+		}
+	}
+	return absences
 }
-
-// ReferencesOf lists an object's references.
-func (s *Scope) ReferencesOf(*object.Object) []*Reference { return nil }
-
-// Controller is what carries a backend's traffic.
-type Controller struct {
-	Name     string
-	Settings map[string]string
-}
-
-// Backend is one resolved edge to a Service.
-type Backend struct {
-	Reference  *Reference
-	Service    *object.Object
-	Controller Controller
-}
-
-// Backends lists the unit's resolved edges to Services.
-func (s *Scope) Backends() []Backend { return nil }

@@ -49,6 +49,8 @@ type Object struct {
 	Resource *Resource
 	// Cluster is where the object goes; nil in a unit that has only one.
 	Cluster *Cluster
+	// MadeBy is the object from which a controller makes this one, which is then in no file.
+	MadeBy *Object
 }
 
 // Key identifies an object within one cluster.
@@ -98,8 +100,13 @@ func (o *Object) SetNamespace(namespace string, guessed bool) {
 // Key is the object's identity.
 func (o *Object) Key() Key { return Key{o.GroupKind, o.Namespace, o.Name} }
 
-// Get follows keys from the object's root.
-func (o *Object) Get(keys ...string) *value.Node { return o.Root.Get(keys...) }
+// Get follows keys from the object's root. A nil object has no fields.
+func (o *Object) Get(keys ...string) *value.Node {
+	if o == nil {
+		return nil
+	}
+	return o.Root.Get(keys...)
+}
 
 // Annotation returns one annotation, which is unknown if they all are.
 func (o *Object) Annotation(key string) *value.Node { return o.Get("metadata", "annotations", key) }
@@ -150,4 +157,12 @@ func (o *Object) Span() source.Span {
 }
 
 // Related points a finding at the object's definition.
-func (o *Object) Related() source.Related { return source.Related{Message: o.String(), At: o.Span()} }
+func (o *Object) Related() source.Related {
+	switch {
+	case o.MadeBy != nil:
+		return source.Related{Message: o.String() + ", made from " + o.MadeBy.String(), At: o.Span()}
+	case o.Span().File() == "":
+		return source.Related{}
+	}
+	return source.Related{Message: o.String(), At: o.Span()}
+}

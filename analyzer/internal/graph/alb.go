@@ -1,0 +1,175 @@
+package graph
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+const (
+	// ALBPrefix starts the annotations of the AWS Load Balancer Controller.
+	ALBPrefix = "alb.ingress.kubernetes.io/"
+	// ActionPrefix, followed by a backend's name, is the annotation that defines that action.
+	ActionPrefix = ALBPrefix + "actions."
+
+	autoModeController = "eks.amazonaws.com/alb"
+	albImage           = "aws-load-balancer-controller"
+	actionPort         = "use-annotation"
+)
+
+// isALBByName decides for an Ingress whose IngressClass is not in the input. Alibaba Cloud's
+// controller shares the class name and the annotations, with other meanings.
+func (s *Scope) isALBByName(class string, ingress *object.Object) bool {
+	suggestive := class == "" || strings.Contains(class, "alb") || strings.Contains(class, "aws")
+	if class != "alb" && (!suggestive || !hasAnnotationUnder(ingress, ALBPrefix)) && (class == "" || class != s.ALBFlags()["ingress-class"]) {
+		return false
+	}
+	for range s.Visible(kind("alibabacloud.com", "AlbConfig")) {
+		return false
+	}
+	for other := range s.Visible(kinds.IngressClass) {
+		if other.Get("spec", "controller").Str() == "ingress.k8s.alibabacloud/alb" {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Scope) classParams(ingress, class *object.Object) *object.Object {
+	parameters := class.Get("spec", "parameters")
+	return s.Find(ingress, object.Key{GroupKind: kind(parameters.Get("apiGroup").Str(), parameters.Get("kind").Str()), Name: parameters.Get("name").Str()})
+}
+
+// ALBFlags returns the controller's own flags, without their dashes, if the input shows them. An unknown value is empty.
+func (s *Scope) ALBFlags() map[string]string { return s.albFlags() }
+
+func (s *Scope) findALBFlags() map[string]string {
+	for deployment := range s.Visible(kinds.Deployment) {
+		for container := range deployment.PodTemplate().Get("spec", "containers").Items() {
+			if strings.Contains(container.Get("image").Text(), albImage) {
+				return flagsOf(container)
+			}
+		}
+	}
+	return nil
+}
+
+func flagsOf(container *value.Node) map[string]string {
+	flags := map[string]string{}
+	args := container.Get("args")
+	for i := range args.Len() {
+		flag, isFlag := strings.CutPrefix(args.Index(i).Text(), "--")
+		name, text, joined := strings.Cut(flag, "=")
+		if !joined {
+			text = args.Index(i + 1).Text()
+		}
+		if isFlag {
+			if flags[name] = text; value.HasPlaceholder(text) || value.IsBlank(text) {
+				flags[name] = ""
+			}
+		}
+	}
+	return flags
+}
+
+// albSettings gives the target type, and which of its sources decided. It is empty where that is unknown.
+func (s *Scope) albSettings(class Class, ingress, service *object.Object) map[string]string {
+	settings := func(targetType, from string) map[string]string {
+		return map[string]string{"targetType": targetType, "targetTypeFrom": from}
+	}
+	const annotation = ALBPrefix + "target-type"
+	for _, stated := range []struct {
+		node *value.Node
+		from string
+	}{{class.Params.Get("spec", "targetType"), "params"}, {service.Annotation(annotation), "service"}, {ingress.Annotation(annotation), "ingress"}} {
+		if stated.node.IsSet() {
+			return settings(stated.node.Str(), stated.from)
+		}
+	}
+	flags := s.ALBFlags()
+	if class.AutoMode {
+		return settings("ip", "auto-mode")
+	}
+	if flagged, given := flags["default-target-type"]; given {
+		return settings(flagged, "controller")
+	}
+	if flags != nil {
+		return settings("instance", "controller")
+	}
+	return settings("instance", "default")
+}
+
+// notAnAction passes over a backend that names an annotation, not a Service.
+func notAnAction(_ *Scope, ref *Reference) bool { return ref.Port.Name != actionPort }
+
+// Actions lists the names of an Ingress's backends whose port is use-annotation.
+func Actions(ingress *object.Object) []*value.Node {
+	var names []*value.Node
+	for _, edge := range edgesByKind()[kinds.Ingress] {
+		if edge.Rule != backendRule {
+			continue
+		}
+		each(ingress.Root, edge.Path, func(holder *value.Node) {
+			if name := at(holder, edge.Name); name.Str() != "" && at(holder, edge.Port.Name).Str() == actionPort {
+				names = append(names, name)
+			}
+		})
+	}
+	return names
+}
+
+// ActionEdge is the edge of the Services that a forward action names, inside the JSON of its annotation.
+var ActionEdge = sync.OnceValue(func() *Edge {
+	return &Edge{
+		From: only(kinds.Ingress), Path: "metadata.annotations[" + ActionPrefix + "NAME].forwardConfig.targetGroups[]", Name: "serviceName",
+		To: kinds.Service, Port: PortRule{Number: "servicePort", Name: "servicePort"},
+		Rule: backendRule, Verb: "forwards to", Shipped: true, sort: "backend",
+	}
+})
+
+func actionReferences(ingress *object.Object) []*Reference {
+	if !hasAnnotationUnder(ingress, ActionPrefix) {
+		return nil
+	}
+	var references []*Reference
+	followed := map[string]bool{}
+	for _, name := range Actions(ingress) {
+		annotation := ingress.Annotation(ActionPrefix + name.Str())
+		// The controller reads it with encoding/json too, so field names match in any case.
+		var action struct {
+			ForwardConfig struct {
+				TargetGroups []struct {
+					ServiceName string
+					ServicePort json.RawMessage
+				}
+			}
+		}
+		if followed[name.Str()] || json.Unmarshal([]byte(annotation.Text()), &action) != nil {
+			continue
+		}
+		followed[name.Str()] = true
+		for _, target := range action.ForwardConfig.TargetGroups {
+			if target.ServiceName == "" {
+				continue
+			}
+			ref := &Reference{
+				Edge: ActionEdge(), From: ingress, At: annotation, GroupKind: kinds.Service, name: target.ServiceName,
+				Namespace: ingress.Namespace, namespaceGuessed: ingress.NamespaceGuessed, namespaceUnknown: ingress.NamespaceUnknown,
+			}
+			port := strings.Trim(string(target.ServicePort), `"`)
+			if number, err := strconv.ParseInt(port, 10, 32); err == nil {
+				ref.Port = Port{Number: number, At: annotation}
+			} else if cmp.Or(port, "null") != "null" && !value.HasPlaceholder(port) {
+				ref.Port = Port{Name: port, At: annotation}
+			}
+			references = append(references, ref.settle())
+		}
+	}
+	return references
+}

@@ -1,0 +1,241 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// usage tells which objects are in use, since most near misses must be spare: a ConfigMap "app"
+// that is mounted is no evidence against a Secret "app" that is made elsewhere.
+type usage struct {
+	used map[use]bool
+	// patterns holds, by sort, the unknown names that references ask for.
+	patterns map[string][]string
+}
+
+type use struct {
+	sort string
+	key  object.Key
+}
+
+func (s *Scope) findUsage() *usage {
+	u := &usage{used: make(map[use]bool, len(s.references)), patterns: map[string][]string{}}
+	wholeNamespaces := map[[2]string]bool{}
+	for _, ref := range s.references {
+		if ref.Selector != nil && ref.Selector.SelectsAll() {
+			seen := [2]string{ref.Edge.sort, strings.Join(ref.namespaces(), ",")}
+			if wholeNamespaces[seen] {
+				continue
+			}
+			wholeNamespaces[seen] = true
+		}
+		for _, o := range slices.Concat(ref.Targets, ref.mayUse) {
+			u.used[use{ref.Edge.sort, o.Key()}] = true
+		}
+		if ref.Reason == unknown && ref.Selector == nil && !slices.Contains(u.patterns[ref.Edge.sort], ref.name) {
+			u.patterns[ref.Edge.sort] = append(u.patterns[ref.Edge.sort], ref.name)
+		}
+	}
+	return u
+}
+
+func (s *Scope) isSpare(ref *Reference, o *object.Object) bool {
+	u := s.usage()
+	return ref.mayReach(o) && !u.used[use{ref.Edge.sort, o.Key()}] &&
+		!slices.ContainsFunc(u.patterns[ref.Edge.sort], func(pattern string) bool { return value.MayBecome(pattern, o.Name) })
+}
+
+// kindWords are what people append to a name to say what kind of thing it is.
+var kindWords = map[kinds.GroupKind][]string{
+	kinds.Service:        {"svc", "service"},
+	kinds.ConfigMap:      {"cm", "config", "configmap"},
+	kinds.Secret:         {"secret"},
+	kinds.ServiceAccount: {"sa"},
+	kinds.Claim:          {"pvc", "claim"},
+	kinds.Deployment:     {"deploy", "deployment"},
+}
+
+var confusableKinds = [][]kinds.GroupKind{
+	{kinds.ConfigMap, kinds.Secret},
+	{role, clusterRole},
+	{issuer, clusterIssuer},
+	{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Rollout},
+}
+
+// withKindWords lists the names that equal this one once a word for the kind is dropped from either.
+func withKindWords(name string, words []string) []string {
+	stem := name
+	for _, word := range words {
+		if shorter, ok := strings.CutSuffix(name, "-"+word); ok {
+			stem = shorter
+		} else if shorter, ok := strings.CutPrefix(name, word+"-"); ok && stem == name {
+			stem = shorter
+		}
+	}
+	names := []string{stem}
+	for _, word := range words {
+		names = append(names, stem+"-"+word)
+	}
+	return slices.DeleteFunc(names, func(other string) bool { return other == name })
+}
+
+// nearMiss seeks, within the unit, the object that the author most probably meant.
+func (s *Scope) nearMiss(ref *Reference) Evidence {
+	spare := func(o *object.Object) bool { return s.isSpare(ref, o) }
+	if ref.Selector != nil {
+		return s.nearSelection(ref, spare)
+	}
+	names := s.own().spellingsIn(ref.GroupKind, ref.Namespace)
+	if o := firstWhere(names.byName[ref.name], ref.mayReach); o != nil {
+		return Evidence{Reason: Renamed, Candidate: o}
+	}
+	if miss := s.inOtherNamespace(ref, spare); miss.Reason != found {
+		return miss
+	}
+	if o := s.ofOtherKind(ref, spare); o != nil {
+		return Evidence{Reason: OtherKind, Candidate: o}
+	}
+	for _, name := range names.typos.Typos(ref.name) {
+		if o := firstWhere(names.byName[name], ref.mayReach); o != nil {
+			return Evidence{Reason: Misspelt, Candidate: o}
+		}
+	}
+	for _, name := range withKindWords(ref.name, kindWords[ref.GroupKind]) {
+		if o := firstWhere(names.byName[name], spare); o != nil {
+			return Evidence{Reason: Misspelt, Candidate: o}
+		}
+	}
+	return Evidence{}
+}
+
+func firstWhere(objects []*object.Object, accept func(*object.Object) bool) *object.Object {
+	if i := slices.IndexFunc(objects, accept); i >= 0 {
+		return objects[i]
+	}
+	return nil
+}
+
+func (s *Scope) inOtherNamespace(ref *Reference, spare func(*object.Object) bool) Evidence {
+	if ref.namespaceGuessed {
+		return Evidence{}
+	}
+	o := firstWhere(s.own().inAnyNamespace(ref), func(o *object.Object) bool {
+		return !slices.Contains(ref.namespaces(), o.Namespace) && !o.NamespaceGuessed && !isReplicated(o) && spare(o)
+	})
+	if o == nil {
+		return Evidence{}
+	}
+	return Evidence{Reason: OtherNamespace, Candidate: o}
+}
+
+// isReplicated reports whether a controller copies the object into other namespaces.
+func isReplicated(o *object.Object) bool {
+	for key := range o.Get("metadata", "annotations").Fields() {
+		if strings.Contains(key, "replicator") || strings.Contains(key, "reflector") || strings.HasPrefix(key, "kubed.") {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scope) ofOtherKind(ref *Reference, spare func(*object.Object) bool) *object.Object {
+	for _, confusable := range confusableKinds {
+		if !slices.Contains(confusable, ref.GroupKind) {
+			continue
+		}
+		for _, other := range confusable {
+			key := object.Key{GroupKind: other, Name: ref.name}
+			if other.Namespaced() {
+				key.Namespace = ref.From.Namespace
+			}
+			if o := firstWhere(s.own().byKey[key], spare); o != nil {
+				return o
+			}
+		}
+	}
+	return nil
+}
+
+// nameLabels all say which application a pod belongs to, so people mix them up.
+var nameLabels = []string{"app", "name", "k8s-app", "app.kubernetes.io/name"}
+
+func (s *Scope) nearSelection(ref *Reference, spare func(*object.Object) bool) Evidence {
+	if miss := s.inOtherNamespace(ref, spare); miss.Reason != found {
+		return miss
+	}
+	labels, decoys := s.own().labelled(ref.GroupKind)
+	requirements := ref.Selector.requirements
+	for i, wanted := range requirements {
+		if !wanted.isPair() {
+			continue
+		}
+		for _, instead := range alternativesTo(wanted, labels()) {
+			changed := slices.Clone(requirements)
+			changed[i] = instead
+			if o := firstWhere(labels().matching(ref.namespaces(), changed), spare); o != nil {
+				return Evidence{Reason: Misspelt, Candidate: o}
+			}
+		}
+	}
+	if o := firstWhere(decoys().matching(ref.namespaces(), requirements), spare); o != nil {
+		return Evidence{Reason: WrongLabels, Candidate: o}
+	}
+	return Evidence{}
+}
+
+func alternativesTo(wanted requirement, labels *labelIndex) []requirement {
+	var alternatives []requirement
+	text := wanted.values[0]
+	words := slices.Concat(kindWords[kinds.Service], kindWords[kinds.Deployment])
+	for _, other := range slices.Concat(labels.misspellings(wanted.key, text), withKindWords(text, words)) {
+		alternatives = append(alternatives, requirement{wanted.key, "In", []string{other}})
+	}
+	if slices.Contains(nameLabels, wanted.key) {
+		for _, key := range nameLabels {
+			if key != wanted.key {
+				alternatives = append(alternatives, requirement{key, "In", wanted.values})
+			}
+		}
+	}
+	return alternatives
+}
+
+// Closest returns the object whose labels come nearest to a selector that matches nothing, and those labels.
+func (s *Scope) Closest(ref *Reference) (*object.Object, *value.Node) {
+	const examinedPerLabel = 32
+	index, _ := s.own().labelled(ref.GroupKind)
+	labels := index()
+	if ref.Candidate != nil {
+		return ref.Candidate, labels.labels(ref.Candidate)
+	}
+	namespace := ref.namespaces()[0]
+	lists := [][]*object.Object{s.own().named(kinds.Deployment, ref.From.Name), s.own().named(kinds.StatefulSet, ref.From.Name), s.own().named(ref.GroupKind, ref.From.Name)}
+	for _, wanted := range ref.Selector.requirements {
+		if wanted.isPair() {
+			lists = append(lists, labels.posted(label{namespace, wanted.key, wanted.values[0]}))
+		}
+	}
+	var closest *object.Object
+	fewest := len(ref.Selector.requirements) + 1
+	for _, list := range append(lists, labels.posted(label{namespace: namespace})) {
+		for _, o := range list[:min(len(list), examinedPerLabel)] {
+			own, indexed := labels.labelsOf(o)
+			if unmet := len(ref.Selector.Unmet(own, o.GroupKind).requirements); indexed && o.MadeBy == nil && o.Namespace == namespace && unmet < fewest {
+				closest, fewest = o, unmet
+			}
+		}
+	}
+	if closest == nil {
+		return nil, nil
+	}
+	return closest, labels.labels(closest)
+}
+
+// Siblings lists the unit's objects of the kind sought, in the namespace sought, by name.
+func (s *Scope) Siblings(ref *Reference) []*object.Object {
+	return s.own().spellingsIn(ref.GroupKind, ref.Namespace).sorted
+}

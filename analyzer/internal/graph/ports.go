@@ -1,0 +1,121 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Ports are the ports that some Services or containers declare.
+type Ports struct {
+	Declared []*value.Node
+	// Vague means that there may be others: a value is unknown or malformed, or an object is not all there.
+	Vague bool
+}
+
+func (p *Ports) add(list *value.Node, numberKey string) {
+	p.Vague = p.Vague || list.IsSet() && list.Kind() != value.List
+	for port := range list.Items() {
+		_, isNumber := port.Get(numberKey).Int()
+		name := port.Get("name")
+		p.Vague = p.Vague || !isNumber || !known(name) || name.IsSet() && name.Kind() != value.String || !known(port.Get("protocol"))
+		p.Declared = append(p.Declared, port)
+	}
+}
+
+// ServicePorts collects the ports of Services.
+func ServicePorts(services []*object.Object) Ports {
+	var ports Ports
+	for _, service := range services {
+		ports.Vague = ports.Vague || service.Role == object.Opaque || service.Role == object.Fragment && len(services) == 1
+		ports.add(service.Get("spec", "ports"), "port")
+	}
+	return ports
+}
+
+// ContainerPorts collects the ports of one container.
+func ContainerPorts(container *value.Node) Ports {
+	var ports Ports
+	ports.add(container.Get("ports"), "containerPort")
+	return ports
+}
+
+// PodPorts collects the ports of workloads' running containers: the ordinary ones, and init containers that restart.
+func PodPorts(workloads []*object.Object) Ports {
+	var ports Ports
+	for _, workload := range workloads {
+		spec := workload.PodTemplate().Get("spec")
+		containers := spec.Get("containers")
+		ports.Vague = ports.Vague || showsTooLittle(workload) || containers.Kind() != value.List || spec.Get("initContainers").IsUnknown()
+		for container := range containers.Items() {
+			// Istio's gateways are injected whole, in place of the image "auto".
+			ports.Vague = ports.Vague || container.Get("image").Str() == "auto" || container.Kind() != value.Map
+			ports.add(container.Get("ports"), "containerPort")
+		}
+		for container := range spec.Get("initContainers").Items() {
+			if container.Get("restartPolicy").Str() == "Always" {
+				ports.add(container.Get("ports"), "containerPort")
+			}
+		}
+	}
+	return ports
+}
+
+// injectedPorts are named by the sidecars that service meshes and secret agents add to a pod.
+var injectedPorts = []string{"http-envoy-prom", "linkerd-admin", "linkerd-proxy", "dapr-http", "dapr-grpc", "dapr-metrics"}
+
+// IsInjected reports whether a port name is that of a sidecar which is in no manifest.
+func IsInjected(name string) bool { return slices.Contains(injectedPorts, name) }
+
+// Number is a Service port's or a container port's number.
+func Number(port *value.Node) int64 {
+	number, _ := cmp.Or(port.Get("containerPort"), port.Get("port")).Int()
+	return number
+}
+
+// Protocol is TCP where a port states none.
+func Protocol(port *value.Node) string {
+	return strings.ToUpper(cmp.Or(port.Get("protocol").Str(), "TCP"))
+}
+
+// Named returns the port with this name, or nil.
+func (p Ports) Named(name string) *value.Node {
+	return p.Where(func(port *value.Node) bool { return port.Get("name").Str() == name })
+}
+
+// Numbered returns the port with this number, or nil.
+func (p Ports) Numbered(number int64) *value.Node {
+	return p.Where(func(port *value.Node) bool { return Number(port) == number })
+}
+
+// Where returns the first port that fits, or nil.
+func (p Ports) Where(fits func(*value.Node) bool) *value.Node {
+	if i := slices.IndexFunc(p.Declared, fits); i >= 0 {
+		return p.Declared[i]
+	}
+	return nil
+}
+
+// String lists the ports for a message: `80 ("http"), 443`.
+func (p Ports) String() string {
+	const most = 8
+	var shown []string
+	for _, port := range p.Declared {
+		text := fmt.Sprint(cmp.Or(port.Get("containerPort"), port.Get("port")))
+		if name := port.Get("name"); name.Str() != "" {
+			text += fmt.Sprintf(" (%q)", name)
+		}
+		if len(shown) == most {
+			shown = append(shown, "…")
+			break
+		}
+		if !slices.Contains(shown, text) {
+			shown = append(shown, text)
+		}
+	}
+	return cmp.Or(strings.Join(shown, ", "), "no port")
+}
