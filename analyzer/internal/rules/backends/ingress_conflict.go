@@ -1,0 +1,95 @@
+package backends
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+var ingressConflict = rule.Rule{
+	ID: "ingress-conflict", Severity: finding.Error,
+	Summary: "Two Ingresses of one class that claim one host and path.",
+	Check: func(pass *rule.Pass) {
+		ingresses := pass.Graph.OfKind(kinds.Ingress)
+		claims := make(map[route][]claim, len(ingresses))
+		for _, ingress := range ingresses {
+			if class := pass.Graph.ClassOf(ingress); sharesListener(ingress, class) {
+				claimRoutes(pass, ingress, class, claims)
+			}
+		}
+	},
+}
+
+type route struct{ class, entryPoints, host, path string }
+
+type claim struct {
+	ingress *object.Object
+	at      *value.Node
+}
+
+// sharesListener is false where each Ingress gets a load balancer of its own, or is meant to overlap.
+func sharesListener(ingress *object.Object, class graph.Class) bool {
+	canary := ingress.Annotation("nginx.ingress.kubernetes.io/canary")
+	return ingress.Role == object.Whole && !class.Unknown && !ingress.NameUnknown && class.Controller != graph.ALB && class.Controller != graph.GKE &&
+		(canary == nil || canary.Text() == "false") && ingress.Annotation("nginx.org/mergeable-ingress-type") == nil
+}
+
+func claimRoutes(pass *rule.Pass, ingress *object.Object, class graph.Class, claims map[route][]claim) {
+	entryPoints := ingress.Annotation("traefik.ingress.kubernetes.io/router.entrypoints")
+	for hostRule := range ingress.Get("spec", "rules").Items() {
+		host := hostRule.Get("host")
+		for entry := range hostRule.Get("http", "paths").Items() {
+			urlPath := entry.Get("path")
+			if entry.Kind() != value.Map || !isPlainText(host) || !isPlainText(urlPath) || !isPlainText(entryPoints) {
+				continue
+			}
+			key := route{class.Name, entryPoints.Str(), host.Str(), cmp.Or(urlPath.Str(), "/")}
+			mine := claim{ingress, cmp.Or(urlPath, host, entry)}
+			if first := rivalOf(ingress, claims[key]); first != nil {
+				pass.Report(conflict(key, class, *first, mine))
+			} else {
+				claims[key] = append(claims[key], mine)
+			}
+		}
+	}
+}
+
+func isPlainText(node *value.Node) bool {
+	return !node.IsSet() || node.Kind() == value.String && !node.IsSecret() && !value.IsBlank(node.Str())
+}
+
+func rivalOf(ingress *object.Object, claims []claim) *claim {
+	for i, earlier := range claims {
+		if earlier.ingress.Key() != ingress.Key() && earlier.ingress.Cluster.Relate(ingress.Cluster) == object.SameCluster {
+			return &claims[i]
+		}
+	}
+	return nil
+}
+
+func conflict(claimed route, class graph.Class, first, second claim) rule.Fault {
+	fault := rule.Fault{
+		Severity: finding.Warning, Object: second.ingress, At: second.at, Target: first.ingress.Key().String(),
+		Help:    "Give one of them another host, path or class, or merge the two.",
+		Related: []source.Related{{Message: "the claim of " + first.ingress.String(), At: first.at.Span()}},
+	}
+	outcome := "only one of them gets the traffic"
+	if class.Controller == graph.IngressNginx {
+		fault.Severity, outcome = finding.Error, "ingress-nginx refuses the second"
+	}
+	// Examples in separate folders all take "/" of any host, and are not meant to run together.
+	if claimed.host == "" && second.ingress.Unit.Format == object.Manifest && !second.ingress.Unit.Built &&
+		path.Dir(first.at.Span().File()) != path.Dir(second.at.Span().File()) {
+		fault.Severity = finding.Note
+	}
+	fault.Message = fmt.Sprintf("%s claims %s%s, as %s does, so %s", second.ingress, cmp.Or(claimed.host, "*"), claimed.path, first.ingress, outcome)
+	return fault
+}

@@ -1,0 +1,104 @@
+package backends
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+var monitorPort = rule.Rule{
+	ID: "monitor-port", Severity: finding.Error,
+	Summary: "A monitor's port that its targets do not name.",
+	Check: func(pass *rule.Pass) {
+		for ref := range pass.Graph.ReferencesFor("orphaned-monitor") {
+			if len(ref.Targets) == 0 || ref.Open {
+				continue
+			}
+			for endpoint := range ref.Holder.Get("endpoints").Items() {
+				checkServiceEndpoint(pass, ref, endpoint)
+			}
+			for endpoint := range ref.Holder.Get("podMetricsEndpoints").Items() {
+				checkPodEndpoint(pass, ref, ref.Targets, cmp.Or(endpoint.Get("port"), endpoint.Get("portNumber"), endpoint.Get("targetPort")))
+			}
+		}
+	},
+}
+
+func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value.Node) {
+	wanted := endpoint.Get("port")
+	pods, allKnown := podsBehind(pass.Graph, ref.Targets)
+	if wanted.Text() == "" && !wanted.IsUnknown() {
+		if allKnown {
+			checkPodEndpoint(pass, ref, pods, endpoint.Get("targetPort"))
+		}
+		return
+	}
+	ports := graph.ServicePorts(ref.Targets)
+	if wanted.Kind() != value.String || ports.Vague || hasPortMatching(ports, wanted.Str()) {
+		return
+	}
+	help := fmt.Sprintf("The Service offers %s: use the name of one of these.", ports)
+	if _, err := strconv.Atoi(wanted.Str()); err == nil {
+		help = fmt.Sprintf("This field takes a name, never a number. The Service offers %s: use a port's name, and give it one if it has none.", ports)
+	} else if graph.PodPorts(pods).Named(wanted.Str()) != nil {
+		help = fmt.Sprintf("That is the container's name for the port; a ServiceMonitor needs the Service's. The Service offers %s.", ports)
+	}
+	pass.Report(rule.Fault{
+		Object: ref.From, At: wanted, Related: []source.Related{ref.Targets[0].Related()}, Help: help,
+		Message: fmt.Sprintf("%s scrapes a port named %q, which %s does not have, so Prometheus gets no target", ref.From, wanted, ref.Targets[0]),
+	})
+}
+
+func podsBehind(scope *graph.Scope, services []*object.Object) (pods []*object.Object, allKnown bool) {
+	allKnown = true
+	for _, service := range services {
+		selection := scope.SelectionOf(service)
+		if selection == nil || selection.Open || len(selection.Targets) == 0 {
+			allKnown = false
+			continue
+		}
+		pods = append(pods, selection.Targets...)
+	}
+	return pods, allKnown
+}
+
+func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Object, wanted *value.Node) {
+	ports := graph.PodPorts(pods)
+	number, isNumber := wanted.Int()
+	takesName, takesNumber := wanted.Key() != "portNumber", wanted.Key() != "port"
+	if quoted, err := strconv.ParseInt(wanted.Str(), 10, 32); err == nil && wanted.Key() == "targetPort" {
+		number, isNumber = quoted, true
+	}
+	switch {
+	case ports.Vague:
+		return
+	case isNumber:
+		if !takesNumber || ports.Numbered(number) != nil {
+			return
+		}
+	case !takesName || wanted.Str() == "" || graph.IsInjected(wanted.Str()) || hasPortMatching(ports, wanted.Str()):
+		return
+	}
+	pass.Report(rule.Fault{
+		Object: ref.From, At: wanted, Related: []source.Related{pods[0].Related()},
+		Message: fmt.Sprintf("%s scrapes the port %q, which the pods of %s do not declare, so Prometheus gets no target", ref.From, wanted, pods[0]),
+		Help:    fmt.Sprintf("The pods declare %s: use one of those (port takes a name, portNumber a number), or declare this one.", ports),
+	})
+}
+
+// hasPortMatching takes the name as Prometheus does: as an anchored regular expression.
+func hasPortMatching(ports graph.Ports, name string) bool {
+	if name == "" || value.IsBlank(name) || ports.Named(name) != nil {
+		return true
+	}
+	pattern, err := regexp.Compile("^(?:" + name + ")$")
+	return err == nil && ports.Where(func(port *value.Node) bool { return pattern.MatchString(port.Get("name").Str()) }) != nil
+}

@@ -1,0 +1,151 @@
+package backends
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+var routeNotAttached = rule.Rule{
+	ID: "route-not-attached", Severity: finding.Error,
+	Summary: "A Gateway API route that its parent's listeners will not accept.",
+	Check: func(pass *rule.Pass) {
+		for ref := range pass.Graph.ReferencesFor("missing-reference") {
+			if ref.GroupKind == kinds.Gateway && len(ref.Targets) > 0 {
+				checkAttachment(pass, ref)
+			}
+		}
+	},
+}
+
+// rejection is why one listener refuses a route. The listener that passes the most tests explains the fault best.
+type rejection struct {
+	passed    int
+	why, help string
+	at        *value.Node
+}
+
+func checkAttachment(pass *rule.Pass, ref *graph.Reference) {
+	var best *rejection
+	for _, gateway := range ref.Targets {
+		listeners := gateway.Get("spec", "listeners")
+		if gateway.Role != object.Whole || listeners.Len() == 0 {
+			return
+		}
+		for listener := range listeners.Items() {
+			rejected := rejectionBy(pass.Graph, gateway, listener, ref)
+			if rejected == nil {
+				return
+			}
+			if best == nil || rejected.passed > best.passed {
+				best = rejected
+			}
+		}
+	}
+	gateway := ref.Targets[0]
+	pass.Report(rule.Fault{
+		Object: ref.From, At: best.at, Help: best.help, Related: []source.Related{gateway.Related()}, Target: gateway.Key().String(),
+		Message: fmt.Sprintf("%s does not accept %s, which then gets no traffic: %s", gateway, ref.From, best.why),
+	})
+}
+
+// rejectionBy returns nil if the listener accepts the route, or may.
+func rejectionBy(scope *graph.Scope, gateway *object.Object, listener *value.Node, ref *graph.Reference) *rejection {
+	route, name := ref.From, listener.Get("name")
+	section, port := ref.Holder.Get("sectionName"), ref.Holder.Get("port")
+	if section.Str() != "" && name.Kind() == value.String && name.Str() != section.Str() {
+		return &rejection{0, fmt.Sprintf("it has no listener named %q", section), "Its listeners are " + listListeners(gateway) + ".", section}
+	}
+	wanted, hasPort := port.Int()
+	if offered, known := listener.Get("port").Int(); hasPort && known && offered != wanted {
+		return &rejection{1, fmt.Sprintf("no listener that it names has port %s", port), "Its listeners are " + listListeners(gateway) + ".", port}
+	}
+	if !takesKind(listener, route.Kind) {
+		return &rejection{2, fmt.Sprintf("listener %q (%s) takes no %s", name, listener.Get("protocol"), route.Kind),
+			"Attach it to a listener of a fitting protocol, or add the kind to allowedRoutes.kinds.", ref.At}
+	}
+	if why := refusesNamespace(scope, gateway, listener, route); why != "" {
+		return &rejection{3, fmt.Sprintf("listener %q takes routes only from %s", name, why),
+			"Set the listener's allowedRoutes.namespaces.from to All, or to a Selector that fits namespace " + route.Namespace + ".", ref.At}
+	}
+	if hostname := listener.Get("hostname"); !hostnamesMeet(hostname, route.Get("spec", "hostnames")) {
+		return &rejection{4, fmt.Sprintf("listener %q serves %q, which is none of the route's hostnames", name, hostname),
+			"Use a hostname that the listener covers. A wildcard *.example.com does not cover example.com itself.", ref.At}
+	}
+	return nil
+}
+
+func listListeners(gateway *object.Object) string {
+	var listeners []string
+	for listener := range gateway.Get("spec", "listeners").Items() {
+		listeners = append(listeners, fmt.Sprintf("%q (port %s)", listener.Get("name"), listener.Get("port")))
+	}
+	return strings.Join(listeners, ", ")
+}
+
+// kindsByProtocol gives TCPRoute to TLS too, for a listener that terminates it.
+var kindsByProtocol = map[string][]string{
+	"HTTP": {"HTTPRoute", "GRPCRoute"}, "HTTPS": {"HTTPRoute", "GRPCRoute"}, "TLS": {"TLSRoute", "TCPRoute"}, "TCP": {"TCPRoute"}, "UDP": {"UDPRoute"},
+}
+
+func takesKind(listener *value.Node, kind string) bool {
+	allowed := listener.Get("allowedRoutes", "kinds")
+	for entry := range allowed.Items() {
+		if stated := entry.Get("kind"); stated.Kind() != value.String || stated.Str() == kind {
+			return true
+		}
+	}
+	if allowed.IsSet() && (allowed.Kind() != value.List || allowed.Len() > 0) {
+		return allowed.Kind() != value.List
+	}
+	protocol := listener.Get("protocol").Str()
+	if protocol == "TLS" && kind == "TCPRoute" {
+		return listener.Get("tls", "mode").Str() != "Passthrough"
+	}
+	byDefault, known := kindsByProtocol[protocol]
+	return !known || slices.Contains(byDefault, kind)
+}
+
+// refusesNamespace says from where the listener does take routes, if surely not from this one's namespace.
+func refusesNamespace(scope *graph.Scope, gateway *object.Object, listener *value.Node, route *object.Object) string {
+	allowed := listener.Get("allowedRoutes", "namespaces")
+	if from := allowed.Get("from"); from.IsSet() && from.Kind() != value.String {
+		return ""
+	}
+	switch cmp.Or(allowed.Get("from").Str(), "Same") {
+	case "Same":
+		if inOwnNamespace(gateway, route) == graph.No {
+			return "its own namespace, " + gateway.Namespace
+		}
+	case "Selector":
+		if selector := graph.ParseSelector(allowed.Get("selector"), false); selector != nil && selectsNamespace(scope, selector, route) == graph.No {
+			return "namespaces labelled " + selector.String()
+		}
+	}
+	return ""
+}
+
+func hostnamesMeet(served, wanted *value.Node) bool {
+	if served.Str() == "" || !isPlainText(served) || wanted.Kind() != value.List || wanted.Len() == 0 {
+		return true
+	}
+	covers := func(wildcard, host string) bool {
+		suffix, isWildcard := strings.CutPrefix(wildcard, "*")
+		return wildcard == host || isWildcard && strings.HasSuffix(host, suffix)
+	}
+	for hostname := range wanted.Items() {
+		if !isPlainText(hostname) || covers(served.Str(), hostname.Str()) || covers(hostname.Str(), served.Str()) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,75 @@
+package references
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+var duplicateObject = rule.Rule{
+	ID: "duplicate-object", Severity: finding.Error,
+	Summary: "One object defined twice in one unit.",
+	Check: func(pass *rule.Pass) {
+		for o := range pass.Objects() {
+			if earlier := earlierCopy(pass.Graph.Copies(o.Key()), o); earlier != nil {
+				reportCopy(pass, earlier, o)
+			}
+		}
+	},
+}
+
+// earlierCopy prefers a copy in the same file, where no reader chooses between them.
+func earlierCopy(copies []*object.Object, o *object.Object) *object.Object {
+	var first *object.Object
+	for _, other := range copies {
+		switch {
+		case other == o:
+			return first
+		case other.Role != object.Whole || other.Cluster.Relate(o.Cluster) != object.SameCluster:
+		case other.NamespaceUnknown && other.Namespace == "":
+		case other.Span().File() == o.Span().File():
+			return other
+		case first == nil:
+			first = other
+		}
+	}
+	return nil
+}
+
+func reportCopy(pass *rule.Pass, first, second *object.Object) {
+	fault := rule.Fault{
+		Object: second, At: second.Get("metadata", "name"), Related: []source.Related{{Message: "the first definition", At: first.Span()}},
+		Message: fmt.Sprintf("%s is defined twice, so whichever is applied last silently replaces the other", second),
+		Help:    "Rename one of them, or remove it.",
+	}
+	firstFile, secondFile := first.Span().File(), second.Span().File()
+	equal := first.Root.Equal(second.Root)
+	switch {
+	case second.Resource != nil:
+		fault.Message = fmt.Sprintf("%s is managed by two resources, %s and %s, so one fails or undoes the other", second, first.Resource.Name, second.Resource.Name)
+		fault.Help = "Rename one of the objects, or keep one resource and refer to it."
+	case pass.Unit.Built:
+		fault.Message = fmt.Sprintf("%s is defined twice in one build, which cannot be applied", second)
+	case path.Dir(firstFile) != path.Dir(secondFile):
+		// Only Namespaces and CRDs can be in two folders of one unit, and folders commonly repeat those.
+		return
+	case equal:
+		fault.Severity, fault.Help = finding.Note, "That is harmless while the copies stay equal; keep one to be safe."
+		fault.Message = fmt.Sprintf("%s is defined twice, with the same content", second)
+	case firstFile != secondFile && (firstWord(firstFile) == firstWord(secondFile) || first.NamespaceGuessed != second.NamespaceGuessed):
+		fault.Severity, fault.Help = finding.Note, "That is fine if the files are alternatives, of which only one is applied."
+	}
+	pass.Report(fault)
+}
+
+func firstWord(file string) string {
+	if words := nearmiss.Words(path.Base(file)); len(words) > 0 {
+		return words[0]
+	}
+	return file
+}

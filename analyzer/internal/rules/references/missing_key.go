@@ -1,0 +1,108 @@
+package references
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+var missingKey = rule.Rule{
+	ID: "missing-key", Severity: finding.Error,
+	Summary: "A ConfigMap or Secret that exists but lacks the key.",
+	Check: func(pass *rule.Pass) {
+		known := map[keySource]*keySet{}
+		for ref := range pass.Graph.ReferencesFor("missing-reference") {
+			if ref.Edge.Key == "" || ref.Optional || len(ref.Targets) == 0 {
+				continue
+			}
+			from := keySource{ref.Targets[0], len(ref.Targets), ref.Edge.Volume}
+			for _, key := range ref.Keys() {
+				if known[from] == nil {
+					known[from] = keysOf(ref.Targets, ref.Edge.Volume)
+				}
+				checkKey(pass, ref, key, known[from])
+			}
+		}
+	},
+}
+
+// keySource lets all the users of one large ConfigMap share its set of keys.
+type keySource struct {
+	first   *object.Object
+	targets int
+	volume  bool
+}
+
+type keySet struct {
+	keys map[string]bool
+	// open means that there may be further keys.
+	open bool
+}
+
+func keysOf(targets []*object.Object, volume bool) *keySet {
+	set := &keySet{keys: map[string]bool{}, open: !slices.ContainsFunc(targets, func(o *object.Object) bool { return o.Role != object.Fragment })}
+	for _, target := range targets {
+		set.open = set.open || target.Role == object.Opaque
+		for _, field := range []string{"data", "stringData", "binaryData"} {
+			if field == "binaryData" && !volume {
+				continue
+			}
+			data := target.Get(field)
+			set.open = set.open || data.IsSet() && data.Kind() != value.Map
+			for key := range data.Fields() {
+				set.keys[key], set.open = true, set.open || value.HasPlaceholder(key)
+			}
+		}
+		if target.GroupKind == kinds.Secret && target.Get("type").Str() == "kubernetes.io/service-account-token" {
+			set.keys["token"], set.keys["ca.crt"], set.keys["namespace"] = true, true, true
+		}
+	}
+	return set
+}
+
+func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySet) {
+	if key.Str() == "" || set.open || set.keys[key.Str()] || value.IsBlank(key.Str()) {
+		return
+	}
+	target := ref.Targets[0]
+	fault := rule.Fault{
+		Object: ref.From, At: key, Related: []source.Related{target.Related()}, Target: target.Key().String(),
+		Message: fmt.Sprintf("%s %s the key %q of %s, which has no such key, so its pods will not start", ref.From, ref.Verb(), key, target),
+	}
+	switch {
+	case target.Get("binaryData", key.Str()) != nil:
+		fault.Help = "That key is in binaryData, which serves volumes but not variables: move it to data."
+	case len(set.keys) == 0:
+		fault.Severity = finding.Note
+		fault.Message = fmt.Sprintf("%s %s the key %q of %s, which has no keys yet", ref.From, ref.Verb(), key, target)
+		fault.Help = "That is fine if a program fills it in before the pods start."
+	default:
+		fault.Help = suggestKey(set, key.Str())
+	}
+	pass.Report(fault)
+}
+
+func suggestKey(set *keySet, wanted string) string {
+	const most = 8
+	keys := make([]string, 0, len(set.keys))
+	for key := range set.keys {
+		keys = append(keys, key)
+	}
+	if nearest, ok := nearmiss.Nearest(wanted, keys); ok {
+		return fmt.Sprintf("Did you mean %q? Keys are case-sensitive.", nearest)
+	}
+	slices.Sort(keys)
+	if len(keys) > most {
+		keys = append(keys[:most], "…")
+	}
+	return fmt.Sprintf("Its keys are %s: use one of them, add this one, or set optional: true.", strings.Join(keys, ", "))
+}
