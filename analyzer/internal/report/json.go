@@ -1,22 +1,30 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
+	"strings"
 )
 
 func writeJSON(out io.Writer, report *Report, _ Options) error { return JSON(out, report) }
 
+// terminalControls holds the characters that JSON allows in a string, and a terminal obeys.
+const terminalControls = "\u009b\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+
 // JSON writes indented JSON in which no text of the input can form a command to a CI runner.
 func JSON[T any](out io.Writer, content T) error {
-	var encoded bytes.Buffer
+	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(content); err != nil {
 		return err
 	}
-	_, err := out.Write(bytes.ReplaceAll(encoded.Bytes(), []byte("##["), []byte(`##\u005b`)))
+	escapes := []string{"##[", `##\u005b`}
+	for _, r := range terminalControls {
+		escapes = append(escapes, string(r), fmt.Sprintf(`\u%04x`, r))
+	}
+	_, err := strings.NewReplacer(escapes...).WriteString(out, encoded.String())
 	return err
 }
