@@ -1,9 +1,73 @@
 package cli
 
-import "github.com/klint-dev/klint/analyzer/internal/load"
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/klint-dev/klint/analyzer/internal/load"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
+)
 
 // serveAsWorker renders for a parent klint, if that is why this process was started.
-func serveAsWorker() (status int, served bool) { return 0, false }
+func serveAsWorker() (status int, served bool) {
+	if !render.IsWorker() {
+		return 0, false
+	}
+	render.Serve()
+	return 0, true
+}
 
 // host gives a run its renderer and its progress line. The caller calls stop when the run is over.
-func host() (h load.Host, stop func()) { return load.Host{}, func() {} }
+func host() (h load.Host, stop func()) {
+	pool := render.NewPool()
+	h = load.Host{Render: pool.Render, Reach: &load.Reach{}}
+	if os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stderr.Fd())) {
+		return h, pool.Close
+	}
+	line := &progressLine{over: make(chan struct{}), cleared: make(chan struct{})}
+	go line.show(os.Stderr, time.Second)
+	h.Progress = line.count
+	return h, func() {
+		close(line.over)
+		<-line.cleared
+		pool.Close()
+	}
+}
+
+// progressLine counts renders on one line of a terminal.
+type progressLine struct {
+	started, ended atomic.Int64
+	over, cleared  chan struct{}
+}
+
+func (p *progressLine) count(started, ended int) {
+	p.started.Add(int64(started))
+	p.ended.Add(int64(ended))
+}
+
+// show stays silent for a run that is over within the delay, and leaves the line empty.
+func (p *progressLine) show(out io.Writer, delay time.Duration) {
+	defer close(p.cleared)
+	widest := 0
+	for ; ; delay = 100 * time.Millisecond {
+		select {
+		case <-p.over:
+			if widest > 0 {
+				fmt.Fprint(out, "\r"+strings.Repeat(" ", widest)+"\r")
+			}
+			return
+		case <-time.After(delay):
+		}
+		if started := p.started.Load(); started > 0 {
+			text := fmt.Sprintf("Rendered %d of %d overlays and charts", p.ended.Load(), started)
+			widest = max(widest, len(text))
+			fmt.Fprint(out, "\r"+text)
+		}
+	}
+}

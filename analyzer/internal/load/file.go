@@ -30,6 +30,7 @@ type file struct {
 
 	// A manifest's objects join their neighbours'; any other input makes whole units.
 	manifest manifest.Content
+	makers   []object.Maker
 	units    []*object.Unit
 	skip     finding.Skip
 	// err ends the run: the user named something that cannot be checked.
@@ -107,6 +108,7 @@ func (r Request) read(f *file, reader io.Reader) {
 	}
 	f.manifest = manifest.Read(documents, f.named)
 	f.skip = finding.Skip{File: f.name, Reason: f.manifest.Skipped}
+	markPatches(f)
 	for _, o := range f.manifest.Objects {
 		o.SetNamespace(r.Settings.DefaultNamespace(), r.Settings.Namespace == "")
 	}

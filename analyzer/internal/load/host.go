@@ -1,4 +1,26 @@
 package load
 
+import "github.com/klint-dev/klint/analyzer/internal/load/render"
+
 // Host is what the command offers beyond a library caller, whose Host is zero.
-type Host struct{}
+type Host struct {
+	// Render runs Kustomize and Helm. Without it they run in this process, with no limits.
+	Render render.Renderer
+	// Progress is told of builds that are about to start, and of builds that have ended. It must be safe for concurrent use.
+	Progress func(started, ended int)
+	// Reach narrows the check of a change. Without it, every build is checked.
+	Reach *Reach
+}
+
+func (h Host) renderer() render.Renderer {
+	if h.Render == nil {
+		return render.InProcess
+	}
+	return h.Render
+}
+
+func (h Host) progress(started, ended int) {
+	if h.Progress != nil {
+		h.Progress(started, ended)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
@@ -19,7 +20,7 @@ type Request struct {
 	Tree tree.Tree
 	// Roots are walked, and Paths are what the user named. Both are names in the tree.
 	Roots, Paths []string
-	// Focus, if not nil, holds the files of a change: only what they can reach needs checking.
+	// Focus, if not nil, holds the files of a change: only the builds that they can reach are checked.
 	Focus    []string
 	Streams  []Stream
 	Settings *config.Settings
@@ -39,64 +40,75 @@ type Input struct {
 	Skipped        []finding.Skip
 	// Texts holds the content of streams, which cannot be read again for an excerpt.
 	Texts map[string]string
-}
 
-// Want is an absent target that a unit which is not loaded yet may supply.
-type Want struct {
-	// Words are the name or the label values that were sought.
-	Words []string
-	// Fault is true if the absence gives a warning or an error.
-	Fault bool
+	catalog *catalog
+	// plain and skipped are what does not depend on which builds are rendered.
+	plain   []*object.Unit
+	skipped []finding.Skip
 }
 
 // Read loads the units that the request needs.
 func Read(ctx context.Context, request Request) (*Input, error) {
-	roots := request.Roots
-	if request.Settings.Complete {
-		roots = nil
-	}
-	listing, err := discover.Walk(ctx, request.Tree, roots, request.Paths, request.Settings.Ignored)
+	listing, err := discover.Walk(ctx, request.Tree, request.Roots, request.Paths, request.Settings.Ignored)
 	if err != nil {
 		return nil, err
 	}
-	names := slices.DeleteFunc(listing.Files, func(name string) bool { return !worthOpening(name) && !slices.Contains(request.Paths, name) })
+	builds, err := newCatalog(ctx, request, listing.Files)
+	if err != nil {
+		return nil, err
+	}
+	input := &Input{Texts: map[string]string{}, catalog: builds, skipped: listing.Skipped}
+	if err := input.readPlain(ctx, request); err != nil {
+		return nil, err
+	}
+	input.skipped = append(input.skipped, builds.unused()...)
+	if request.Focus != nil && request.Host.Reach != nil {
+		return input, input.checkChange(ctx, request.Focus, request.Host.Reach)
+	}
+	return input, input.check(ctx, builds.builds)
+}
+
+// readPlain reads all that is no part of a build: manifests, kubeconfigs, state and streams.
+func (in *Input) readPlain(ctx context.Context, request Request) error {
+	names := slices.DeleteFunc(slices.Clone(in.catalog.Files), func(name string) bool {
+		return !worthOpening(name) && !slices.Contains(request.Paths, name) || in.catalog.owns(name) || request.Settings.Complete && !request.Covers(name)
+	})
 	files, err := parallel.Map(ctx, names, request.readFile)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	input := &Input{Skipped: listing.Skipped, Texts: map[string]string{}}
-	input.Units = plainUnits(files)
+	if files, err = in.catalog.applyDeployers(ctx, files); err != nil {
+		return err
+	}
+	in.catalog.noteUnlisted(files)
+	in.plain = plainUnits(files)
 	for _, stream := range request.Streams {
 		read := request.readStream(stream)
-		input.Texts[stream.Name] = read.text
+		in.Texts[stream.Name] = read.text
 		if len(read.manifest.Objects) > 0 || len(read.manifest.Faults) > 0 {
+			// A stream lies in no repository, so none of its deployers can be followed.
+			read.makers = deployer.Makers(read.manifest.Objects)
 			read.units = append(read.units, newPlainUnit(stream.Name, ".", []*file{read}))
 		}
 		files = append(files, read)
 	}
 	for _, read := range files {
 		if read.err != nil {
-			return nil, read.err
+			return read.err
 		}
 		if read.skip.Reason != "" {
-			input.Skipped = append(input.Skipped, read.skip)
+			in.skipped = append(in.skipped, read.skip)
 		}
-		input.Units = append(input.Units, read.units...)
+		in.plain = append(in.plain, read.units...)
 	}
-	if input.Units, err = combineState(ctx, request, names, input.Units); err != nil {
-		return nil, err
+	if in.plain, err = combineState(ctx, request, names, in.plain); err != nil {
+		return err
 	}
-	for _, unit := range input.Units {
+	for _, unit := range in.plain {
 		findKubeconfigs(unit)
-		if slices.ContainsFunc(unit.Files, request.Covers) {
-			input.Checked = append(input.Checked, unit)
-		}
 	}
-	return input, nil
+	return nil
 }
-
-// More loads the further units that could supply the wanted targets, and reports whether there were any.
-func (in *Input) More(context.Context, []Want) (bool, error) { return false, nil }
 
 // Covers reports whether the user asked for a file to be checked.
 func (r Request) Covers(name string) bool {

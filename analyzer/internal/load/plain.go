@@ -42,6 +42,7 @@ func newPlainUnit(name, folder string, files []*file) *object.Unit {
 		}
 		unit.Add(f.manifest.Objects...)
 		unit.Faults = append(unit.Faults, f.manifest.Faults...)
+		unit.Makers = append(unit.Makers, f.makers...)
 		unit.Unread = append(unit.Unread, f.manifest.Unread...)
 	}
 	return unit

@@ -34,7 +34,7 @@ type Content struct {
 // klint's business: it looks like an object, its neighbours are objects, or the user named the file.
 func Read(documents []parse.Document, named bool) Content {
 	var content Content
-	if slices.ContainsFunc(documents, isTemplate) {
+	if IsTemplate(documents) {
 		content.Skipped = Template
 		for _, document := range documents {
 			content.keepUnread(document)
@@ -62,6 +62,9 @@ func Read(documents []parse.Document, named bool) Content {
 	}
 	return content
 }
+
+// IsTemplate reports whether another tool must fill the file in before it is YAML.
+func IsTemplate(documents []parse.Document) bool { return slices.ContainsFunc(documents, isTemplate) }
 
 func (c *Content) keepUnread(document parse.Document) {
 	if len(document.Text) <= source.MaxDocumentBytes && strings.Contains(document.Text, "kind") {

@@ -1,0 +1,79 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// Plan is a unit that is not rendered yet. Making one costs little, so that a check of one file can
+// tell which builds use it and leave the others.
+type Plan struct {
+	// Name, Dir and Format become the unit's.
+	Name, Dir string
+	Format    object.Format
+	// Files are all that the build reads, and Absent those that it names and cannot find.
+	Files, Absent []string
+	// Fill adds the objects and faults to the unit.
+	Fill func(context.Context, *object.Unit)
+}
+
+// Load renders the plan. A unit that fails has no objects, and its files count as unread.
+func (w *Workspace) Load(ctx context.Context, plan *Plan) *object.Unit {
+	unit := &object.Unit{Name: plan.Name, Dir: plan.Dir, Format: plan.Format, Files: plan.Files, Built: true}
+	plan.Fill(ctx, unit)
+	for _, o := range unit.Objects {
+		o.SetNamespace(w.Settings.DefaultNamespace(), w.Settings.Namespace == "")
+	}
+	if len(unit.Objects) == 0 && len(unit.Faults) > 0 {
+		for _, name := range plan.Files {
+			if content, err := w.Text(name); err == nil && IsText(content) {
+				unit.Unread = append(unit.Unread, object.Unread{File: name, Text: source.Decode(content)})
+			}
+		}
+	}
+	return unit
+}
+
+// IsText tells text, in any encoding that klint reads, from an archive or a file that git-crypt has locked.
+func IsText(content string) bool {
+	return !strings.Contains(source.Decode(content[:min(len(content), 1024)]), "\x00")
+}
+
+// Failure is a build that fails for its author too.
+func Failure(at source.Span, message, help string) finding.Finding {
+	return finding.Finding{Rule: finding.RenderFailed, Severity: finding.Error, Message: message, Help: help, At: at}
+}
+
+// Undecided is a build, or a part of one, that only cannot be rendered from the repository alone.
+func Undecided(at source.Span, message, help string) finding.Finding {
+	return finding.Finding{Rule: finding.RenderFailed, Severity: finding.Note, Message: message, Help: help, At: at}
+}
+
+// Aborted is a render that klint stopped. What is the end of a sentence about the build.
+func Aborted(at source.Span, name, what string) finding.Finding {
+	return Failure(at, name+" "+what+", so it was not checked", "Look for a loop, a recursion or an alias that expands without bound.")
+}
+
+// Reason is a read's error without the path, which would be absolute.
+func Reason(err error) string {
+	if failed, found := errors.AsType[*fs.PathError](err); found {
+		err = failed.Err
+	}
+	return err.Error()
+}
+
+// Clip makes a tool's message fit in a finding's: one line, of bounded length.
+func Clip(message string) string {
+	const longest = 240
+	message = strings.TrimRight(strings.Join(strings.Fields(message), " "), ".")
+	if len(message) > longest {
+		return strings.ToValidUTF8(message[:longest], "") + "…"
+	}
+	return message
+}

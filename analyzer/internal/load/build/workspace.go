@@ -1,0 +1,92 @@
+// Package build holds what the readers of kustomizations, charts and deployers share: the files of
+// the tree, each read once, and the form of a build and of its failure.
+package build
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// Workspace is safe for concurrent use.
+type Workspace struct {
+	Tree     tree.Tree
+	Settings *config.Settings
+	Render   render.Renderer
+	// LeftOut reports whether a checkout may lack the path on purpose: git ignores it, or it lies in a submodule.
+	LeftOut func(name string) bool
+
+	texts     Memo[text]
+	documents Memo[[]parse.Document]
+}
+
+type text struct {
+	content string
+	err     error
+}
+
+// errIrregular is for a pipe or a device, which a read could wait on for ever.
+var errIrregular = errors.New("not a regular file")
+
+// Find follows a path that a file in the folder names. It fails with tree.ErrOutside if that leaves the repository.
+func (w *Workspace) Find(folder, entry string) (string, fs.FileInfo, error) {
+	name := path.Join(folder, entry)
+	if path.IsAbs(entry) || len(entry) > 2 && entry[1] == ':' && strings.ContainsRune(`\/`, rune(entry[2])) {
+		return name, nil, tree.ErrOutside
+	}
+	resolved, err := w.Tree.Resolve(name)
+	if err != nil {
+		return name, nil, err
+	}
+	info, err := w.Tree.Stat(resolved)
+	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		err = errIrregular
+	}
+	return resolved, info, err
+}
+
+// Text returns the bytes of a file that Find returned.
+func (w *Workspace) Text(name string) (string, error) {
+	read := w.texts.Get(name, func() (read text) {
+		read.content, read.err = tree.Read(w.Tree, name, source.MaxManifestBytes, 0)
+		return read
+	})
+	return read.content, read.err
+}
+
+// Documents parses a file that Find returned. Builds share the result, so none may change it.
+func (w *Workspace) Documents(name string) []parse.Document {
+	return w.documents.Get(name, func() []parse.Document {
+		content, _ := w.Text(name)
+		return Parse(name, content)
+	})
+}
+
+// Parse reads a part of a build. Whether it holds secrets only shows in the build's output, so
+// its lines are quoted with care if it mentions any.
+func Parse(name, content string) []parse.Document {
+	documents := parse.Documents(name, source.Decode(content))
+	for _, document := range documents {
+		if strings.Contains(document.Text, "ecret") && document.Origin.Privacy == source.Public {
+			document.Origin.Privacy = source.Private
+		}
+	}
+	return documents
+}
+
+// Memo computes the value for each key once. The zero Memo is ready for concurrent use.
+type Memo[Value any] struct{ values sync.Map }
+
+// Get calls compute unless another call has, or is doing so.
+func (m *Memo[Value]) Get(key string, compute func() Value) Value {
+	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
+	return once.(func() Value)()
+}

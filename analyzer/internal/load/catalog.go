@@ -1,0 +1,145 @@
+package load
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
+	"github.com/klint-dev/klint/analyzer/internal/load/helm"
+	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
+)
+
+// catalog knows the builds of a tree, and renders each when it is first needed.
+type catalog struct {
+	*deployer.Follower
+	request Request
+	builds  []*entry
+	// claimed holds the files that kustomizations name or that are given as values, and charts the charts' folders.
+	claimed, charts map[string]bool
+	// deployed holds one build for each deployer, however many builds hold that.
+	deployed build.Memo[*entry]
+}
+
+// entry is one build.
+type entry struct {
+	*build.Plan
+	// replacedWith is the file by which a deployer takes the build's place. It is empty for a deployer's own build.
+	replacedWith string
+	// steering are further files that bear on it: its deployer's, and those that its kustomization does not list.
+	steering []string
+	unlisted []*object.Object
+	// deploys are the builds of the deployers that it holds.
+	deploys []*entry
+	// unit is nil until it is rendered.
+	unit    *object.Unit
+	checked bool
+}
+
+// newCatalog reads every kustomization and lists every chart, since most files get their role from one.
+func newCatalog(ctx context.Context, request Request, files []string) (*catalog, error) {
+	workspace := &build.Workspace{
+		Tree: request.Tree, Settings: request.Settings, Render: request.Host.renderer(),
+		LeftOut: func(name string) bool { return discover.LeftOut(request.Tree, request.Roots, name) },
+	}
+	c := &catalog{request: request, claimed: map[string]bool{}, charts: map[string]bool{}, Follower: &deployer.Follower{
+		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots, Files: files,
+	}}
+	var charts, overlays []string
+	for _, name := range files {
+		if path.Base(name) == helm.FileName {
+			c.charts[path.Dir(name)] = true
+		}
+	}
+	for _, name := range files {
+		switch dir := path.Dir(name); {
+		case path.Base(name) == helm.FileName && c.chartOf(dir) == dir:
+			charts = append(charts, dir)
+		case kustomize.IsFileName(name) && c.chartOf(dir) == "" && !slices.Contains(overlays[max(0, len(overlays)-2):], dir):
+			overlays = append(overlays, dir)
+		}
+	}
+	if _, err := parallel.Map(ctx, overlays, c.Kustomize.Has); err != nil {
+		return nil, err
+	}
+	leaves, claimed := c.Kustomize.Leaves(overlays)
+	for _, name := range claimed {
+		c.claimed[name] = true
+	}
+	for _, plan := range leaves {
+		c.builds = append(c.builds, &entry{Plan: plan, replacedWith: c.Kustomize.File(plan.Dir)})
+	}
+	return c, c.addCharts(ctx, charts)
+}
+
+// chartOf returns the outermost chart that a folder lies in, or nothing.
+func (c *catalog) chartOf(dir string) (chart string) {
+	for ; len(c.charts) > 0; dir = path.Dir(dir) {
+		if c.charts[dir] {
+			chart = dir
+		}
+		if dir == "." {
+			break
+		}
+	}
+	return chart
+}
+
+// owns reports whether a file is read only as a part of a build.
+func (c *catalog) owns(name string) bool {
+	return c.claimed[name] || (isManifestName(name) || slices.Contains(c.request.Paths, name) && !worthOpening(name)) && c.chartOf(path.Dir(name)) != ""
+}
+
+// unused lists the files that have a role in a build, where no build reads them.
+func (c *catalog) unused() (skipped []finding.Skip) {
+	used := map[string]bool{}
+	for _, e := range c.builds {
+		for _, name := range e.Files {
+			used[name] = true
+		}
+	}
+	for _, name := range c.Files {
+		switch {
+		case used[name] || !c.owns(name):
+		case c.claimed[name]:
+			skipped = append(skipped, finding.Skip{File: name, Reason: "part of no kustomization that is built"})
+		default:
+			skipped = append(skipped, finding.Skip{File: name, Reason: "in a chart, but part of no render"})
+		}
+	}
+	return skipped
+}
+
+// render loads the builds that are not loaded yet, in parallel.
+func (c *catalog) render(ctx context.Context, builds []*entry) error {
+	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return e.unit != nil })
+	c.request.Host.progress(len(builds), 0)
+	_, err := parallel.Map(ctx, builds, func(e *entry) struct{} {
+		e.unit = c.Load(ctx, e.Plan)
+		findKubeconfigs(e.unit)
+		deployed, makers := c.follow(e.unit.Objects)
+		e.deploys, e.unit.Makers = deployed, append(e.unit.Makers, makers...)
+		c.request.Host.progress(0, 1)
+		return struct{}{}
+	})
+	return err
+}
+
+// mentions returns the builds with a file whose text fits. Each file is judged once.
+func (c *catalog) mentions(ctx context.Context, builds []*entry, fits func(name, text string) bool) ([]*entry, error) {
+	var verdicts build.Memo[bool]
+	found, err := parallel.Map(ctx, builds, func(e *entry) *entry {
+		for _, name := range e.Files {
+			if verdicts.Get(name, func() bool { text, _ := c.Text(name); return fits(name, text) }) {
+				return e
+			}
+		}
+		return nil
+	})
+	return slices.DeleteFunc(found, func(e *entry) bool { return e == nil }), err
+}

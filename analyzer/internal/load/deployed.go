@@ -1,0 +1,131 @@
+package load
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// maxDeployerDepth ends a chain of deployers that change each other on every round.
+const maxDeployerDepth = 12
+
+// follow plans what the deployers among the objects apply.
+func (c *catalog) follow(objects []*object.Object) (deployed []*entry, makers []object.Maker) {
+	for _, o := range objects {
+		if !deployer.Is(o) {
+			continue
+		}
+		plans, remote := c.Follow(o, objects)
+		makers = append(makers, remote...)
+		for i, plan := range plans {
+			identity := strings.Join([]string{plan.Name, o.ID(), strconv.Itoa(i), build.JSON(o.Get("spec"))}, "\x00")
+			deployed = append(deployed, c.deployed.Get(identity, func() *entry { return &entry{Plan: plan, steering: filesOf(o)} }))
+		}
+	}
+	return deployed, makers
+}
+
+// filesOf lists the files that gave an object's values.
+func filesOf(o *object.Object) (files []string) {
+	o.Root.Walk(func(node *value.Node) bool {
+		if name := node.Span().File(); name != "" && !slices.Contains(files, name) {
+			files = append(files, name)
+		}
+		return true
+	})
+	return files
+}
+
+// applyDeployers puts each deployer's build in the place of the bare folder's, and returns the plain
+// files that no deployer applies. Only the builds that may hold deployers are rendered for this.
+func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, error) {
+	bare := slices.Clone(c.builds)
+	var deployed []*entry
+	for _, f := range files {
+		holder := &entry{replacedWith: f.name}
+		if holder.deploys, f.makers = c.follow(f.manifest.Objects); len(holder.deploys) > 0 {
+			bare, deployed = append(bare, holder), append(deployed, holder.deploys...)
+		}
+	}
+	seen := map[*entry]bool{}
+	wave := append(deployed, c.builds...)
+	for range maxDeployerDepth {
+		wave = slices.DeleteFunc(wave, func(e *entry) bool { repeated := seen[e]; seen[e] = true; return repeated })
+		holders, err := c.mentions(ctx, wave, func(_, text string) bool { return deployer.MayLead(text) })
+		if err == nil {
+			err = c.render(ctx, holders)
+		}
+		if err != nil {
+			return nil, err
+		}
+		wave = nil
+		for _, holder := range holders {
+			wave = append(wave, holder.deploys...)
+		}
+	}
+	live := choose(bare)
+	c.builds = slices.DeleteFunc(live.builds, func(e *entry) bool { return e.Plan == nil })
+	slices.SortStableFunc(c.builds, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(files, func(f *file) bool { return len(f.units) == 0 && live.applied[f.name] }), nil
+}
+
+// deployment is a set of builds, with the files that those of deployers apply.
+type deployment struct {
+	builds  []*entry
+	has     map[*entry]bool
+	applied map[string]bool
+}
+
+func reachedFrom(holders ...*entry) *deployment {
+	d := &deployment{has: map[*entry]bool{}, applied: map[string]bool{}}
+	for _, holder := range holders {
+		d.addDeployed(holder)
+	}
+	return d
+}
+
+func (d *deployment) addDeployed(holder *entry) {
+	for _, e := range holder.deploys {
+		if d.has[e] {
+			continue
+		}
+		d.builds, d.has[e] = append(d.builds, e), true
+		for _, name := range e.Files {
+			d.applied[name] = true
+		}
+		d.addDeployed(e)
+	}
+}
+
+// choose keeps the bare builds that no deployer replaces, and all that these lead to. A bare
+// build's deployers count only if it does, since a deployer that applies it may change them.
+func choose(bare []*entry) *deployment {
+	anywhere, live := reachedFrom(bare...), reachedFrom()
+	keep := func(e *entry) {
+		live.builds, live.has[e] = append(live.builds, e), true
+		live.addDeployed(e)
+	}
+	for _, e := range bare {
+		if !anywhere.applied[e.replacedWith] {
+			keep(e)
+		}
+	}
+	// Flux's own folder is applied by a deployer that lies in it.
+	for _, e := range bare {
+		if !live.has[e] && !live.applied[e.replacedWith] && reachedFrom(e).applied[e.replacedWith] {
+			live.addDeployed(e)
+		}
+	}
+	for _, e := range bare {
+		if !live.has[e] && !live.applied[e.replacedWith] {
+			keep(e)
+		}
+	}
+	return live
+}

@@ -1,0 +1,157 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/ignore"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// chart is the files of a chart and of the dependencies that are at hand. Helm's own loader would
+// follow links out of the repository.
+type chart struct {
+	dir string
+	// files maps Helm's name for each file to the tree's.
+	files map[string]string
+	// borrowed holds the folders of its file:// dependencies.
+	borrowed []string
+	// dependencies maps a name or an alias to its entry in the top chart.
+	dependencies map[string]*value.Node
+	// remarks say what is missing, and makers stand for it.
+	remarks []finding.Finding
+	makers  []object.Maker
+}
+
+func (r *Reader) chart(dir string) *chart {
+	return r.charts.Get(dir, func() *chart {
+		c := &chart{dir: dir, files: map[string]string{}, dependencies: map[string]*value.Node{}}
+		r.addChart(c, dir, "", nil)
+		return c
+	})
+}
+
+// addChart puts a folder's files under a prefix. Above are the charts that depend on it.
+func (r *Reader) addChart(c *chart, dir, prefix string, above []string) {
+	rules := ignore.Empty()
+	if name, _, err := r.Find(dir, ignore.HelmIgnore); err == nil {
+		text, _ := r.Text(name)
+		if parsed, err := ignore.Parse(strings.NewReader(source.Decode(text))); err == nil {
+			rules = parsed
+		}
+	}
+	rules.AddDefaults()
+	r.addFolder(c, folder{dir: dir, prefix: prefix, rules: rules}, nil)
+	r.addDependencies(c, prefix, append(above, dir))
+}
+
+// folder is a folder of the tree, and its place in a chart: inside is its path from that chart.
+type folder struct {
+	dir, prefix, inside string
+	rules               *ignore.Rules
+}
+
+func (r *Reader) addFolder(c *chart, f folder, above []string) {
+	entries, _ := r.Tree.ReadDir(f.dir)
+	for _, entry := range entries {
+		name, inside := path.Join(f.dir, entry.Name()), path.Join(f.inside, entry.Name())
+		info, err := entry.Info()
+		if entry.Type()&fs.ModeSymlink != 0 {
+			name, info, err = r.Find(f.dir, entry.Name())
+		}
+		switch {
+		case errors.Is(err, tree.ErrOutside) && !f.rules.Ignore(inside, fileOnly{}):
+			c.leaveOut(source.Start(path.Join(c.dir, FileName)), fmt.Sprintf("%q", f.prefix+inside), "which lies outside the repository", "Copy it into the repository.")
+		case err != nil, f.rules.Ignore(inside, info), entry.Name() == ".git", entry.Name() == "node_modules":
+		case info.IsDir() && !slices.Contains(above, name) && !tree.Within(f.dir, name):
+			r.addFolder(c, folder{name, f.prefix, inside, f.rules}, append(above, f.dir))
+		case info.Mode().IsRegular():
+			c.files[f.prefix+inside] = name
+		}
+	}
+}
+
+// fileOnly answers the one question that the ignore rules ask of a file.
+type fileOnly struct{ fs.FileInfo }
+
+func (fileOnly) IsDir() bool { return false }
+
+func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
+	vendored := r.vendored(c, prefix, above)
+	for _, file := range []string{FileName, "requirements.yaml"} {
+		for entry := range r.root(c.files[prefix+file]).Get("dependencies").Items() {
+			name := entry.Get("name")
+			if prefix == "" {
+				c.dependencies[cmp.Or(entry.Get("alias").Text(), name.Text())] = name
+			}
+			if vendored[name.Text()] || name.Text() == "" {
+				continue
+			}
+			vendored[name.Text()] = true
+			if local, isLocal := strings.CutPrefix(entry.Get("repository").Text(), "file://"); isLocal {
+				if dir, _, err := r.Find(above[len(above)-1], local); err == nil && r.Has(dir) && !slices.Contains(above, dir) {
+					c.borrowed = append(c.borrowed, dir)
+					r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+"-local/", above)
+					continue
+				}
+			}
+			c.leaveOut(name.Span(), fmt.Sprintf("the dependency %q", name), "which is not in its charts folder", "To check all of it, run `helm dependency build` first.")
+		}
+	}
+}
+
+// vendored returns the names of the charts in charts/, and adds their own dependencies.
+func (r *Reader) vendored(c *chart, prefix string, above []string) map[string]bool {
+	names := map[string]bool{}
+	for _, file := range slices.Sorted(maps.Keys(c.files)) {
+		inside, found := strings.CutPrefix(file, prefix+"charts/")
+		entry, rest, _ := strings.Cut(inside, "/")
+		switch {
+		case !found:
+		case rest == FileName:
+			names[r.root(c.files[file]).Get("name").Text()] = true
+			r.addDependencies(c, prefix+"charts/"+entry+"/", append(above, path.Dir(c.files[file])))
+		case rest == "" && strings.HasSuffix(entry, ".tgz"):
+			// An archive is called NAME-VERSION.tgz, and both parts may hold dashes.
+			for stem := strings.TrimSuffix(entry, ".tgz") + "-"; strings.Contains(stem, "-"); {
+				version := stem[strings.LastIndex(stem, "-")+1:]
+				stem = stem[:strings.LastIndex(stem, "-")]
+				names[stem] = names[stem] || version == "" || strings.ContainsAny(version[:1], "v0123456789")
+			}
+		case c.files[prefix+"charts/"+entry+"/"+FileName] == "":
+			// Helm would refuse a stray file here, such as what is left of a dependency that git ignores.
+			delete(c.files, file)
+		}
+	}
+	return names
+}
+
+const checkedWithout = "the chart was checked without "
+
+func (c *chart) leaveOut(at source.Span, what, why, help string) {
+	c.remarks = append(c.remarks, build.Undecided(at, checkedWithout+what+", "+why, help))
+	c.makers = append(c.makers, object.Maker{What: what + " of the chart " + c.dir, At: at})
+}
+
+// root returns the first document of a file, or nil.
+func (r *Reader) root(name string) *value.Node {
+	if name == "" {
+		return nil
+	}
+	for _, document := range r.Documents(name) {
+		return document.Root
+	}
+	return nil
+}

@@ -1,0 +1,233 @@
+// Package helm renders charts offline, and leads each value of the output back to the line of the
+// template, or of the values, that set it.
+package helm
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// FileName makes a folder a chart.
+const FileName = "Chart.yaml"
+
+// maxChartBytes is Helm's own limit.
+const maxChartBytes = 100 << 20
+
+// Reader lists each chart once, however often it is installed. It is safe for concurrent use.
+type Reader struct {
+	*build.Workspace
+	charts       build.Memo[*chart]
+	capabilities func() render.Release
+}
+
+// NewReader reads from the workspace.
+func NewReader(workspace *build.Workspace) *Reader {
+	return &Reader{Workspace: workspace, capabilities: sync.OnceValue(func() render.Release { return capabilities(workspace.Settings.KubernetesVersion) })}
+}
+
+// capabilities answers as a cluster would. Helm's own list for offline use has removed versions, and no kinds.
+func capabilities(kubernetesVersion string) render.Release {
+	version, err := kinds.ParseVersion(kubernetesVersion)
+	if err != nil {
+		version = kinds.Newest
+	}
+	var served []string
+	for _, api := range version.Served() {
+		served = append(served, api.APIVersion, api.APIVersion+"/"+api.Kind)
+	}
+	slices.Sort(served)
+	return render.Release{KubeVersion: "v" + version.String() + ".0", APIVersions: slices.Compact(served)}
+}
+
+// Install is one way to install a chart.
+type Install struct {
+	// Name is the unit's, and Dir the chart's folder.
+	Name, Dir string
+	// Release and Namespace may be empty.
+	Release, Namespace string
+	// Values override the chart's own, and later ones win.
+	Values     []Values
+	Parameters []render.Parameter
+	// Whole means that these are all the values that the chart will get, so one that it demands is an error.
+	Whole bool
+}
+
+// Values is a file of the tree, or else text that stands elsewhere.
+type Values struct {
+	File string
+	Text string
+	// Root is Text as parsed, with its positions.
+	Root *value.Node
+}
+
+// Has reports whether the folder is a chart.
+func (r *Reader) Has(dir string) bool {
+	_, info, err := r.Find(dir, FileName)
+	return err == nil && !info.IsDir()
+}
+
+// Installable returns the charts that stand alone: no library, and no part of another.
+func (r *Reader) Installable(dirs []string) []string {
+	borrowed := map[string]bool{}
+	for _, dir := range dirs {
+		for _, file := range []string{FileName, "requirements.yaml"} {
+			name, _, err := r.Find(dir, file)
+			if err != nil {
+				continue
+			}
+			if text, _ := r.Text(name); strings.Contains(text, "file://") {
+				for _, dependency := range r.chart(dir).borrowed {
+					borrowed[dependency] = true
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		name, _, err := r.Find(dir, FileName)
+		return err != nil || borrowed[dir] || r.root(name).Get("type").Str() == "library"
+	})
+}
+
+// Plan lists the chart's files, and renders nothing yet.
+func (r *Reader) Plan(install Install) *build.Plan {
+	c := r.chart(install.Dir)
+	plan := &build.Plan{Name: install.Name, Dir: install.Dir, Format: object.Helm}
+	for inside, name := range c.files {
+		if isPart(inside) {
+			plan.Files = append(plan.Files, name)
+		}
+	}
+	for _, values := range install.Values {
+		if values.File != "" {
+			plan.Files = append(plan.Files, values.File)
+		}
+	}
+	slices.Sort(plan.Files)
+	plan.Files = slices.Compact(plan.Files)
+	plan.Fill = func(ctx context.Context, unit *object.Unit) {
+		(&release{Reader: r, Install: install, chart: c}).fill(ctx, unit)
+	}
+	return plan
+}
+
+// isPart leaves out the files that lie in a chart, and that no render is likely to read.
+func isPart(inside string) bool {
+	top, _, _ := strings.Cut(inside, "/")
+	return !strings.EqualFold(path.Ext(inside), ".md") && !slices.Contains([]string{"ci", "tests", "unittests", ".helmignore"}, top) && !IsSpareValues(inside)
+}
+
+// IsSpareValues reports whether a path from a chart's folder is a values file that Helm reads only if it is named.
+func IsSpareValues(inside string) bool {
+	extension := path.Ext(inside)
+	top, _, _ := strings.Cut(inside, "/")
+	return (extension == ".yaml" || extension == ".yml") && inside != "values.yaml" && (top == "ci" || strings.Contains(top, "values"))
+}
+
+// release is one render of a chart.
+type release struct {
+	*Reader
+	Install
+	chart *chart
+}
+
+func (r *release) namespace() string { return cmp.Or(r.Namespace, r.Settings.DefaultNamespace()) }
+
+func (r *release) start() source.Span {
+	return source.Start(cmp.Or(r.chart.files[FileName], path.Join(r.Dir, FileName)))
+}
+
+func (r *release) fill(ctx context.Context, unit *object.Unit) {
+	unit.Faults, unit.Makers = slices.Clone(r.chart.remarks), slices.Clone(r.chart.makers)
+	job, ok := r.job(unit)
+	if !ok {
+		return
+	}
+	result := r.Render(ctx, job)
+	if result.Failure != nil {
+		r.fail(unit, r.explain(result.Failure))
+		return
+	}
+	var objects []*object.Object
+	for _, output := range result.Outputs {
+		read, faults, broken := r.read(output)
+		if broken {
+			r.fail(unit, faults[0])
+			return
+		}
+		objects, unit.Faults = append(objects, read...), append(unit.Faults, faults...)
+	}
+	guessed := r.Namespace == "" && r.Settings.Namespace == ""
+	for _, o := range objects {
+		o.SetNamespace(r.namespace(), guessed)
+		// Templates write .Release.Namespace out, which is no more than the guess.
+		o.NamespaceGuessed = guessed && o.Namespace == r.namespace()
+	}
+	spareHooks(objects)
+	unit.Add(objects...)
+}
+
+func (r *release) job(unit *object.Unit) (*render.Job, bool) {
+	options := r.capabilities()
+	options.Name, options.Namespace, options.Parameters = cmp.Or(r.Release, "release-name"), r.namespace(), r.Parameters
+	job := &render.Job{Release: &options, Files: map[string]string{}}
+	size := 0
+	read := func(name string) (string, bool) {
+		text, err := r.Text(name)
+		if size += len(text); err != nil {
+			unit.Faults = append(unit.Faults, build.Undecided(source.Start(name), "a chart needs this file, which cannot be read: "+build.Reason(err), "Check its permissions and size."))
+		} else if size > maxChartBytes {
+			unit.Faults = append(unit.Faults, build.Undecided(r.start(), "the chart's files pass "+source.Size(maxChartBytes)+", so it was not checked", "List what it does not need in .helmignore."))
+		}
+		return text, err == nil && size <= maxChartBytes
+	}
+	for _, inside := range slices.Sorted(maps.Keys(r.chart.files)) {
+		text, ok := read(r.chart.files[inside])
+		if !ok {
+			return nil, false
+		}
+		if job.Files[inside] = text; slices.Contains([]string{".yaml", ".yml", ".json", ".tpl"}, path.Ext(inside)) {
+			job.Files[inside] = source.Decode(text)
+		}
+	}
+	for _, values := range r.Values {
+		text, ok := values.Text, true
+		if values.File != "" {
+			text, ok = read(values.File)
+		}
+		if !ok {
+			return nil, false
+		}
+		if !build.IsText(text) {
+			unit.Faults = append(unit.Faults, build.Undecided(r.start(), "the chart was not checked, because one of its values files is encrypted", "Decrypt the file, and pass it with --values."))
+			return nil, false
+		}
+		options.Values = append(options.Values, source.Decode(text))
+	}
+	return job, true
+}
+
+// spareHooks keeps a hook from being a duplicate: it is applied at another time, and Helm replaces its namesake.
+func spareHooks(objects []*object.Object) {
+	copies := map[object.Key]int{}
+	for _, o := range objects {
+		copies[o.Key()]++
+	}
+	for _, o := range slices.Backward(objects) {
+		if copies[o.Key()] > 1 && o.Annotation("helm.sh/hook").IsSet() {
+			copies[o.Key()]--
+			o.Role = object.Fragment
+		}
+	}
+}

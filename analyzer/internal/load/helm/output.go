@@ -1,0 +1,85 @@
+package helm
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// read takes the objects from one file's text. If that is broken, the one fault says where.
+func (r *release) read(output render.Output) (objects []*object.Object, faults []finding.Finding, broken bool) {
+	if output.Verbatim && output.Source != "" {
+		content := manifest.Read(build.Parse(r.chart.files[output.Source], output.Text), false)
+		return content.Objects, content.Faults, false
+	}
+	t := r.template(output)
+	for offset, text := range pieces(output.Text) {
+		t.offset = offset
+		for _, document := range parse.Documents(t.origin.File, text) {
+			if document.Root == nil {
+				return nil, []finding.Finding{t.brokenOutput(document.Faults[len(document.Faults)-1])}, true
+			}
+			found, _ := manifest.Objects(document.Root)
+			for _, fault := range document.Faults {
+				if len(found) > 0 {
+					fault.At, fault.Related, fault.Object, fault.Root = t.faultSpan(fault.At), nil, found[0].ID(), found[0].Root
+					faults = append(faults, fault)
+				}
+			}
+			for _, o := range found {
+				o.Root = unshared(o.Root)
+				t.place(o.Root, t.faultSpan(o.Root.ValueSpan()), nil)
+			}
+			objects = append(objects, found...)
+		}
+	}
+	return objects, faults, false
+}
+
+// pieces splits as Helm does, which takes any line that starts with --- as a separator and trims each
+// piece. It yields the number of lines before each.
+func pieces(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		before := -1
+		for piece := range strings.SplitSeq("\n"+text, "\n---") {
+			content := strings.TrimLeft(piece, " \t\r\n")
+			if content != "" && !yield(before+strings.Count(piece[:len(piece)-len(content)], "\n"), strings.TrimRight(content, " \t\r\n")+"\n") {
+				return
+			}
+			before += strings.Count(piece, "\n") + 1
+		}
+	}
+}
+
+// unshared copies what aliases share, since each use gets a place of its own.
+func unshared(node *value.Node) *value.Node {
+	if node.Len() == 0 {
+		return node
+	}
+	children := make([]value.Node, 0, node.Len())
+	for _, field := range node.Fields() {
+		children = append(children, *unshared(field))
+	}
+	for item := range node.Items() {
+		children = append(children, *unshared(item))
+	}
+	return node.WithChildren(children)
+}
+
+func (t *template) brokenOutput(fault finding.Finding) finding.Finding {
+	fault.At, fault.Related = t.faultSpan(fault.At), nil
+	fault.At.Secret = fault.At.Origin.Privacy != source.Public
+	if fault.Rule == finding.SyntaxError {
+		fault.Rule, fault.Message = finding.RenderFailed, "the template writes broken YAML here: "+fault.Message
+		fault.Help = "Check the indentation and quoting of what is inserted; `helm template --debug` shows the text."
+	}
+	return fault
+}

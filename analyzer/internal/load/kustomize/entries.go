@@ -1,0 +1,233 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// findEntries rewrites every path of the spec. Kustomize itself fetches whatever looks like an
+// address, and no option stops it, so it is given only paths that were found in the tree and start with a dot.
+func (r *Reader) findEntries(l *layer) {
+	spec := &l.spec
+	spec.Resources, spec.Components = nil, nil
+	for _, key := range []string{"resources", "bases"} {
+		for entry := range field(l.root, key).Items() {
+			r.addChild(l, entry, false)
+		}
+	}
+	for entry := range field(l.root, "components").Items() {
+		r.addChild(l, entry, true)
+	}
+	for i := range spec.ConfigMapGenerator {
+		r.addGenerator(l, kinds.ConfigMap, &spec.ConfigMapGenerator[i].GeneratorArgs, field(l.root, "configMapGenerator").Index(i))
+	}
+	for i := range spec.SecretGenerator {
+		r.addGenerator(l, kinds.Secret, &spec.SecretGenerator[i].GeneratorArgs, field(l.root, "secretGenerator").Index(i))
+	}
+	r.findPatches(l)
+	spec.Crds = r.dataFiles(l, spec.Crds, field(l.root, "crds"))
+	spec.Configurations = r.dataFiles(l, spec.Configurations, field(l.root, "configurations"))
+	replacements := spec.Replacements[:0]
+	for i, replacement := range spec.Replacements {
+		if r.rewrite(l, &replacement.Path, field(field(l.root, "replacements").Index(i), "path")) {
+			replacements = append(replacements, replacement)
+		}
+	}
+	spec.Replacements = replacements
+	if schema, named := spec.OpenAPI["path"]; named {
+		if spec.OpenAPI = nil; r.rewrite(l, &schema, field(l.root, "openapi")) {
+			spec.OpenAPI = map[string]string{"path": schema}
+		}
+	}
+	spec.Generators, spec.Transformers = r.plugins(l, field(l.root, "generators")), r.plugins(l, field(l.root, "transformers"))
+	// Validators change nothing.
+	spec.Validators = nil
+	r.dropCharts(l)
+	l.modernize()
+}
+
+// modernize avoids the warnings that Kustomize prints for old fields, and what would change the order of its output.
+func (l *layer) modernize() {
+	spec := &l.spec
+	if spec.CommonLabels != nil {
+		spec.Labels = append(spec.Labels, types.Label{Pairs: spec.CommonLabels, IncludeSelectors: true})
+	}
+	spec.CommonLabels, spec.SortOptions, spec.BuildMetadata = nil, nil, nil
+	// Kustomize refuses a kustomization that is empty, as this one may be by now.
+	spec.MetaData = &types.ObjectMeta{Name: "klint"}
+}
+
+func (r *Reader) dropCharts(l *layer) {
+	for _, key := range []string{"helmCharts", "helmChartInflationGenerator"} {
+		for chart := range field(l.root, key).Items() {
+			name := cmp.Or(chart.Get("name"), chart.Get("chartName"), chart)
+			l.leaveOut(name, fmt.Sprintf("the chart %q", name), "which Kustomize inflates only by running Helm")
+			chart.Walk(func(node *value.Node) bool {
+				if strings.HasSuffix(node.Key(), "aluesFile") {
+					r.claimWords(l, node.Text())
+				}
+				return true
+			})
+		}
+	}
+	l.spec.HelmCharts, l.spec.HelmGlobals = nil, nil
+}
+
+func (r *Reader) addChild(l *layer, entry *value.Node, component bool) {
+	name, info := r.locate(l, entry.Text(), entry)
+	found := child{entry: entry, component: component}
+	switch {
+	case info == nil:
+		return
+	case info.IsDir() && len(r.filesIn(name)) == 0 && r.LeftOut(path.Join(name, fileNames[0])):
+		l.leaveOut(entry, fmt.Sprintf("the folder %q", entry), "whose content is not in this checkout")
+		return
+	case info.IsDir():
+		found.dir = name
+	case component:
+		l.files = append(l.files, name)
+		l.fail(entry.Span(), fmt.Sprintf("the component %q is a file, so the build fails", entry), "Name the component's folder, or list the file under resources.")
+		return
+	default:
+		found.file = name
+		l.files = append(l.files, name)
+	}
+	l.children = append(l.children, found)
+	if component {
+		l.spec.Components = append(l.spec.Components, l.relative(name))
+	} else {
+		l.spec.Resources = append(l.spec.Resources, l.relative(name))
+	}
+}
+
+func (l *layer) relative(name string) string {
+	// Both are relative to the tree, so this cannot fail.
+	relative, _ := filepath.Rel(l.dir, name)
+	return "./" + filepath.ToSlash(relative)
+}
+
+var address = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9-]*@[^/]*[:/]|github\.com[:/])|\?(ref|version)=`)
+})
+
+// locate finds what an entry names. Where it returns no FileInfo, it has recorded why.
+func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.FileInfo) {
+	node = cmp.Or(node, l.root)
+	if address().MatchString(entry) {
+		l.leaveOut(node, fmt.Sprintf("the remote source %q", withoutCredentials(entry)), "which klint does not fetch")
+		return "", nil
+	}
+	name, info, err := r.Find(l.dir, entry)
+	if err == nil && entry != "" {
+		return name, info
+	}
+	l.absent = append(l.absent, name)
+	what := fmt.Sprintf("%q", entry)
+	switch {
+	case entry == "":
+		l.fail(l.spanOf(node), "this entry is empty, so the build fails", "Give it a path, or remove it.")
+	case errors.Is(err, tree.ErrOutside):
+		l.leaveOut(node, what, "which lies outside the repository")
+	case errors.Is(err, fs.ErrPermission):
+		l.leaveOut(node, what, "which cannot be read")
+	case value.HasPlaceholder(entry) || value.IsBlank(entry):
+		l.leaveOut(node, what, "whose path is filled in later")
+	case r.LeftOut(name):
+		l.leaveOut(node, what, "which is kept out of the repository")
+	case errors.Is(err, fs.ErrNotExist):
+		l.fail(l.spanOf(node), what+" does not exist, so the build fails", r.suggest(name))
+	default:
+		l.fail(l.spanOf(node), what+" cannot be read ("+build.Reason(err)+"), so the build fails", "Name a regular file or a folder.")
+	}
+	return "", nil
+}
+
+var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/@]*@|(\?).*(?i:token|key|sig).*`) })
+
+func withoutCredentials(address string) string {
+	return credentials().ReplaceAllString(address, "$1$2…")
+}
+
+func (r *Reader) suggest(absent string) string {
+	entries, _ := r.Tree.ReadDir(path.Dir(absent))
+	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
+	for _, entry := range entries {
+		if strings.EqualFold(stem(entry.Name()), stem(absent)) || nearmiss.Typo(stem(absent), stem(entry.Name())) {
+			return fmt.Sprintf("Did you mean %q?", entry.Name())
+		}
+	}
+	return "Correct the path, add the file, or remove the entry."
+}
+
+const checkedWithout = "the build was checked without "
+
+// leaveOut builds the rest without an entry, which may then be the maker of anything.
+func (l *layer) leaveOut(node *value.Node, what, why string) {
+	at := l.spanOf(node)
+	at.Secret = at.Secret || withoutCredentials(node.Text()) != node.Text()
+	l.remarks = append(l.remarks, build.Undecided(at, checkedWithout+what+", "+why,
+		"To check all of it, pipe the output of `kustomize build` to `klint check -`."))
+	l.makers = append(l.makers, object.Maker{What: what + " of " + cmp.Or(l.file, l.dir), At: at})
+}
+
+// rewrite points a path at a file that Kustomize is given as it stands. An empty path is left alone.
+func (r *Reader) rewrite(l *layer, entry *string, node *value.Node) bool {
+	if *entry == "" {
+		return true
+	}
+	name := r.dataFile(l, *entry, node)
+	if name != "" {
+		*entry = l.relative(name)
+	}
+	return name != ""
+}
+
+func (r *Reader) dataFile(l *layer, entry string, node *value.Node) string {
+	name, info := r.locate(l, entry, node)
+	if info == nil {
+		return ""
+	}
+	if info.IsDir() {
+		l.fail(l.spanOf(node), fmt.Sprintf("%q is a folder, where Kustomize needs a file", entry), "Name each file.")
+		return ""
+	}
+	l.files, l.data[name] = append(l.files, name), name
+	return name
+}
+
+func (r *Reader) dataFiles(l *layer, entries []string, list *value.Node) (kept []string) {
+	for i, entry := range entries {
+		if r.rewrite(l, &entry, cmp.Or(list.Index(i), list)) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
+// claimWords claims the files and bases that text names, for text that is not understood. They would
+// otherwise be checked as if they were whole.
+func (r *Reader) claimWords(l *layer, text string) {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'[],=", r) }) {
+		if name, info, err := r.Find(l.dir, word); err == nil && !info.IsDir() {
+			l.files = append(l.files, name)
+		} else if err == nil && len(l.faults) > 0 && !tree.Within(l.dir, name) && len(r.filesIn(name)) > 0 {
+			l.children = append(l.children, child{dir: name})
+		}
+	}
+}

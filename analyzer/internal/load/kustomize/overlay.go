@@ -1,0 +1,147 @@
+package kustomize
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// overlay is one build: a kustomization, and all the layers below it.
+type overlay struct {
+	*Reader
+	name   string
+	top    *layer
+	layers []*layer
+}
+
+func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
+	// The layers are shared, so what this build finds is gathered in one of its own.
+	found := &layer{file: v.top.file, dir: v.top.dir, at: v.top.at}
+	job := &render.Job{Dir: v.top.dir, Files: map[string]string{}}
+	v.checkChildren(found, v.top, nil, map[*layer]bool{})
+	for _, l := range v.layers {
+		found.faults, found.remarks, found.makers = append(found.faults, l.faults...), append(found.remarks, l.remarks...), append(found.makers, l.makers...)
+		v.addFiles(job, found, l)
+	}
+	if v.top.empty && v.top == v.layer(v.top.dir) {
+		found.fail(v.top.at, "this kustomization is empty, so Kustomize refuses it", emptyHelp)
+	}
+	unit.Makers = found.makers
+	if unit.Faults = slices.Concat(found.faults, found.remarks); len(found.faults) > 0 {
+		return
+	}
+	result := v.Render(ctx, job)
+	partial := slices.ContainsFunc(found.remarks, func(remark finding.Finding) bool { return remark.Rule == finding.RenderFailed })
+	switch {
+	case result.Failure == nil:
+		v.addObjects(unit, result.Outputs)
+	case result.Failure.Cause == render.Aborted:
+		unit.Faults = append(unit.Faults, build.Aborted(v.top.at, "the kustomization", result.Failure.Message))
+	case !partial:
+		unit.Faults = append(unit.Faults, v.explain(result.Failure.Message))
+	default:
+		for i := range unit.Faults {
+			unit.Faults[i].Message = strings.Replace(unit.Faults[i].Message, checkedWithout, "the build cannot be checked without ", 1)
+		}
+	}
+}
+
+const emptyHelp = `List its resources, write "resources: []", or remove it.`
+
+// checkChildren finds the folders that Kustomize would refuse to enter. Above are the layers that lead to this one.
+func (v *overlay) checkChildren(found, l *layer, above []*layer, checked map[*layer]bool) {
+	if checked[l] || len(l.faults) > 0 {
+		return
+	}
+	checked[l], above = true, append(above, l)
+	for _, child := range l.children {
+		if child.dir == "" {
+			continue
+		}
+		below := v.layer(child.dir)
+		fail := func(what, help string) {
+			found.fail(child.entry.Span(), fmt.Sprintf("%q %s, so the build fails", child.entry, what), help)
+		}
+		switch {
+		case below == nil:
+			fail("is a folder with no kustomization.yaml", "Add one there, or list the folder's files.")
+		case slices.ContainsFunc(above, func(parent *layer) bool { return tree.Within(parent.dir, child.dir) }):
+			fail("is or holds a folder that leads here, which Kustomize takes as a cycle", "Move what is shared to a folder of its own, and list that.")
+		case below.root != nil && below.component && !child.component:
+			fail("is a Component, and is listed as a resource", "List it under components.")
+		case below.root != nil && !below.component && child.component:
+			fail("is no Component", "List it under resources, or give it kind: Component.")
+		case below.empty:
+			found.fail(below.at, "this kustomization is empty, so Kustomize refuses it", emptyHelp)
+		default:
+			v.checkChildren(found, below, above, checked)
+		}
+	}
+}
+
+func (v *overlay) addFiles(job *render.Job, found, l *layer) {
+	spec, err := json.Marshal(l.spec)
+	if err != nil {
+		found.fail(l.at, "this kustomization cannot be passed to Kustomize: "+err.Error(), "Check its fields against Kustomize's reference.")
+	}
+	for name, file := range l.data {
+		text, err := v.Text(file)
+		if err != nil {
+			found.faults = append(found.faults, build.Undecided(source.Start(file), "a build needs this file, which cannot be read: "+build.Reason(err), "Check its permissions and size."))
+		}
+		job.Files[name] = text
+	}
+	for _, child := range l.children {
+		if child.file == "" {
+			continue
+		}
+		resource := v.resource(child.file)
+		found.faults, job.Files[child.file] = append(found.faults, resource.faults...), resource.tagged
+		if resource.unreadable != "" {
+			found.leaveOut(child.entry, fmt.Sprintf("%q", child.entry), resource.unreadable)
+		}
+	}
+	for _, p := range l.patches {
+		documents := p.read(v.Workspace)
+		if manifest.IsTemplate(documents) {
+			found.faults = append(found.faults, build.Undecided(l.spanOf(p.entry), "this patch is a template of another tool, so the build was not checked", "Check the files that the tool writes."))
+			continue
+		}
+		for _, document := range documents {
+			if document.Root == nil {
+				found.faults = append(found.faults, document.Faults...)
+			} else {
+				found.remarks = append(found.remarks, document.Faults...)
+			}
+		}
+		if p.file != "" {
+			job.Files[p.file] = source.Decode(job.Files[p.file])
+		}
+	}
+	job.Files[path.Join(l.dir, fileNames[0])] = string(spec)
+}
+
+func (v *overlay) addObjects(unit *object.Unit, outputs []render.Output) {
+	lineages := v.lineages()
+	for _, output := range outputs {
+		for _, document := range parse.Documents(v.top.at.File(), output.Text) {
+			objects, _ := manifest.Objects(document.Root)
+			for _, o := range objects {
+				lineages.of(o, output.Source).place(o, v.top.at)
+			}
+			unit.Add(objects...)
+		}
+	}
+}
