@@ -122,6 +122,10 @@ func (in *Input) More(ctx context.Context, wants []Want) (bool, error) {
 
 // defines reports whether a part of a kustomization has an object, or a generator, of the wanted name.
 func (c *catalog) defines(name, text string, want Want) bool {
+	// No name has capitals, so such a word is a kind or a field.
+	if len(want.Words) > 0 && want.Words[0] != strings.ToLower(want.Words[0]) {
+		return !slices.ContainsFunc(want.Words, func(word string) bool { return !strings.Contains(text, word) })
+	}
 	if len(want.Words) != 1 || !strings.Contains(text, want.Words[0]) || strings.Contains(text, "{{") && c.chartOf(name) != "" {
 		return false
 	}

@@ -181,7 +181,7 @@ func (in *installation) outputs(marked, plain map[string]string) []Output {
 	return outputs
 }
 
-var templatePosition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[( ])([^\s()"]+):(\d+)(?::\d+)?\)?:?`) })
+var templatePosition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[( ])([^\s()":]+):(\d+)(?::\d+)?\)?:?`) })
 
 // failure finds the innermost template that the engine's message names, and what it says of it.
 func (in *installation) failure(err error) Result {
