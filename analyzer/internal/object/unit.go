@@ -38,6 +38,8 @@ type Unit struct {
 	Objects     []*Object
 	Kubeconfigs []*Kubeconfig
 	Resources   []*Resource
+	// Stack is empty unless the unit is Pulumi's or Terraform's.
+	Stack Stack
 	// Deleted holds what a plan, a preview or a change removes.
 	Deleted []*Object
 	// Unlisted holds the objects of files beside a kustomization that it does not list. They are

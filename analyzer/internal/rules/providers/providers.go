@@ -1,7 +1,30 @@
-// Package providers holds the rules for providers and state.
+// Package providers holds the rules on Pulumi's and Terraform's own affairs: providers, waits and the health of a state.
 package providers
 
-import "github.com/klint-dev/klint/analyzer/internal/rule"
+import (
+	"fmt"
 
-// Rules lists the package's rules.
-func Rules() []*rule.Rule { return nil }
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+)
+
+// Rules lists the rules of this package.
+func Rules() []*rule.Rule {
+	return []*rule.Rule{
+		missingProvider, defaultProvider, reservedAnnotation, copiedMetadata, providerConfig,
+		awaitBlocked, stateIntegrity, pendingOperation, plaintextSecret, stateEncrypted,
+	}
+}
+
+// describe names a resource as its author knows it.
+func describe(format object.Format, resource *object.Resource) string {
+	switch {
+	case format.IsTerraform():
+		return resource.Address
+	case resource.Object != nil:
+		return fmt.Sprintf("%s %q", resource.Object.Kind, resource.Name)
+	case resource.Address == "":
+		return "a resource"
+	}
+	return fmt.Sprintf("resource %q", resource.Name)
+}

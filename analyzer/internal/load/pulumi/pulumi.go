@@ -1,0 +1,76 @@
+// Package pulumi reads what Pulumi writes: stack exports, checkpoints, previews and saved plans.
+package pulumi
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// newestVersion is that of the last export format whose meaning is known.
+const newestVersion = 4
+
+// Recognises reports whether a document is one that Read takes.
+func Recognises(root *value.Node) bool { return formatOf(root) != "" }
+
+func formatOf(root *value.Node) object.Format {
+	versioned := root.Get("version").Kind() == value.Int
+	switch {
+	case versioned && isDeployment(root.Get("deployment")),
+		versioned && isCheckpoint(root.Get("checkpoint")),
+		(root.Get("target") != nil || root.Get("stack") != nil) && root.Get("latest", "resources").Kind() == value.List:
+		return object.PulumiState
+	case root.Get("resourcePlans").Kind() == value.Map && root.Get("manifest") != nil:
+		return object.PulumiPlan
+	case isPreview(root):
+		return object.PulumiPreview
+	}
+	return ""
+}
+
+func isDeployment(deployment *value.Node) bool {
+	return deployment.Kind() == value.Map && (deployment.Len() == 0 || deployment.Get("manifest") != nil ||
+		deployment.Get("secrets_providers") != nil || deployment.Get("resources") != nil)
+}
+
+func isCheckpoint(checkpoint *value.Node) bool {
+	return checkpoint.Kind() == value.Map && (checkpoint.Len() == 0 || checkpoint.Get("stack") != nil || checkpoint.Get("latest") != nil)
+}
+
+func isPreview(root *value.Node) bool {
+	if first := root.Get("steps").Index(0); first != nil {
+		return first.Get("op").Kind() == value.String && strings.HasPrefix(first.Get("urn").Text(), urnPrefix)
+	}
+	// A program that fails at once gives no steps.
+	return root.Get("changeSummary").Kind() == value.Map || root.Get("diagnostics").Kind() == value.List && root.Get("duration") != nil
+}
+
+// Read makes the unit of a document that Recognises takes, and changes the document as it goes.
+// An error says why the file cannot be checked, and what to do instead.
+func Read(file string, root *value.Node) (*object.Unit, error) {
+	if version, _ := root.Get("version").Int(); version > newestVersion {
+		return nil, fmt.Errorf("this Pulumi state has format version %d, and klint reads up to %d: upgrade klint, or run `pulumi preview --json --show-sames | klint check -`",
+			version, newestVersion)
+	}
+	s := &stack{
+		unit:       &object.Unit{Name: file, Dir: path.Dir(file), Format: formatOf(root), Files: []string{file}, Built: true},
+		providers:  map[string]*object.Provider{},
+		byURN:      map[string]*object.Resource{},
+		namespaces: map[*object.Provider]string{},
+	}
+	switch s.unit.Format {
+	case object.PulumiPreview:
+		s.readPreview(root)
+	case object.PulumiPlan:
+		s.readPlan(root)
+	default:
+		if err := s.readState(root); err != nil {
+			return nil, err
+		}
+	}
+	s.build()
+	return s.unit, nil
+}

@@ -1,0 +1,40 @@
+package providers
+
+import (
+	"fmt"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+)
+
+var plaintextSecret = &rule.Rule{
+	ID: "plaintext-secret", Severity: finding.Warning,
+	Summary: "Cluster credentials stored unencrypted in a Pulumi stack",
+	Check:   checkPlaintextSecret,
+}
+
+func checkPlaintextSecret(pass *rule.Pass) {
+	inProvider := map[string]bool{}
+	for _, credential := range pass.Unit.Stack.Credentials {
+		if !credential.IsOutput {
+			inProvider[credential.Field.Text()] = true
+		}
+	}
+	for _, credential := range pass.Unit.Stack.Credentials {
+		holder := fmt.Sprintf("the kubeconfig of provider %q", credential.Resource.Name)
+		help := "Wrap the kubeconfig in pulumi.secret(), or set it with `pulumi config set --secret`."
+		if credential.IsOutput {
+			// Marking the provider's kubeconfig at its source encrypts the output too.
+			if inProvider[credential.Field.Text()] {
+				continue
+			}
+			holder = "the kubeconfig in the stack's " + credential.Resource.Entry.PathTo(credential.Carrier).Exact
+			help = "Wrap the output in pulumi.secret()."
+		}
+		pass.Report(rule.Fault{
+			Resource: credential.Resource, At: credential.Carrier,
+			Message: fmt.Sprintf("%s holds a %s that is not encrypted, so whoever can read the state can enter the cluster", holder, credential.Field.Key()),
+			Help:    help + " Then replace the credential, since earlier checkpoints keep it.",
+		})
+	}
+}
