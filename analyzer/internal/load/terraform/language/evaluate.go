@@ -1,0 +1,194 @@
+package language
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+// evaluate gives unknown values for all that fails: HCL puts one in the place of each name or function that it is not given.
+func (s *Scope) evaluate(expression hclsyntax.Expression, instance Instance) (result cty.Value) {
+	if expression == nil {
+		return cty.DynamicVal
+	}
+	defer func() {
+		// cty panics on operands that Terraform would have refused before evaluating them.
+		if recover() != nil {
+			result = cty.DynamicVal
+		}
+	}()
+	references := expression.Variables()
+	context := &hcl.EvalContext{Functions: s.run.functions, Variables: s.lookUp(references, instance)}
+	for _, reference := range references {
+		if used, _ := reference.TraverseAbs(context); !s.run.afford(used) {
+			return cty.DynamicVal
+		}
+	}
+	result, _ = expression.Value(context)
+	if !s.run.afford(result) {
+		return cty.DynamicVal
+	}
+	return result
+}
+
+// lookUp evaluates only the names that the references need.
+func (s *Scope) lookUp(references []hcl.Traversal, instance Instance) map[string]cty.Value {
+	groups, outputs := map[string]map[string]cty.Value{}, map[string]map[string]cty.Value{}
+	put := func(into map[string]map[string]cty.Value, group, name string, content cty.Value) {
+		if into[group] == nil {
+			into[group] = map[string]cty.Value{}
+		}
+		into[group][name] = content
+	}
+	variables := map[string]cty.Value{}
+	for _, reference := range references {
+		group, name := reference.RootName(), attributeAt(reference, 1)
+		if own, isOwn := instance.names[group]; isOwn {
+			variables[group] = own
+		} else if group == "module" {
+			put(outputs, name, attributeAt(reference, 2), s.output(name, attributeAt(reference, 2)))
+		} else {
+			put(groups, group, name, s.remember(group+"."+name, func() cty.Value { return s.named(group, name) }))
+		}
+	}
+	for call, wanted := range outputs {
+		// The empty name stands for the module as a whole.
+		if _, whole := wanted[""]; whole {
+			put(groups, "module", call, cty.DynamicVal)
+		} else {
+			put(groups, "module", call, cty.ObjectVal(wanted))
+		}
+	}
+	for group, members := range groups {
+		variables[group] = cty.ObjectVal(members)
+	}
+	return variables
+}
+
+func attributeAt(reference hcl.Traversal, i int) string {
+	if i < len(reference) {
+		if step, isAttribute := reference[i].(hcl.TraverseAttr); isAttribute {
+			return step.Name
+		}
+	}
+	return ""
+}
+
+// remember evaluates a name once. One that needs itself is unknown.
+func (s *Scope) remember(name string, evaluate func() cty.Value) cty.Value {
+	if _, started := s.values[name]; !started {
+		s.values[name] = cty.DynamicVal
+		if s.run.depth++; s.run.depth < source.MaxDepth/10 {
+			s.values[name] = evaluate()
+		}
+		s.run.depth--
+	}
+	return s.values[name]
+}
+
+func (s *Scope) named(group, name string) cty.Value {
+	switch group {
+	case "local":
+		return s.evaluate(s.locals[name], Instance{})
+	case "var":
+		return s.variable(name)
+	case "path":
+		if relative, err := filepath.Rel(s.run.rootDir, s.Dir); err == nil && name == "module" {
+			return cty.StringVal(filepath.ToSlash(relative))
+		} else if name == "root" {
+			return cty.StringVal(".")
+		}
+	default:
+		if block := s.blocks[group+"."+name]; block != nil && block.Type == "resource" {
+			return s.resource(block)
+		}
+	}
+	return cty.DynamicVal
+}
+
+// variable is unknown in the root, where the command line can override any default, and if it is sensitive.
+func (s *Scope) variable(name string) cty.Value {
+	declaration := s.blocks["variable."+name]
+	if s.Parent == nil || declaration == nil || textOf(s.evaluate(Argument(declaration, "sensitive"), Instance{})) == "true" {
+		return cty.DynamicVal
+	}
+	given := Argument(s.Call, name)
+	result := s.Parent.evaluate(given, s.instance)
+	if given == nil || result.IsNull() && textOf(s.evaluate(Argument(declaration, "nullable"), Instance{})) == "false" {
+		result = s.evaluate(Argument(declaration, "default"), Instance{})
+	}
+	constraint := Argument(declaration, "type")
+	if constraint == nil {
+		return result
+	}
+	wanted, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(unwrap(constraint))
+	if diagnostics.HasErrors() {
+		return cty.DynamicVal
+	}
+	if defaults != nil && !result.IsNull() {
+		result = defaults.Apply(result)
+	}
+	if converted, err := convert.Convert(result, wanted); err == nil {
+		return converted
+	}
+	return cty.DynamicVal
+}
+
+func (s *Scope) output(call, name string) cty.Value {
+	child := s.onlyChild(call)
+	if child == nil {
+		return cty.DynamicVal
+	}
+	return child.remember("output."+name, func() cty.Value {
+		return child.evaluate(Argument(child.blocks["output."+name], "value"), Instance{})
+	})
+}
+
+// onlyChild is the local module of a call without count or for_each.
+func (s *Scope) onlyChild(name string) *Scope {
+	call := s.blocks["module."+name]
+	if call == nil || Argument(call, "count") != nil || Argument(call, "for_each") != nil || len(s.Children(call)) != 1 {
+		return nil
+	}
+	return s.Children(call)[0]
+}
+
+// resource holds only the arguments that were written, so that asking for a computed attribute fails.
+func (s *Scope) resource(block *Block) cty.Value {
+	var list []cty.Value
+	byKey := map[string]cty.Value{}
+	for _, instance := range s.Instances(block) {
+		if instance.Key == "" && (Argument(block, "count") != nil || Argument(block, "for_each") != nil) {
+			return cty.DynamicVal
+		}
+		arguments := s.Arguments(block, instance)
+		if strings.HasPrefix(block.Labels[0], "kubernetes_secret") {
+			arguments = arguments.Without("data", "binary_data")
+		}
+		list = append(list, toValue(arguments))
+		byKey[instance.key] = list[len(list)-1]
+	}
+	switch {
+	case Argument(block, "count") != nil:
+		return cty.TupleVal(list)
+	case Argument(block, "for_each") != nil:
+		return cty.ObjectVal(byKey)
+	}
+	return list[0]
+}
+
+// textOf is a known string, number or boolean as text, and empty for all else.
+func textOf(content cty.Value) string {
+	text, err := convert.Convert(content, cty.String)
+	if err != nil || !text.IsKnown() || text.IsNull() {
+		return ""
+	}
+	return text.AsString()
+}

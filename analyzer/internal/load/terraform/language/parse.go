@@ -1,0 +1,157 @@
+package language
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+const (
+	// maxSourceBytes is small because HCL's tokens and nodes take some hundred times the size of their text.
+	maxSourceBytes = 8 << 20
+	// maxOperators bounds a chain such as !!!x or a+a+a, for which the parser recurses as it does for brackets.
+	maxOperators = 10 * source.MaxDepth
+)
+
+// labelCounts holds the top-level blocks that klint reads.
+var labelCounts = map[string]int{
+	"resource": 2, "data": 2, "module": 1, "provider": 1, "variable": 1, "output": 1, "locals": 0, "terraform": 0, "moved": 0,
+}
+
+// readText reads only regular files inside the tree, since a configuration may name any path.
+func readText(files tree.Tree, name string) (string, error) {
+	resolved, err := files.Resolve(name)
+	if err != nil {
+		return "", err
+	}
+	if info, err := files.Stat(resolved); err == nil && !info.Mode().IsRegular() {
+		return "", fs.ErrInvalid
+	}
+	raw, err := tree.Read(files, resolved, maxSourceBytes, 0)
+	return source.Decode(raw), err
+}
+
+func (m *Module) parseFile(files tree.Tree, name string) []*Block {
+	text, err := readText(files, name)
+	if err != nil && !errors.Is(err, tree.ErrTooLarge) {
+		m.Skipped, m.Incomplete = append(m.Skipped, discover.Unreadable(name, err)), true
+		return nil
+	}
+	m.Files = append(m.Files, name)
+	var blocks []*Block
+	var fault *finding.Finding
+	switch {
+	case err != nil:
+		fault = limitFault(source.Start(name), "is larger than "+source.Size(maxSourceBytes))
+	case strings.HasSuffix(name, ".json"):
+		blocks, fault = parseJSON(name, text)
+	default:
+		blocks, fault = parseNative(name, text)
+	}
+	if fault != nil {
+		m.Faults, m.Unread, m.Incomplete = append(m.Faults, *fault), append(m.Unread, object.Unread{File: name, Text: text}), true
+	}
+	for _, block := range blocks {
+		meterLoops(block)
+	}
+	return blocks
+}
+
+func parseNative(name, text string) ([]*Block, *finding.Finding) {
+	tokens, _ := hclsyntax.LexConfig([]byte(text), name, hcl.InitialPos)
+	if at, found := tooDeep(tokens); found {
+		return nil, limitFault(hiddenSpan(at), fmt.Sprintf("is nested more than %d levels deep", source.MaxDepth))
+	}
+	file, diagnostics := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos)
+	for _, diagnostic := range diagnostics {
+		if diagnostic.Severity != hcl.DiagError {
+			continue
+		}
+		// A diagnostic's detail can quote the text, so only its summary is shown.
+		fault := finding.Finding{
+			Rule: finding.SyntaxError, Severity: finding.Error, At: source.Start(name),
+			Message: "this is not valid HCL: " + strings.ToLower(diagnostic.Summary),
+			Help:    "Run `terraform validate` or `tofu validate` for the details.",
+		}
+		if diagnostic.Subject != nil {
+			fault.At = hiddenSpan(*diagnostic.Subject)
+		}
+		return nil, &fault
+	}
+	return file.Body.(*hclsyntax.Body).Blocks, nil
+}
+
+// parseTemplate returns nil for text that is no template, or is too deep to parse safely.
+func parseTemplate(text string, at hcl.Range) hclsyntax.Expression {
+	tokens, _ := hclsyntax.LexTemplate([]byte(text), at.Filename, at.Start)
+	if _, found := tooDeep(tokens); found {
+		return nil
+	}
+	template, diagnostics := hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start)
+	if diagnostics.HasErrors() {
+		return nil
+	}
+	return template
+}
+
+// tooDeep finds where the parser, which has no limit of its own, would begin to risk its stack.
+func tooDeep(tokens hclsyntax.Tokens) (hcl.Range, bool) {
+	// operators counts those of all unfinished expressions; outer holds that count at each open bracket.
+	outer, operators := []int{0}, 0
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			outer = append(outer, operators)
+		case hclsyntax.TokenTemplateControl:
+			operators++
+			outer = append(outer, operators)
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			if len(outer) > 1 {
+				operators, outer = outer[len(outer)-1], outer[:len(outer)-1]
+			}
+			if token.Type == hclsyntax.TokenCBrack {
+				operators++
+			}
+		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
+			operators = outer[len(outer)-1]
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent,
+			hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
+			hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
+			operators++
+		}
+		if len(outer) > source.MaxDepth || operators > maxOperators {
+			return token.Range, true
+		}
+	}
+	return hcl.Range{}, false
+}
+
+func limitFault(at source.Span, problem string) *finding.Finding {
+	return &finding.Finding{
+		Rule: finding.InputLimit, Severity: finding.Error, At: at,
+		Message: "this file " + problem + ", so it was not checked", Help: "Split it, or move the data to a file of its own.",
+	}
+}
+
+func spanOf(origin *source.Origin, at hcl.Range) source.Span {
+	width := 1
+	if at.End.Line == at.Start.Line {
+		width = max(width, at.End.Column-at.Start.Column)
+	}
+	return source.Span{Origin: origin, Line: at.Start.Line, Column: at.Start.Column, Width: width}
+}
+
+// hiddenSpan is for text that is not understood, and so may be a secret.
+func hiddenSpan(at hcl.Range) source.Span {
+	return spanOf(&source.Origin{File: at.Filename, Privacy: source.Hidden}, at)
+}
