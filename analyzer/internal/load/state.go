@@ -162,7 +162,7 @@ func (f *file) addFault(tool stateTool, fault finding.Finding) {
 }
 
 // combineState joins the views that one folder has of the same resources. names are all opened files.
-func combineState(ctx context.Context, request Request, names []string, input *Input) error {
+func combineState(ctx context.Context, request Request, names []string, units []*object.Unit) ([]*object.Unit, error) {
 	folders := terraform.Folders{Tree: request.Tree, Wanted: request.Covers}
 	for _, name := range names {
 		if language.IsSource(name) {
@@ -171,19 +171,17 @@ func combineState(ctx context.Context, request Request, names []string, input *I
 	}
 	slices.Sort(folders.Dirs)
 	folders.Dirs = slices.Compact(folders.Dirs)
-	for _, unit := range input.Units {
-		if _, isStream := input.Texts[unit.Name]; unit.Format.IsTerraform() && !isStream {
+	for _, unit := range units {
+		if unit.Format.IsTerraform() && !slices.ContainsFunc(request.Streams, func(stream Stream) bool { return stream.Name == unit.Name }) {
 			folders.Views = append(folders.Views, unit)
 		}
 	}
-	if len(folders.Dirs)+len(folders.Views) > 0 {
-		units, skipped, err := terraform.Combine(ctx, folders)
-		if err != nil {
-			return err
-		}
-		input.Units, input.Skipped = append(input.Units, units...), append(input.Skipped, skipped...)
+	configured, err := terraform.Combine(ctx, folders)
+	if err != nil {
+		return nil, err
 	}
-	return refuseOnlyEncrypted(request, input.Units)
+	units = append(units, configured...)
+	return units, refuseOnlyEncrypted(request, units)
 }
 
 // refuseOnlyEncrypted keeps a run that could check nothing from passing.

@@ -26,7 +26,7 @@ type Folders struct {
 
 // Combine reads the configuration, and returns its units. Where a folder has several views of the
 // same resources, objects come from the plan, else the state, else the configuration; it changes the views to that end.
-func Combine(ctx context.Context, folders Folders) ([]*object.Unit, []finding.Skip, error) {
+func Combine(ctx context.Context, folders Folders) ([]*object.Unit, error) {
 	views := map[string][]*object.Unit{}
 	for _, view := range folders.Views {
 		dir, _, _ := strings.Cut("/"+view.Dir+"/", "/terraform.tfstate.d/")
@@ -38,15 +38,9 @@ func Combine(ctx context.Context, folders Folders) ([]*object.Unit, []finding.Sk
 	}
 	modules, err := readModules(ctx, folders.Tree, folders.Dirs)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var skipped []finding.Skip
-	for _, dir := range folders.Dirs {
-		if modules[dir] != nil {
-			skipped = append(skipped, modules[dir].Skipped...)
-		}
-	}
-	units, err := parallel.Map(ctx, rootsOf(modules, folders.Dirs, views), func(root *language.Module) *object.Unit {
+	return parallel.Map(ctx, rootsOf(modules, folders.Dirs, views), func(root *language.Module) *object.Unit {
 		scope := language.NewRoot(folders.Tree, root, func(dir string) *language.Module { return modules[dir] })
 		c := readConfiguration(scope, len(views[root.Dir]) > 0)
 		for _, view := range views[root.Dir] {
@@ -54,7 +48,6 @@ func Combine(ctx context.Context, folders Folders) ([]*object.Unit, []finding.Sk
 		}
 		return c.unit
 	})
-	return units, skipped, err
 }
 
 // readModules reads the folders, and all that they call.

@@ -120,4 +120,3 @@ func (w *world) addRelease(in instance) {
 		}
 	}
 }
-

@@ -13,7 +13,7 @@ import (
 
 var copiedMetadata = &rule.Rule{
 	ID: "copied-metadata", Severity: finding.Error,
-	Summary: "Metadata that the server sets, copied into a resource's inputs",
+	Summary: "Metadata that the server sets, copied into a resource's inputs.",
 	Check:   checkCopiedMetadata,
 }
 

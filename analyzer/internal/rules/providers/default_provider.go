@@ -11,7 +11,7 @@ import (
 
 var defaultProvider = &rule.Rule{
 	ID: "default-provider", Severity: finding.Warning,
-	Summary: "A resource that falls to the ambient default provider while its neighbours use an explicit one",
+	Summary: "A resource that falls to the ambient default provider while its neighbours use an explicit one.",
 	Check:   checkDefaultProvider,
 }
 

@@ -11,7 +11,7 @@ import (
 
 var missingProvider = &rule.Rule{
 	ID: "missing-provider", Severity: finding.Error,
-	Summary: "A resource whose provider is not in the stack, state or configuration",
+	Summary: "A resource whose provider is not in the stack, state or configuration.",
 	Check:   checkMissingProvider,
 }
 

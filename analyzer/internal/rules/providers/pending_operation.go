@@ -10,7 +10,7 @@ import (
 
 var pendingOperation = &rule.Rule{
 	ID: "pending-operation", Severity: finding.Warning,
-	Summary: "What an interrupted or failed update left behind",
+	Summary: "What an interrupted or failed update left behind.",
 	Check:   checkPendingOperation,
 }
 

@@ -9,7 +9,7 @@ import (
 
 var plaintextSecret = &rule.Rule{
 	ID: "plaintext-secret", Severity: finding.Warning,
-	Summary: "Cluster credentials stored unencrypted in a Pulumi stack",
+	Summary: "Cluster credentials stored unencrypted in a Pulumi stack.",
 	Check:   checkPlaintextSecret,
 }
 

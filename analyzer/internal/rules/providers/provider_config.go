@@ -14,7 +14,7 @@ import (
 
 var providerConfig = &rule.Rule{
 	ID: "provider-config", Severity: finding.Error,
-	Summary: "Provider settings that cannot work, other than a kubeconfig",
+	Summary: "Provider settings that cannot work, other than a kubeconfig.",
 	Check:   checkProviderConfig,
 }
 

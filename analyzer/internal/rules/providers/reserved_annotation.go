@@ -17,7 +17,7 @@ const autonamed = "pulumi.com/autonamed"
 
 var reservedAnnotation = &rule.Rule{
 	ID: "reserved-annotation", Severity: finding.Error,
-	Summary: "Pulumi's pulumi.com/autonamed annotation, copied from another resource",
+	Summary: "Pulumi's pulumi.com/autonamed annotation, copied from another resource.",
 	Check:   checkReservedAnnotation,
 }
 

@@ -8,5 +8,5 @@ import (
 // The reader reports stateEncrypted, since such a file gives no unit.
 var stateEncrypted = &rule.Rule{
 	ID: finding.StateEncrypted, Severity: finding.Note,
-	Summary: "A state file that is encrypted as a whole, so cannot be checked",
+	Summary: "A state file that is encrypted as a whole, so cannot be checked.",
 }

@@ -12,7 +12,7 @@ import (
 
 var stateIntegrity = &rule.Rule{
 	ID: "state-integrity", Severity: finding.Error,
-	Summary: "A state with a missing parent or dependency, a duplicate, or a wrong order",
+	Summary: "A state with a missing parent or dependency, a duplicate, or a wrong order.",
 	Check:   checkStateIntegrity,
 }
 

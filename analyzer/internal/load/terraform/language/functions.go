@@ -104,7 +104,12 @@ func (e *evaluation) readFile(name string) cty.Value {
 	if path.IsAbs(name) || strings.HasPrefix(name, "~") || e.budget < 0 {
 		return cty.DynamicVal
 	}
-	text, err := readText(e.files, path.Join(e.rootDir, name))
+	// A configuration may name any path, but only those inside the input are read.
+	resolved, err := e.files.Resolve(path.Join(e.rootDir, name))
+	if err != nil {
+		return cty.DynamicVal
+	}
+	text, err := readText(e.files, resolved)
 	if content := cty.StringVal(text); err == nil && e.afford(content) {
 		return content
 	}

@@ -26,9 +26,7 @@ type Module struct {
 	Dir    string
 	Files  []string
 	Faults []finding.Finding
-	// Skipped files could not be opened, and Unread ones do not parse.
-	Skipped []finding.Skip
-	Unread  []object.Unread
+	Unread []object.Unread
 	// Incomplete means that blocks may be missing: a file is broken, or another tool generates some.
 	Incomplete bool
 	// IsRoot is true for a module that is applied by itself, as far as its blocks tell.
@@ -83,7 +81,7 @@ func ReadModule(files tree.Tree, dir string) *Module {
 			}
 		}
 	}
-	if len(m.Files)+len(m.Skipped) == 0 {
+	if len(m.Files) == 0 {
 		return nil
 	}
 	if present[lockFile] {

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -28,23 +27,20 @@ var labelCounts = map[string]int{
 	"resource": 2, "data": 2, "module": 1, "provider": 1, "variable": 1, "output": 1, "locals": 0, "terraform": 0, "moved": 0,
 }
 
-// readText reads only regular files inside the tree, since a configuration may name any path.
+// readText reads only regular files, since opening a pipe would block.
 func readText(files tree.Tree, name string) (string, error) {
-	resolved, err := files.Resolve(name)
-	if err != nil {
-		return "", err
-	}
-	if info, err := files.Stat(resolved); err == nil && !info.Mode().IsRegular() {
+	if info, err := files.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return "", fs.ErrInvalid
 	}
-	raw, err := tree.Read(files, resolved, maxSourceBytes, 0)
+	raw, err := tree.Read(files, name, maxSourceBytes, 0)
 	return source.Decode(raw), err
 }
 
 func (m *Module) parseFile(files tree.Tree, name string) []*Block {
 	text, err := readText(files, name)
 	if err != nil && !errors.Is(err, tree.ErrTooLarge) {
-		m.Skipped, m.Incomplete = append(m.Skipped, discover.Unreadable(name, err)), true
+		// The walk has told the user.
+		m.Incomplete = true
 		return nil
 	}
 	m.Files = append(m.Files, name)
