@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/pulumi"
 	"github.com/klint-dev/klint/analyzer/internal/load/terraform"
@@ -181,11 +182,11 @@ func combineState(ctx context.Context, request Request, names []string, units []
 		return nil, err
 	}
 	units = append(units, configured...)
-	return units, refuseOnlyEncrypted(request, units)
+	return units, refuseOnlyEncrypted(ctx, request, names, units)
 }
 
 // refuseOnlyEncrypted keeps a run that could check nothing from passing.
-func refuseOnlyEncrypted(request Request, units []*object.Unit) error {
+func refuseOnlyEncrypted(ctx context.Context, request Request, names []string, units []*object.Unit) error {
 	var refusal error
 	for _, unit := range units {
 		if !slices.ContainsFunc(unit.Files, request.Covers) {
@@ -195,6 +196,17 @@ func refuseOnlyEncrypted(request Request, units []*object.Unit) error {
 			return nil
 		}
 		refusal = fmt.Errorf("%s: %s. %s", unit.Name, unit.Faults[0].Message, unit.Faults[0].Help)
+	}
+	if refusal == nil || request.Focus != nil {
+		return nil
+	}
+	// Charts and kustomizations have no units yet. They show as manifests that were not opened.
+	listing, _ := discover.Walk(ctx, request.Tree, nil, request.Paths, request.Settings.Ignored)
+	if slices.ContainsFunc(listing.Files, func(name string) bool {
+		_, opened := slices.BinarySearch(names, name)
+		return isManifestName(name) && !opened
+	}) {
+		return nil
 	}
 	return refusal
 }

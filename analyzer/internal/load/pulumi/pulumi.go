@@ -56,7 +56,7 @@ func Read(file string, root *value.Node) (*object.Unit, error) {
 			version, newestVersion)
 	}
 	s := &stack{
-		unit:       &object.Unit{Name: file, Dir: path.Dir(file), Format: formatOf(root), Files: []string{file}, Built: true},
+		unit:       &object.Unit{Name: file, Dir: path.Dir(file), Format: formatOf(root), Files: []string{file}},
 		providers:  map[string]*object.Provider{},
 		byURN:      map[string]*object.Resource{},
 		namespaces: map[*object.Provider]string{},

@@ -52,7 +52,7 @@ func newProvider(address providerAddress, arguments, at *value.Node, trace func(
 
 	// Any of these may hold a key or a whole kubeconfig by mistake.
 	for _, key := range []string{"token", "password", "client_key", "client_certificate", "cluster_ca_certificate", "config_path"} {
-		if provider.Settings.Kind() == value.Map {
+		if provider.Settings.Kind() == value.Map && (!provider.Setting(key).IsUnknown() || provider.Sources[key].Address == "") {
 			provider.Setting(key).MarkSecret()
 		}
 	}

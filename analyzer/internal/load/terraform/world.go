@@ -18,7 +18,7 @@ type world struct {
 
 func newWorld(name, dir string, format object.Format) *world {
 	return &world{
-		unit:      &object.Unit{Name: name, Dir: dir, Format: format, Built: true},
+		unit:      &object.Unit{Name: name, Dir: dir, Format: format},
 		providers: map[string]*object.Provider{}, steps: map[string]*object.Step{},
 	}
 }
