@@ -66,7 +66,8 @@ func lastLineOf(lines []string, subject int, above bool) int {
 	isItem := strings.HasPrefix(opening[indent:], "-")
 	last := subject
 	for i := subject + 1; i < len(lines) && !isSeparator(lines[i]); i++ {
-		if isBlank(lines[i]) {
+		// A template's actions often stand at the margin, whatever the block around them.
+		if isBlank(lines[i]) || strings.HasPrefix(strings.TrimSpace(lines[i]), "{{") && indentation(lines[i]) <= indent {
 			continue
 		}
 		// YAML lets a list stand level with its key.

@@ -69,6 +69,13 @@ func (f embedded) metadata() (described metadata, err error) {
 	return described, err
 }
 
+// checkingStages of the compiler only look for mistakes, which the Rego tests have done already.
+var checkingStages = []ast.StageID{
+	ast.StageCheckUnusedImports, ast.StageCheckKeywordOverrides, ast.StageCheckDuplicateImports, ast.StageCheckVoidCalls, ast.StageSetGraph,
+	ast.StageCheckRuleConflicts, ast.StageCheckUndefinedFuncs, ast.StageCheckSafetyRuleHeads, ast.StageCheckRecursion, ast.StageCheckTypes,
+	ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins, ast.StageBuildRequiredCapabilities,
+}
+
 // compile takes the file and the libraries that it names.
 func (f embedded) compile(all []embedded) (*program, error) {
 	modules := map[string]*ast.Module{}
@@ -89,7 +96,7 @@ func (f embedded) compile(all []embedded) (*program, error) {
 			}
 		}
 	}
-	compiler, err := compile(modules)
+	compiler, err := compile(modules, checkingStages...)
 	if err != nil {
 		return nil, err
 	}

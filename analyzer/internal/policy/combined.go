@@ -37,13 +37,9 @@ func (e *Engine) CheckCombined(ctx context.Context, documents []Document, enable
 			continue
 		}
 		slices.SortStableFunc(taken, func(a, b Document) int { return cmp.Compare(a.Path, b.Path) })
-		found, err := e.judge(ctx, rule.Pass{}, []*policy{p}, []input{combinedInput(taken)})
-		if err != nil {
-			return nil, err
-		}
-		findings = append(findings, found...)
+		findings = append(findings, e.judge(ctx, rule.Pass{}, []*policy{p}, []input{combinedInput(taken)})...)
 	}
-	return findings, nil
+	return findings, cmp.Or(e.err(), ctx.Err())
 }
 
 // combinedInput is an array with an element for each document. It is never empty.

@@ -28,8 +28,8 @@ var capabilities = sync.OnceValue(func() *ast.Capabilities {
 
 func newCompiler() *ast.Compiler { return ast.NewCompiler().WithCapabilities(capabilities()) }
 
-func compile(modules map[string]*ast.Module) (*ast.Compiler, error) {
-	compiler := newCompiler()
+func compile(modules map[string]*ast.Module, skipped ...ast.StageID) (*ast.Compiler, error) {
+	compiler := newCompiler().WithSkipStages(skipped...)
 	if compiler.Compile(modules); compiler.Failed() {
 		return nil, describe(compiler.Errors)
 	}

@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -26,15 +27,20 @@ type input interface {
 	locate(result) (finding.Finding, bool)
 }
 
-// subjects holds, by the name that custom.subject gives, how to list a unit's inputs.
-var subjects = []struct {
+// subject is a sort of input, by the name that custom.subject gives.
+type subject struct {
 	name   string
 	inputs func(rule.Pass) []input
-}{
-	{objectSubject, objectInputs},
-	{"backend", backendInputs},
-	{"kubeconfig", kubeconfigInputs},
-	{"resource", resourceInputs},
+	// public subjects are open to users' policies, and so a promise.
+	public bool
+}
+
+var subjects = []subject{
+	{objectSubject, objectInputs, true},
+	{"backend", backendInputs, true},
+	{"kubeconfig", kubeconfigInputs, true},
+	{"resource", resourceInputs, true},
+	{"unrouted-service", unroutedInputs, false},
 }
 
 // Engine holds the policies of a run.
@@ -74,29 +80,29 @@ func (e *Engine) Rules() []*rule.Rule {
 
 // Check evaluates the enabled policies on one unit.
 func (e *Engine) Check(ctx context.Context, pass rule.Pass, enabled func(id string) bool) ([]finding.Finding, error) {
-	var findings []finding.Finding
-	for _, subject := range subjects {
-		policies := slices.DeleteFunc(slices.Clone(e.policies), func(p *policy) bool {
-			return p.subject != subject.name || e.combines(p) || !enabled(p.ID)
-		})
+	found, err := parallel.Map(ctx, subjects, func(s subject) []finding.Finding {
+		policies := slices.DeleteFunc(slices.Clone(e.policies), func(p *policy) bool { return p.subject != s.name || e.combines(p) || !enabled(p.ID) })
 		if len(policies) == 0 {
-			continue
+			return nil
 		}
-		inputs := slices.DeleteFunc(subject.inputs(pass), func(in input) bool {
+		return e.judge(ctx, pass, policies, slices.DeleteFunc(s.inputs(pass), func(in input) bool {
 			return !slices.ContainsFunc(policies, func(p *policy) bool { return p.takes(in.kind()) })
-		})
-		found, err := e.judge(ctx, pass, policies, inputs)
-		if err != nil {
-			return nil, err
-		}
-		findings = append(findings, found...)
-	}
-	return findings, nil
+		}))
+	})
+	return slices.Concat(found...), cmp.Or(e.err(), err)
 }
 
-func (e *Engine) judge(ctx context.Context, pass rule.Pass, policies []*policy, inputs []input) ([]finding.Finding, error) {
-	found, err := parallel.Map(ctx, inputs, func(in input) (findings []finding.Finding) {
-		if e.failure.Load() != nil {
+func (e *Engine) err() error {
+	if failure := e.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+// judge leaves its error in the engine, or in the context.
+func (e *Engine) judge(ctx context.Context, pass rule.Pass, policies []*policy, inputs []input) []finding.Finding {
+	found, _ := parallel.Map(ctx, inputs, func(in input) (findings []finding.Finding) {
+		if e.err() != nil {
 			return nil
 		}
 		term, data := in.term(), &store{engine: e, pass: &pass, input: in}
@@ -117,8 +123,5 @@ func (e *Engine) judge(ctx context.Context, pass rule.Pass, policies []*policy, 
 		}
 		return findings
 	})
-	if failure := e.failure.Load(); failure != nil {
-		return nil, *failure
-	}
-	return slices.Concat(found...), err
+	return slices.Concat(found...)
 }

@@ -52,15 +52,17 @@ func (m metadata) overlaid(block *ast.Annotations) (metadata, error) {
 	if custom.Kinds != nil {
 		m.Custom.Kinds = custom.Kinds
 	}
-	if names := subjectNames(); m.Custom.Subject != "" && !slices.Contains(names, m.Custom.Subject) {
+	if names := publicSubjects(); m.Custom.Subject != "" && !slices.Contains(names, m.Custom.Subject) {
 		return m, faultAt(block.Location, "there is no subject %q: use %s", m.Custom.Subject, strings.Join(names, ", "))
 	}
 	return m, nil
 }
 
-func subjectNames() (names []string) {
-	for _, subject := range subjects {
-		names = append(names, subject.name)
+func publicSubjects() (names []string) {
+	for _, s := range subjects {
+		if s.public {
+			names = append(names, s.name)
+		}
 	}
 	return names
 }

@@ -20,13 +20,16 @@ type backendInput struct {
 	allowedTypes *ast.Term
 }
 
-func backendInputs(pass rule.Pass) []input {
+func allowedTypes(pass rule.Pass) *ast.Term {
 	var allowed []*ast.Term
 	for _, name := range pass.Settings.ServiceTypes {
 		allowed = append(allowed, ast.StringTerm(name))
 	}
-	var inputs []input
-	last := &backendInput{allowedTypes: ast.ArrayTerm(allowed...)}
+	return ast.ArrayTerm(allowed...)
+}
+
+func backendInputs(pass rule.Pass) (inputs []input) {
+	last := &backendInput{allowedTypes: allowedTypes(pass)}
 	for _, backend := range pass.Graph.Backends() {
 		in := &backendInput{backend, last.referrer, last.allowedTypes}
 		if from := backend.Reference.From; last.Reference == nil || last.Reference.From != from {

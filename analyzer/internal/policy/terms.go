@@ -8,37 +8,41 @@ import (
 )
 
 // inputTerm is a value as a policy may see it: without its secrets, and without text that is not final.
-func inputTerm(node *value.Node) *ast.Term { return convert(node, true) }
+func inputTerm(node *value.Node) *ast.Term { return ast.NewTerm(convert(node, true)) }
 
 // literalTerm is a value as it was written, for the user's own data.
-func literalTerm(node *value.Node) *ast.Term { return convert(node, false) }
+func literalTerm(node *value.Node) *ast.Term { return ast.NewTerm(convert(node, false)) }
 
-func convert(node *value.Node, masked bool) *ast.Term {
+// convert costs as much as a small policy does, so it allocates the terms of a map or a list at once.
+func convert(node *value.Node, masked bool) ast.Value {
+	const usualFields = 8
 	switch kind := node.Kind(); {
 	case !node.IsSet():
-		return ast.InternedNullTerm
+		return ast.Null{}
 	case kind == value.Map:
-		fields := ast.NewObjectWithCapacity(node.Len())
+		terms, fields := make([][2]ast.Term, node.Len()), make([][2]*ast.Term, 0, usualFields)
 		for key, field := range node.Fields() {
-			fields.Insert(ast.InternedTerm(key), convert(field, masked))
+			pair := &terms[len(fields)]
+			pair[0].Value, pair[1].Value = ast.String(key), convert(field, masked)
+			fields = append(fields, ast.Item(&pair[0], &pair[1]))
 		}
-		return ast.NewTerm(fields)
+		return ast.NewObject(fields...)
 	case kind == value.List:
-		items := make([]*ast.Term, node.Len())
+		terms, items := make([]ast.Term, node.Len()), make([]*ast.Term, node.Len())
 		for i := range items {
-			items[i] = convert(node.Index(i), masked)
+			terms[i].Value, items[i] = convert(node.Index(i), masked), &terms[i]
 		}
-		return ast.ArrayTerm(items...)
+		return ast.NewArray(items...)
 	case masked && kind == value.Unknown:
-		return ast.StringTerm(value.UnknownText)
+		return ast.String(value.UnknownText)
 	case masked && node.IsSecret():
-		return ast.StringTerm(source.Mask)
+		return ast.String(source.Mask)
 	case kind == value.Bool:
-		return ast.InternedTerm(node.IsTrue())
+		return ast.Boolean(node.IsTrue())
 	case kind == value.Int || kind == value.Float:
-		return ast.NewTerm(ast.Number(node.Canonical()))
+		return ast.Number(node.Canonical())
 	}
-	return ast.StringTerm(node.Text())
+	return ast.String(node.Text())
 }
 
 func item(key string, content *ast.Term) [2]*ast.Term {

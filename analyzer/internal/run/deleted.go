@@ -3,8 +3,8 @@ package run
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
@@ -44,6 +44,7 @@ func markDeleted(later *load.Input, earlier *Model, change *tree.Change) {
 			return o.Unit == nil || o.Name == "" || remains[definitionOf(o, change.Renamed)]
 		})
 	}
+	added := addedMakers(later.Units, earlier.Units)
 	for _, unit := range later.Checked {
 		present := make(map[object.Key]bool, len(unit.Objects))
 		var former []*object.Unit
@@ -55,7 +56,7 @@ func markDeleted(later *load.Input, earlier *Model, change *tree.Change) {
 		}
 		for _, was := range former {
 			for _, o := range lost[was] {
-				if !present[o.Key()] && !mayBeMadeNow(o, was, unit) {
+				if !present[o.Key()] && !mayBeMadeNow(o, unit, added) {
 					present[o.Key()], unit.Deleted = true, append(unit.Deleted, o)
 				}
 			}
@@ -79,15 +80,32 @@ func (m *Model) reachOf(unit *object.Unit) []*object.Object {
 	return objects
 }
 
+func addedMakers(later, earlier []*object.Unit) map[*object.Unit][]object.Maker {
+	known := map[[2]string]bool{}
+	for _, unit := range earlier {
+		for _, maker := range graph.MakersOf(unit) {
+			known[[2]string{maker.Namespace, maker.What}] = true
+		}
+	}
+	added := map[*object.Unit][]object.Maker{}
+	for _, unit := range later {
+		for _, maker := range graph.MakersOf(unit) {
+			if !known[[2]string{maker.Namespace, maker.What}] {
+				added[unit] = append(added[unit], maker)
+			}
+		}
+	}
+	return added
+}
+
 // mayBeMadeNow reports whether the change added something that may make the object in its place.
-func mayBeMadeNow(o *object.Object, before, after *object.Unit) bool {
-	for _, maker := range after.Makers {
-		isNew := !slices.ContainsFunc(before.Makers, func(old object.Maker) bool { return old.What == maker.What })
-		if isNew && (maker.Namespace == "" || maker.Namespace == o.Namespace) {
+func mayBeMadeNow(o *object.Object, unit *object.Unit, added map[*object.Unit][]object.Maker) bool {
+	for home, makers := range added {
+		if slices.ContainsFunc(makers, func(maker object.Maker) bool {
+			return maker.Namespace == o.Namespace || home == unit && (maker.Namespace == "" || o.NamespaceGuessed)
+		}) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(after.Unread, func(unread object.Unread) bool {
-		return strings.Contains(unread.Text, o.Name) && !slices.Contains(before.Unread, unread)
-	})
+	return false
 }
