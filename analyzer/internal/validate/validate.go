@@ -1,19 +1,179 @@
-// Package validate gives the API server's verdict on an object. It is the only importer of k8s.io/kubernetes.
+// Package validate gives the API server's verdict on an object, by running the server's own code.
+// It is the only importer of k8s.io/kubernetes.
 package validate
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
-// Validator judges objects for one Kubernetes version.
-type Validator struct{}
+// The ids of the rules that this package reports.
+const (
+	InvalidField = "invalid-field"
+	UnknownField = "unknown-field"
+	UnknownKind  = "unknown-kind"
+	RemovedAPI   = "removed-api"
+	MissingCRD   = "missing-crd"
+)
+
+// Validator judges objects for one Kubernetes version. Any number may work at once.
+type Validator struct {
+	version kinds.Version
+	crds    *library
+	// firstOfKind holds the object that gets its kind's one missing-crd note.
+	firstOfKind func() map[schema.GroupKind]*object.Object
+}
 
 // New takes CRDs from the settings and from the units.
-func New(*config.Settings, []*object.Unit) (*Validator, error) { return &Validator{}, nil }
+func New(settings *config.Settings, units []*object.Unit) (*Validator, error) {
+	version, err := kinds.ParseVersion(settings.KubernetesVersion)
+	if err != nil {
+		return nil, fmt.Errorf("--kubernetes-version: %w", err)
+	}
+	crds, err := newLibrary(settings.CRDs, units)
+	if err != nil {
+		return nil, err
+	}
+	return &Validator{version, crds, sync.OnceValue(func() map[schema.GroupKind]*object.Object { return firstOfEachKind(units) })}, nil
+}
 
-// Check judges the objects of one unit.
-func (v *Validator) Check(context.Context, *object.Unit) []finding.Finding { return nil }
+func firstOfEachKind(units []*object.Unit) map[schema.GroupKind]*object.Object {
+	first := map[schema.GroupKind]*object.Object{}
+	for _, unit := range units {
+		for _, o := range unit.Objects {
+			if kind, judged := kindOf(o); judged && first[kind.GroupKind()] == nil {
+				first[kind.GroupKind()] = o
+			}
+		}
+	}
+	return first
+}
+
+// kindOf returns false for an object that is not the user's to fix, or whose kind is yet to be filled in.
+func kindOf(o *object.Object) (kind schema.GroupVersionKind, judged bool) {
+	apiVersion, name := o.Get("apiVersion"), o.Get("kind")
+	if o.Role != object.Whole && o.Role != object.Fragment || apiVersion.Str() == "" || name.Str() == "" || isOpen(apiVersion) || isOpen(name) {
+		return kind, false
+	}
+	return schema.FromAPIVersionAndKind(apiVersion.Str(), name.Str()), true
+}
+
+// Check judges the objects of one unit. It returns nothing once ctx is done.
+func (v *Validator) Check(ctx context.Context, unit *object.Unit) []finding.Finding {
+	found, err := parallel.Map(ctx, unit.Objects, func(o *object.Object) []finding.Finding {
+		kind, judged := kindOf(o)
+		if !judged {
+			return nil
+		}
+		e := &exam{object: o, version: v.version}
+		e.contain(func() error { return v.judge(ctx, e, kind) })
+		return e.findings
+	})
+	if err != nil {
+		return nil
+	}
+	return slices.Concat(found...)
+}
+
+// contain keeps a failure inside Kubernetes' code to the object that caused it.
+func (e *exam) contain(judge func() error) {
+	failed := func(cause any) {
+		e.report(InvalidField, rule.Fault{
+			Severity: finding.Warning, At: e.object.Get("kind"),
+			Message: fmt.Sprintf("%s could not be validated, as Kubernetes' code failed on it: %s", e.object, clip(e.scrub(fmt.Sprint(cause), nil), longestDetail)),
+			Help:    "The API server may fail in the same way: try `kubectl apply --dry-run=server`.",
+		})
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			failed(cause)
+		}
+	}()
+	if err := judge(); err != nil {
+		failed(err)
+	}
+	e.reportStrays()
+}
+
+func (v *Validator) judge(ctx context.Context, e *exam, kind schema.GroupVersionKind) error {
+	if api, isBuiltIn := builtIn().apis[kind]; isBuiltIn {
+		if !e.checkServed(api) {
+			return nil
+		}
+		return asServer(v.version, kind.Group, func() { e.judgeBuiltIn(ctx, kind) })
+	}
+	switch crd := v.crds.find(kind.GroupKind(), e.object.Unit); {
+	case inTypedState(e.object):
+	case crd != nil:
+		return v.judgeBy(ctx, e, kind, crd)
+	case mayBeCustom(kind):
+		v.withoutCRD(e, kind)
+	default:
+		e.noSuchAPI(kind)
+	}
+	return nil
+}
+
+func (v *Validator) judgeBy(ctx context.Context, e *exam, kind schema.GroupVersionKind, d *definition) error {
+	if served, known := d.served(); known && !slices.Contains(served, kind.Version) {
+		apiVersion := e.object.Get("apiVersion")
+		e.report(UnknownKind, rule.Fault{
+			At: apiVersion, Message: fmt.Sprintf("%s uses %s, which its CRD does not serve", e.object, apiVersion),
+			Help: e.noSuchVersion(d, served), Related: []source.Related{d.crd.Related()},
+		})
+		return nil
+	}
+	return asServer(v.version, kinds.CRD.Group, func() {
+		if crd, err := d.compile(kind, v.version); err == nil {
+			e.judgeCustom(ctx, kind, crd)
+		} else {
+			v.noteUnjudged(e, kind, rule.Fault{
+				Message: "its CRD " + err.Error(), Help: "Correct the CRD, or pass a complete one with --crds.", Related: []source.Related{d.crd.Related()},
+			})
+		}
+	})
+}
+
+func (v *Validator) withoutCRD(e *exam, kind schema.GroupVersionKind) {
+	// A group's CRDs are often installed apart, so only a near miss proves that the kind is wrong.
+	siblings := v.crds.byGroup[kind.Group]
+	if at := slices.IndexFunc(siblings, func(sibling string) bool { return nearmiss.Typo(kind.Kind, sibling) }); at >= 0 {
+		written := e.object.Get("kind")
+		e.report(UnknownKind, rule.Fault{
+			At: written, Message: fmt.Sprintf("there is no kind %q in apiVersion %q", written, e.object.Get("apiVersion")),
+			Help: fmt.Sprintf("Did you mean %q?", siblings[at]),
+		})
+		return
+	}
+	v.noteUnjudged(e, kind, rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."})
+}
+
+func (v *Validator) noteUnjudged(e *exam, kind schema.GroupVersionKind, why rule.Fault) {
+	if first := v.firstOfKind()[kind.GroupKind()]; first == nil || first == e.object {
+		why.Severity, why.At = finding.Note, e.object.Get("kind")
+		why.Message = fmt.Sprintf("the kind %s of %s is not validated, as %s", why.At, e.object.Get("apiVersion"), why.Message)
+		e.report(MissingCRD, why)
+	}
+}
+
+// isTyped is for a Terraform resource such as kubernetes_service_v1, whose manifest is klint's own rendering.
+func isTyped(o *object.Object) bool {
+	return o.Resource != nil && strings.HasPrefix(o.Resource.Type, "kubernetes_") && o.Resource.Type != "kubernetes_manifest"
+}
+
+// inTypedState is for a typed resource that the server has accepted, where a fault would be one of that rendering.
+func inTypedState(o *object.Object) bool { return o.Unit.Format == object.TerraformState && isTyped(o) }

@@ -1,0 +1,146 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// library holds the CRDs at hand, by the kind that they define.
+type library struct {
+	byKind  map[schema.GroupKind][]*definition
+	byGroup map[string][]string
+	// given is the unit of those under --crds.
+	given *object.Unit
+}
+
+func newLibrary(paths []string, units []*object.Unit) (*library, error) {
+	l := &library{map[schema.GroupKind][]*definition{}, map[string][]string{}, &object.Unit{}}
+	for _, root := range paths {
+		before := len(l.given.Objects)
+		if err := l.readAll(root); err != nil {
+			return nil, fmt.Errorf("--crds: %w", err)
+		}
+		if len(l.given.Objects) == before {
+			return nil, fmt.Errorf("--crds: %s holds no CustomResourceDefinition", root)
+		}
+	}
+	for _, unit := range append([]*object.Unit{l.given}, units...) {
+		for _, o := range unit.Objects {
+			if o.GroupKind == kinds.CRD && (o.Role == object.Whole || o.Role == object.External) {
+				l.add(o)
+			}
+		}
+	}
+	return l, nil
+}
+
+func (l *library) add(crd *object.Object) {
+	kind := schema.GroupKind{Group: crd.Get("spec", "group").Str(), Kind: crd.Get("spec", "names", "kind").Str()}
+	if kind.Group == "" || kind.Kind == "" || crd.Get("apiVersion").Str() != "apiextensions.k8s.io/v1" {
+		return
+	}
+	copies := l.byKind[kind]
+	if len(copies) == 0 {
+		l.byGroup[kind.Group] = append(l.byGroup[kind.Group], kind.Kind)
+	}
+	// Overlays repeat their base's CRDs, which are compiled once all the same.
+	for _, known := range copies {
+		if known.crd.Get("spec").Equal(crd.Get("spec")) {
+			known.units = append(known.units, crd.Unit)
+			return
+		}
+	}
+	l.byKind[kind] = append(copies, &definition{crd: crd, units: []*object.Unit{crd.Unit}})
+}
+
+// find prefers the unit's own CRD, then one under --crds, then that of the nearest other unit.
+func (l *library) find(kind schema.GroupKind, from *object.Unit) *definition {
+	const own, given = 1 << 20, 1 << 19
+	candidates := l.byKind[kind]
+	if len(candidates) == 0 {
+		return nil
+	}
+	closeness := func(d *definition) (best int) {
+		for _, unit := range d.units {
+			switch unit {
+			case from:
+				return own
+			case l.given:
+				best = given
+			default:
+				best = max(best, sharedFolders(unit.Dir, from.Dir))
+			}
+		}
+		return best
+	}
+	if len(candidates) == 1 {
+		return candidates[0]
+	}
+	return slices.MaxFunc(candidates, func(a, b *definition) int { return cmp.Compare(closeness(a), closeness(b)) })
+}
+
+func sharedFolders(a, b string) (shared int) {
+	these, those := strings.Split(a, "/"), strings.Split(b, "/")
+	for shared < min(len(these), len(those)) && these[shared] == those[shared] {
+		shared++
+	}
+	return shared
+}
+
+// readAll reads a file, or the manifests below a folder.
+func (l *library) readAll(root string) error {
+	info, err := os.Stat(root)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return l.read(root, true)
+	}
+	return fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
+			return nil
+		}
+		file := filepath.Join(root, name)
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+			return l.read(file, false)
+		}
+		return nil
+	})
+}
+
+func (l *library) read(file string, named bool) error {
+	raw, err := tree.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file), source.MaxManifestBytes, 0)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	text := source.Decode(raw)
+	if !strings.Contains(text, kinds.CRD.Kind) {
+		return nil
+	}
+	content := manifest.Read(parse.Documents(filepath.ToSlash(file), text), named)
+	if len(content.Unread) > 0 && len(content.Faults) > 0 {
+		broken := content.Faults[len(content.Faults)-1]
+		return fmt.Errorf("%s: %s", broken.At, broken.Message)
+	}
+	l.given.Add(slices.DeleteFunc(content.Objects, func(o *object.Object) bool { return o.GroupKind != kinds.CRD })...)
+	return nil
+}

@@ -1,0 +1,192 @@
+package validate
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+func metadataPlan() *plan { return planFor(reflect.TypeFor[metav1.ObjectMeta]()) }
+
+// judgeCustom takes a custom object through the server's steps: pruning, defaulting, its schema and its CEL rules.
+func (e *exam) judgeCustom(ctx context.Context, kind schema.GroupVersionKind, crd *compiled) {
+	root := e.object.Root
+	e.shape = schemaShape{crd.schema, true}
+	var metadata metav1.ObjectMeta
+	e.decode(root.Get("metadata"), &metadata, "metadata")
+	content := e.content(root.Without("metadata"), crd.schema).(map[string]any)
+
+	strays := pruning.PruneWithOptions(content, crd.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(content, crd.schema)
+	var errs field.ErrorList
+	malformed, embedded := objectmeta.CoerceWithOptions(nil, content, crd.schema, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	if malformed != nil {
+		errs = append(errs, malformed)
+	}
+	for _, stray := range append(strays, embedded...) {
+		at := parsePath(stray, root)
+		if _, steps := at.follow(root); steps == len(at) {
+			e.strays = append(e.strays, at)
+		}
+	}
+	if err := objectmeta.SetObjectMeta(content, &metadata); err != nil {
+		errs = append(errs, field.InternalError(field.NewPath("metadata"), err))
+	}
+	defaulting.Default(content, crd.schema)
+	errs = append(errs, e.create(requestFor(ctx, kind), crd.strategy, &unstructured.Unstructured{Object: content})...)
+	if e.object.Role == object.Fragment {
+		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return err.Type != field.ErrorTypeTypeInvalid })
+	}
+	e.refuse(errs)
+}
+
+// content is plain, but with a stand-in for each open value, since one of the wrong type would
+// keep all CEL rules from running.
+func (e *exam) content(node *value.Node, s *structural.Structural) any {
+	switch {
+	case s != nil && isOpen(node):
+		return e.standInFor(node, s)
+	case s != nil && node.Kind() == value.Map:
+		fields := make(map[string]any, node.Len())
+		for key, child := range node.Fields() {
+			fields[key] = e.content(child, schemaBelow(s, step{key: key}))
+		}
+		return fields
+	case s != nil && node.Kind() == value.List:
+		items := make([]any, 0, node.Len())
+		for item := range node.Items() {
+			items = append(items, e.content(item, s.Items))
+		}
+		return items
+	}
+	return plain(node)
+}
+
+func (e *exam) standInFor(node *value.Node, s *structural.Structural) any {
+	switch s.Type {
+	case "object":
+		return map[string]any{}
+	case "array":
+		return []any{}
+	case "boolean":
+		return false
+	case "integer", "number":
+		return int64(1)
+	}
+	if s.ValueValidation != nil && len(s.ValueValidation.Enum) > 0 {
+		if first, isText := s.ValueValidation.Enum[0].Object.(string); isText {
+			return first
+		}
+	}
+	return e.standIn(node)
+}
+
+// lastLooseInt32 is the last version known to let any number into a custom field of the format int32.
+const lastLooseInt32 kinds.Version = 34
+
+// placeCustom completes the placing of an error in a custom object. It returns false if there is no more to report.
+func (e *exam) placeCustom(r *refusal) bool {
+	root := e.object.Root
+	switch {
+	case strings.HasPrefix(r.Detail, "some validation rules were not checked"), strings.HasPrefix(r.Detail, "rule compile error"):
+		return false // The first follows from other errors, and the second is a fault of the CRD.
+	case r.isAlternatives():
+		quoted, _ := strconv.QuotedPrefix(r.Detail)
+		name, _ := strconv.Unquote(quoted)
+		r.moveTo(parsePath(name, root), root)
+	case strings.HasPrefix(r.Detail, "Checked value must be of type"):
+		r.moveTo(parsePath(r.Detail[strings.LastIndex(r.Detail, " in ")+len(" in "):], root), root)
+		if _, whole := r.node.Int(); whole && e.version > lastLooseInt32 && !r.absent {
+			e.wrongType(r.at, r.node, wantSmaller)
+		}
+		return false
+	case r.Type == field.ErrorTypeTypeInvalid && !r.absent:
+		if wanted := wantedType(r); wanted != "" {
+			if !slices.ContainsFunc(e.doubts, func(doubt path) bool { return doubt.holds(r.at) }) {
+				e.wrongType(r.at, r.node, wanted)
+			}
+			return false
+		}
+	default:
+		r.scope = e.ruleScope(r)
+	}
+	return true
+}
+
+// isAlternatives is for the failure of a schema's oneOf, anyOf, allOf or not.
+func (r *refusal) isAlternatives() bool {
+	return strings.HasPrefix(r.Detail, `"`) && (strings.Contains(r.Detail, `" must validate `) || strings.Contains(r.Detail, `" must not validate `))
+}
+
+// wantedType is empty where the type is right and only the format is not.
+func wantedType(r *refusal) want {
+	_, rest, _ := strings.Cut(r.Detail, " must be of type ")
+	name, _, _ := strings.Cut(rest, ":")
+	switch name {
+	case "object":
+		return wantMap
+	case "array":
+		return wantList
+	case "string":
+		return wantString
+	case "boolean":
+		return wantBool
+	case "integer", "int32", "int64":
+		return wantInteger
+	case "number", "float", "double":
+		return wantNumber
+	case "integer,string":
+		return wantIntOrString
+	}
+	return ""
+}
+
+// ruleScope returns the value that carries the CEL rule which gave the error, or nil if none did.
+// A rule is reported where it stands, unless its fieldPath points below.
+func (e *exam) ruleScope(r *refusal) *path {
+	if r.Type == field.ErrorTypeNotSupported || r.Type == field.ErrorTypeTooLong || r.Type == field.ErrorTypeTooMany ||
+		r.Detail == "" || strings.Contains(r.Detail, "in body ") {
+		return nil
+	}
+	s := e.shape.(schemaShape).Structural
+	for i := 0; s != nil; i++ {
+		scope := r.at[:i]
+		if i == len(r.at) {
+			if len(s.XValidations) == 0 {
+				return nil
+			}
+			return &scope
+		}
+		if slices.ContainsFunc(s.XValidations, func(rule apiextensionsv1.ValidationRule) bool {
+			return rule.FieldPath != "" && (rule.Message == r.Detail || rule.Message == "" || rule.MessageExpression != "") && !r.at.passes("metadata")
+		}) {
+			return &scope
+		}
+		s = schemaBelow(s, r.at[i])
+	}
+	return nil
+}
+
+func (e *exam) noSuchVersion(d *definition, served []string) string {
+	if len(served) == 0 {
+		return fmt.Sprintf("Set served: true on a version of %s.", d.crd)
+	}
+	return e.scrub(fmt.Sprintf("Use a version that it serves: %s.", clip(strings.Join(served, ", "), longestQuote)), nil)
+}

@@ -1,0 +1,178 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// doubtOpenValues adds the values that are filled in later. Only an object with errors pays for this walk.
+func (e *exam) doubtOpenValues() {
+	path(nil).walk(e.object.Root, func(at path, node *value.Node) {
+		if isOpenKey(node.Key()) {
+			e.doubt(at.parent())
+		} else if isOpen(node) {
+			e.doubt(at)
+		}
+	})
+}
+
+// mayCause reports whether the error could be owed to a value that the server's code was not given
+// as it will be. An error does not say what it depends on, so this errs on the side of silence.
+func (e *exam) mayCause(doubt path, r *refusal) bool {
+	_, custom := e.shape.(schemaShape)
+	switch {
+	case r.isSelectorMismatch() && e.selectorSurelyFails(r):
+		return false
+	case r.scope != nil:
+		return r.scope.overlaps(doubt)
+	case doubt.holds(r.at):
+		return true
+	case r.at.holds(doubt):
+		return r.Type != field.ErrorTypeForbidden || custom || !isInert(doubt)
+	case custom || r.isLocal():
+		return false
+	case e.linked(doubt, r):
+		return true
+	case isInert(doubt):
+		return false
+	}
+	return neighbourhood(doubt).holds(r.at) || strings.Contains(strings.ToLower(r.Detail), strings.ToLower(doubt.name()))
+}
+
+// localWords mark the errors that one value earns by itself.
+var localWords = [...]string{
+	"regex used for validation", "must be between", "must be no more than", "must be greater than or equal to 0",
+	"must be non-empty", "must be a valid", "must contain at least one letter", "must contain only", "RFC 1123", "must be an absolute path",
+}
+
+func (r *refusal) isLocal() bool {
+	switch {
+	case r.absent:
+		return false
+	case r.Type == field.ErrorTypeNotSupported, r.Type == field.ErrorTypeTooLong, strings.HasPrefix(r.Origin, "format="):
+		return true
+	}
+	return slices.ContainsFunc(localWords[:], func(words string) bool { return strings.Contains(r.Detail, words) })
+}
+
+// isInert is for the fields that most often hold a placeholder, and that decide nothing about their neighbours.
+func isInert(doubt path) bool {
+	switch doubt.name() {
+	case "image", "imagePullPolicy", "replicas", "namespace", "command", "args", "host", "hosts", "secretName", "ingressClassName",
+		"serviceAccountName", "storageClassName", "priorityClassName", "schedule", "description":
+		return true
+	case "name":
+		return slices.Contains([]string{"containers", "initContainers", "metadata"}, doubt.parent().name())
+	}
+	return doubt.passes("status")
+}
+
+// neighbourhood is the struct whose other fields a value may bear on.
+func neighbourhood(doubt path) path {
+	for len(doubt) > 0 && doubt[len(doubt)-1].item {
+		doubt = doubt.parent()
+	}
+	if holder := doubt.parent(); holder.name() == "limits" || holder.name() == "requests" {
+		return holder.parent()
+	} else if len(holder) > 0 {
+		return holder
+	}
+	// The neighbours of metadata and spec are each other, but those of a Secret's type are its data.
+	if doubt.passes("metadata", "spec") {
+		return doubt
+	}
+	return nil
+}
+
+// links are the checks that reach from one part of an object to another.
+var links = [...]struct{ from, to []string }{
+	{[]string{"volumes", "volumeClaimTemplates"}, []string{"volumeMounts", "volumeDevices", "fileKeyRef"}},
+	{[]string{"resourceClaims"}, []string{"claims"}},
+	{[]string{"selector", "labels", "manualSelector"}, []string{"selector", "labels"}},
+	{[]string{"stringData", "data"}, []string{"data"}},
+	{[]string{"privileged"}, []string{"mountPropagation"}},
+	{[]string{"os", "hostProcess"}, []string{"securityContext", "hostNetwork"}},
+	{[]string{"rollingUpdate"}, []string{"rollingUpdate"}},
+	{[]string{"metrics"}, []string{"minReplicas", "metrics"}},
+	{[]string{"restartPolicy"}, []string{"restartPolicy"}},
+	{[]string{"versions", "names", "group"}, []string{"versions", "version", "storedVersions"}},
+	{[]string{"limits", "requests"}, []string{"limits", "requests"}},
+}
+
+// linked reports whether a field bears on an error in another part of the object.
+func (e *exam) linked(cause path, r *refusal) bool {
+	switch {
+	case slices.Equal(r.at, keys("metadata", "name")):
+		// The names of CRDs and APIServices repeat parts of their spec.
+		return strings.Contains(r.Detail, "spec.") && cause.passes("group", "names", "version")
+	case keys("metadata", "name").overlaps(cause) || slices.Equal(cause, keys("metadata", "generateName")):
+		// Jobs put their name in labels, and system objects are known by theirs.
+		return r.absent && r.Type != field.ErrorTypeRequired || e.object.Kind == "PriorityClass" || e.object.Kind == "APIService" ||
+			strings.HasPrefix(e.object.Group, "flowcontrol.")
+	case cause.passes("metadata") && cause.passes("annotations") || slices.Equal(cause, keys("metadata")):
+		return r.at.passes("metadata") && len(cause) <= len(r.at)
+	case r.Type == field.ErrorTypeNotFound && cause.passes("volumes", "volumeClaimTemplates"):
+		return slices.Contains([]string{"volumes", "volumeClaimTemplates", "metadata"}, cause.name()) ||
+			cause.name() == "name" && slices.Contains([]string{"volumes", "metadata"}, cause.parent().name()) || e.declaresVolume(r)
+	case cause.name() == "metadata":
+		return r.at.passes("selector", "labels")
+	case r.at.passes("containers", "initContainers") && cause.passes("containers", "initContainers") && cause.passes("resources"):
+		return false // One container's resources do not bear on another's.
+	}
+	return slices.ContainsFunc(links[:], func(link struct{ from, to []string }) bool {
+		return cause.passes(link.from...) && r.at.passes(link.to...)
+	})
+}
+
+// volumeNames lists what the pods of the object can mount.
+func (e *exam) volumeNames() (names []string) {
+	template := e.object.PodTemplate()
+	if template == nil {
+		template = e.object.Get("template")
+	}
+	for volume := range template.Get("spec", "volumes").Items() {
+		names = append(names, volume.Get("name").Str())
+	}
+	for claim := range e.object.Get("spec", "volumeClaimTemplates").Items() {
+		names = append(names, claim.Get("metadata", "name").Str())
+	}
+	return names
+}
+
+func (e *exam) declaresVolume(r *refusal) bool {
+	return r.at.passes("volumeMounts", "volumeDevices", "fileKeyRef") && slices.Contains(e.volumeNames(), r.badText())
+}
+
+func (r *refusal) isSelectorMismatch() bool {
+	return strings.Contains(r.Detail, "`selector` does not match template `labels`")
+}
+
+// unmatchedLabel returns a known label that the selector asks for and the template surely lacks.
+func (e *exam) unmatchedLabel(r *refusal) (wanted, found *value.Node) {
+	if len(r.at) == 0 {
+		return nil, nil
+	}
+	spec := e.object.Get("spec")
+	selector, labels := spec.Get("selector", "matchLabels"), spec.Get("template", "metadata", "labels")
+	if e.object.Kind == "ReplicationController" {
+		selector = spec.Get("selector")
+	}
+	for key, wanted := range selector.Fields() {
+		found := labels.Get(key)
+		at := keys("spec", "template", "metadata", "labels", key)
+		if wanted.Kind() == value.String && !isOpen(wanted) && !isOpenKey(key) && found.Str() != wanted.Str() &&
+			!slices.ContainsFunc(e.doubts, func(doubt path) bool { return doubt.holds(at) }) {
+			return wanted, found
+		}
+	}
+	return nil, nil
+}
+
+func (e *exam) selectorSurelyFails(r *refusal) bool {
+	wanted, _ := e.unmatchedLabel(r)
+	return wanted != nil
+}

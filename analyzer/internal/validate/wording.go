@@ -1,0 +1,212 @@
+package validate
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+const longestQuote, longestDetail = 100, 400
+
+func clip(text string, length int) string {
+	if len(text) > length {
+		return strings.ToValidUTF8(text[:length], "") + "…"
+	}
+	return text
+}
+
+func quote(text string) string { return strconv.Quote(clip(text, longestQuote)) }
+
+// shown is a scalar as a message quotes it.
+func shown(node *value.Node) string {
+	if node.Kind() == value.String {
+		return fmt.Sprintf("%q", node)
+	}
+	return fmt.Sprintf("%s", node)
+}
+
+// word says what the server's error says, for a person.
+func (e *exam) word(r *refusal) (message, help string) {
+	subject := cmp.Or(r.at.short(), "the object")
+	switch {
+	case r.onKey:
+		subject = fmt.Sprintf("the key %s of %s", quote(r.node.Key()), r.at.parent().short())
+	case r.isOnScalar() && r.node.IsSet():
+		subject += " " + shown(r.node)
+	}
+	if message, help = e.wordRelation(r, subject); message == "" {
+		message, help = e.wordError(r, subject)
+	}
+	return fmt.Sprintf("%s: %s", e.object, message), help
+}
+
+// wordRelation is for the common faults whose message does not name the other party.
+func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
+	switch {
+	case r.isSelectorMismatch():
+		const help = "Give the pod template every label that spec.selector asks for."
+		switch wanted, found := e.unmatchedLabel(r); {
+		case wanted == nil:
+			return "the selector does not match the labels of the pod template", help
+		case found == nil:
+			return fmt.Sprintf("the selector asks for the label %s, which the pod template lacks", quote(wanted.Key())), help
+		default:
+			return fmt.Sprintf("the selector asks for the label %s to be %q, but the pod template has %q", quote(wanted.Key()), wanted, found), help
+		}
+	case r.Type == field.ErrorTypeNotFound && r.at.passes("volumeMounts", "volumeDevices"):
+		help = "Add a volume of that name to the pod, or remove the mount."
+		if nearest, ok := nearmiss.Nearest(r.node.Str(), e.volumeNames()); ok && !r.node.IsSecret() {
+			help = e.scrub(fmt.Sprintf("Did you mean %q?", nearest), nil)
+		}
+		return subject + " names no volume of the pod", help
+	case r.Type == field.ErrorTypeRequired && strings.HasSuffix(r.Field, ".name") && r.at.passes("ports") && e.object.Kind == "Service":
+		return subject + " is required", "Name every port of a Service that has more than one."
+	case strings.Contains(r.Detail, "invalid character") && r.node.IsSecret(), strings.Contains(r.Detail, "unexpected end of JSON"):
+		return subject + " is not valid JSON", "Correct it; under data, it is the base64 of the JSON text."
+	}
+	return "", ""
+}
+
+func (e *exam) wordError(r *refusal, subject string) (message, help string) {
+	const change = "Change it: the API server refuses the object as it is."
+	detail, example := plainDetail(r.Detail)
+	detail = clip(e.scrub(detail, r.node), longestDetail)
+	with := func(verdict string) string {
+		return strings.TrimSuffix(subject+" "+verdict+": "+detail, ": ")
+	}
+	switch r.Type {
+	case field.ErrorTypeRequired:
+		if !r.absent && r.node.Kind() == value.Map {
+			return with("is incomplete"), "Add what it lacks."
+		}
+		if !r.absent && r.node.Text() != "" && r.node.IsSet() {
+			return with("will not do"), change
+		}
+		return with("is required"), fmt.Sprintf("Set %s.", r.at)
+	case field.ErrorTypeNotSupported:
+		return e.wordChoices(r, subject)
+	case field.ErrorTypeDuplicate:
+		return with("repeats an earlier one"), "Change or remove one of them."
+	case field.ErrorTypeNotFound:
+		return with("names something that the object does not define"), "Correct the name, or define it."
+	case field.ErrorTypeForbidden:
+		return with("is not allowed"), "Remove it, or change what rules it out."
+	case field.ErrorTypeInternal:
+		return with("could not be validated"), change
+	default:
+	}
+	help = cmp.Or(example, change)
+	if r.scope != nil {
+		return with("fails a rule of its CRD"), help
+	}
+	for _, verb := range []string{"must ", "may ", "cannot ", "can't ", "should ", "is "} {
+		if strings.HasPrefix(detail, verb) {
+			return subject + " " + detail, help
+		}
+	}
+	return with("is not valid"), help
+}
+
+func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
+	listed, ok := strings.CutPrefix(r.Detail, "supported values: ")
+	if !ok {
+		return subject + " is not supported", "Remove it."
+	}
+	if r.absent {
+		subject += " is required, and"
+	}
+	message = fmt.Sprintf("%s must be one of %s", subject, clip(listed, longestDetail))
+	choices := strings.Split(strings.Trim(listed, `"`), `", "`)
+	if nearest, ok := nearmiss.Nearest(r.node.Str(), choices); ok && r.isOnScalar() && !r.node.IsSecret() {
+		return message, fmt.Sprintf("Did you mean %q?", nearest)
+	}
+	return message, "Use one of these."
+}
+
+// plainWords replaces messages that cite a standard with what the standard asks.
+var plainWords = [...]struct{ mark, words string }{
+	{"wildcard DNS-1123 subdomain", "must be '*.' and then a host name in lower case"},
+	{"RFC 1123 subdomain must", "must be lower-case letters, digits, '-' and '.', with a letter or digit at each end"},
+	{"RFC 1123 label must", "must be lower-case letters, digits and '-', with a letter or digit at each end"},
+	{"DNS-1035 label must", "must be lower-case letters, digits and '-', start with a letter and not end in '-'"},
+	{"a valid label must be", "must be letters, digits, '-', '_' and '.', with a letter or digit at each end"},
+	{"a valid config key must", "must be letters, digits, '-', '_' and '.'"},
+	{"must validate one and only one schema", "must have exactly one of the forms that its CRD allows"},
+	{"must validate at least one schema", "must have one of the forms that its CRD allows"},
+	{"must not validate the schema", "has a form that its CRD rules out"},
+	{"must validate all the schemas", "must meet every condition that its CRD sets"},
+}
+
+// plainDetail strips the server's text of regular expressions and repeated paths. Its examples become the help.
+func plainDetail(detail string) (words, help string) {
+	if _, rest, found := strings.Cut(detail, "in body "); found {
+		detail = strings.Replace(rest, "should ", "must ", 1)
+		detail, _, _ = strings.Cut(detail, `: "`)
+	}
+	if before, aside, found := strings.Cut(detail, " (e.g. "); found && strings.Contains(aside, "regex used") {
+		examples, _, _ := strings.Cut(aside, "regex used")
+		detail, help = before, "Write it like "+strings.Join(strings.Fields(strings.ReplaceAll(examples, ",", "")), " ")+"."
+	}
+	detail, _, _ = strings.Cut(detail, " (regex used")
+	for _, plain := range plainWords {
+		if strings.Contains(detail, plain.mark) {
+			if strings.HasPrefix(detail, "prefix part") {
+				return "its prefix " + plain.words, help
+			}
+			return plain.words, help
+		}
+	}
+	return strings.TrimRight(strings.Join(strings.FieldsFunc(detail, unicode.IsSpace), " "), "."), help
+}
+
+// wordType completes a sentence that starts with the name of a field.
+func wordType(node *value.Node, wanted want) (message, help string) {
+	kind := node.Kind()
+	is := shown(node)
+	switch {
+	case kind == value.Null:
+		is = "empty"
+	case kind != value.Map && kind != value.List:
+		is = fmt.Sprintf("the %s %s", kind, is)
+	}
+	message = fmt.Sprintf("must be %s, but is %s", wanted, is)
+	unquoted := parse.PlainKind(node.Str())
+	switch {
+	case wanted == wantQuantity:
+		return message, quantityHelp(node)
+	case wanted == wantBase64:
+		return message, "Encode it with base64, or put the plain text under stringData (in a ConfigMap, data)."
+	case wanted == wantList && kind != value.List:
+		return message, "Start each item with a dash."
+	case wanted == wantMap && kind == value.List:
+		return message, "Remove the dashes, and write each entry as `key: value`."
+	case wanted == wantMap:
+		return message, "Write its fields below it, each as `key: value` with a space after the colon."
+	case wanted == wantString && kind == value.Bool:
+		return message, "Put it in quotes: kubectl reads yes, no, on, off, y and n as booleans too."
+	case wanted == wantString && (kind == value.Int || kind == value.Float):
+		return message, "Put it in quotes."
+	case wanted == wantBool && unquoted == value.Bool, (wanted == wantInteger || wanted == wantNumber) && unquoted == value.Int:
+		return message, "Remove the quotes."
+	}
+	return message, fmt.Sprintf("Give it %s.", wanted)
+}
+
+func quantityHelp(node *value.Node) string {
+	const general = "Write a number with an optional suffix, such as 250m, 2, 512Mi or 1G."
+	unit := strings.TrimLeft(node.Str(), "0123456789.")
+	number := strings.TrimSuffix(node.Str(), unit)
+	unit = strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(unit)), "B"), "I")
+	if number == "" || len(number) > longestQuote || len(unit) != 1 || !strings.Contains("KMGTP", unit) || node.IsSecret() {
+		return general
+	}
+	return fmt.Sprintf("Did you mean %s%si? %s", number, unit, general)
+}
