@@ -16,6 +16,7 @@ import (
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
+	"k8s.io/kubernetes/pkg/apis/apps"
 	"k8s.io/kubernetes/pkg/apis/authentication"
 	"k8s.io/kubernetes/pkg/apis/authorization"
 	reviews "k8s.io/kubernetes/pkg/apis/authorization/validation"
@@ -58,6 +59,9 @@ func (e *exam) judgeBuiltIn(ctx context.Context, kind schema.GroupVersionKind) {
 		errs = append(e.create(ctx, strategy, internal), errs...)
 	} else {
 		errs = review(ctx, internal)
+	}
+	if set, ok := internal.(*apps.StatefulSet); ok {
+		renumberVolumes(&set.Spec, errs)
 	}
 	e.refuse(errs)
 }
@@ -108,7 +112,7 @@ func (b bounded) ValidateDeclaratively(
 	ctx context.Context, obj, old runtime.Object, errs field.ErrorList, op operation.Type, config rest.DeclarativeValidationConfig,
 ) field.ErrorList {
 	if len(errs) > maxFaults {
-		return errs
+		return errs.MarkFromImperative()
 	}
 	return b.DeclarativeValidationStrategy.ValidateDeclaratively(ctx, obj, old, errs, op, config)
 }

@@ -42,7 +42,11 @@ func (e *exam) judgeCustom(ctx context.Context, kind schema.GroupVersionKind, cr
 	}
 	for _, stray := range append(strays, embedded...) {
 		at := parsePath(stray, root)
-		if _, steps := at.follow(root); steps == len(at) {
+		if strings.HasSuffix(stray, ".") && at.child("").exists(root) {
+			at = at.child("")
+		}
+		// Pruning also empties a map that stands where none should, which is a wrong type.
+		if at.exists(root) && e.takesMaps(at.parent()) {
 			e.strays = append(e.strays, at)
 		}
 	}
@@ -55,6 +59,21 @@ func (e *exam) judgeCustom(ctx context.Context, kind schema.GroupVersionKind, cr
 		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return err.Type != field.ErrorTypeTypeInvalid })
 	}
 	e.refuse(errs)
+}
+
+// takesMaps reports whether the schema agrees with the object on each map and list on the way to a map.
+func (e *exam) takesMaps(at path) bool {
+	s := e.shape.(schemaShape).Structural
+	for _, next := range append(slices.Clip(at), step{}) {
+		if s == nil {
+			return true
+		}
+		if fits := s.Type == "" || s.Type == "array" && next.item || s.Type == "object" && !next.item; !fits || s.XIntOrString {
+			return false
+		}
+		s = schemaBelow(s, next)
+	}
+	return true
 }
 
 // content is plain, but with a stand-in for each open value, since one of the wrong type would
@@ -119,7 +138,7 @@ func (e *exam) placeCustom(r *refusal) bool {
 		return false
 	case r.Type == field.ErrorTypeTypeInvalid && !r.absent:
 		if wanted := wantedType(r); wanted != "" {
-			if !slices.ContainsFunc(e.doubts, func(doubt path) bool { return doubt.holds(r.at) }) {
+			if !e.inDoubt(r.at) {
 				e.wrongType(r.at, r.node, wanted)
 			}
 			return false

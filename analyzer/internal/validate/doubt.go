@@ -23,9 +23,9 @@ func (e *exam) doubtOpenValues() {
 // mayCause reports whether the error could be owed to a value that the server's code was not given
 // as it will be. An error does not say what it depends on, so this errs on the side of silence.
 func (e *exam) mayCause(doubt path, r *refusal) bool {
-	_, custom := e.shape.(schemaShape)
+	custom := e.isCustom()
 	switch {
-	case r.isSelectorMismatch() && e.selectorSurelyFails(r):
+	case r.isSelectorMismatch() && e.selectorSurelyFails():
 		return false
 	case r.scope != nil:
 		return r.scope.overlaps(doubt)
@@ -40,19 +40,22 @@ func (e *exam) mayCause(doubt path, r *refusal) bool {
 	case isInert(doubt):
 		return false
 	}
-	return neighbourhood(doubt).holds(r.at) || strings.Contains(strings.ToLower(r.Detail), strings.ToLower(doubt.name()))
+	return neighbourhood(doubt).holds(r.at) || r.mentions(doubt)
 }
 
 // localWords mark the errors that one value earns by itself.
 var localWords = [...]string{
 	"regex used for validation", "must be between", "must be no more than", "must be greater than or equal to 0",
-	"must be non-empty", "must be a valid", "must contain at least one letter", "must contain only", "RFC 1123", "must be an absolute path",
+	"must be non-empty", "must be an integer", "must be positive",
+	"must be a valid", "must contain at least one letter", "must contain only", "RFC 1123", "must be an absolute path",
 }
 
 func (r *refusal) isLocal() bool {
 	switch {
 	case r.absent:
 		return false
+	case strings.HasPrefix(r.Detail, "must be '"):
+		return r.at.name() == "type" || r.at.name() == "podManagementPolicy"
 	case r.Type == field.ErrorTypeNotSupported, r.Type == field.ErrorTypeTooLong, strings.HasPrefix(r.Origin, "format="):
 		return true
 	}
@@ -100,18 +103,21 @@ var links = [...]struct{ from, to []string }{
 	{[]string{"metrics"}, []string{"minReplicas", "metrics"}},
 	{[]string{"restartPolicy"}, []string{"restartPolicy"}},
 	{[]string{"versions", "names", "group"}, []string{"versions", "version", "storedVersions"}},
+	{[]string{"variables", "paramKind"}, []string{"expression", "messageExpression", "valueExpression"}},
 	{[]string{"limits", "requests"}, []string{"limits", "requests"}},
 }
 
 // linked reports whether a field bears on an error in another part of the object.
 func (e *exam) linked(cause path, r *refusal) bool {
 	switch {
+	case r.at.passes("storedVersions"):
+		return true
 	case slices.Equal(r.at, keys("metadata", "name")):
 		// The names of CRDs and APIServices repeat parts of their spec.
 		return strings.Contains(r.Detail, "spec.") && cause.passes("group", "names", "version")
 	case keys("metadata", "name").overlaps(cause) || slices.Equal(cause, keys("metadata", "generateName")):
 		// Jobs put their name in labels, and system objects are known by theirs.
-		return r.absent && r.Type != field.ErrorTypeRequired || e.object.Kind == "PriorityClass" || e.object.Kind == "APIService" ||
+		return (r.absent || strings.HasPrefix(r.badText(), standInPrefix)) && r.Type != field.ErrorTypeRequired || e.object.Kind == "PriorityClass" || e.object.Kind == "APIService" ||
 			strings.HasPrefix(e.object.Group, "flowcontrol.")
 	case cause.passes("metadata") && cause.passes("annotations") || slices.Equal(cause, keys("metadata")):
 		return r.at.passes("metadata") && len(cause) <= len(r.at)
@@ -152,10 +158,7 @@ func (r *refusal) isSelectorMismatch() bool {
 }
 
 // unmatchedLabel returns a known label that the selector asks for and the template surely lacks.
-func (e *exam) unmatchedLabel(r *refusal) (wanted, found *value.Node) {
-	if len(r.at) == 0 {
-		return nil, nil
-	}
+func (e *exam) unmatchedLabel() (wanted, found *value.Node) {
 	spec := e.object.Get("spec")
 	selector, labels := spec.Get("selector", "matchLabels"), spec.Get("template", "metadata", "labels")
 	if e.object.Kind == "ReplicationController" {
@@ -164,15 +167,14 @@ func (e *exam) unmatchedLabel(r *refusal) (wanted, found *value.Node) {
 	for key, wanted := range selector.Fields() {
 		found := labels.Get(key)
 		at := keys("spec", "template", "metadata", "labels", key)
-		if wanted.Kind() == value.String && !isOpen(wanted) && !isOpenKey(key) && found.Str() != wanted.Str() &&
-			!slices.ContainsFunc(e.doubts, func(doubt path) bool { return doubt.holds(at) }) {
+		if wanted.Kind() == value.String && !isOpen(wanted) && !isOpenKey(key) && found.Str() != wanted.Str() && !e.inDoubt(at) {
 			return wanted, found
 		}
 	}
 	return nil, nil
 }
 
-func (e *exam) selectorSurelyFails(r *refusal) bool {
-	wanted, _ := e.unmatchedLabel(r)
+func (e *exam) selectorSurelyFails() bool {
+	wanted, _ := e.unmatchedLabel()
 	return wanted != nil
 }

@@ -45,6 +45,16 @@ func (e *exam) report(id string, fault rule.Fault) {
 	}
 }
 
+func (e *exam) isCustom() bool {
+	_, custom := e.shape.(schemaShape)
+	return custom
+}
+
+// inDoubt reports whether the field, or one that holds it, is not as the server will see it.
+func (e *exam) inDoubt(at path) bool {
+	return slices.ContainsFunc(e.doubts, func(doubt path) bool { return doubt.holds(at) })
+}
+
 func (e *exam) doubt(at path) { e.doubts = append(e.doubts, slices.Clone(at)) }
 
 // standIn is text that nearly every field accepts. Equal placeholders get equal text, so that a

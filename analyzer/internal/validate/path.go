@@ -108,6 +108,11 @@ func (p path) follow(root *value.Node) (node *value.Node, steps int) {
 	return root, len(p)
 }
 
+func (p path) exists(root *value.Node) bool {
+	_, steps := p.follow(root)
+	return steps == len(p)
+}
+
 // walk visits all that lies below a node. The path is only valid during the call.
 func (p path) walk(node *value.Node, visit func(path, *value.Node)) {
 	for key, child := range node.Fields() {

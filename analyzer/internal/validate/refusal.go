@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -21,6 +20,8 @@ type refusal struct {
 	// node is at the path, or is its nearest ancestor if absent.
 	node   *value.Node
 	absent bool
+	// gap is the first part of the path that is absent or empty.
+	gap path
 	// onKey means that the fault is the key of a map, such as a label's name.
 	onKey bool
 	// scope is all that a CRD's CEL rule can read; nil for any other error.
@@ -32,18 +33,17 @@ func (e *exam) refuse(errs field.ErrorList) {
 	if len(errs) == 0 {
 		return
 	}
-	e.reportStrays()
 	e.doubtOpenValues()
 	var refusals []*refusal
 	for _, err := range errs[:min(len(errs), 2*maxFaults)] {
-		r := e.place(err)
-		if _, custom := e.shape.(schemaShape); custom && !e.placeCustom(r) {
-			continue
-		}
-		if !slices.ContainsFunc(e.doubts, func(doubt path) bool { return e.mayCause(doubt, r) }) {
+		if r := e.place(err); !e.isCustom() || e.placeCustom(r) {
 			refusals = append(refusals, r)
 		}
 	}
+	e.reportStrays()
+	refusals = slices.DeleteFunc(refusals, func(r *refusal) bool {
+		return slices.ContainsFunc(e.doubts, func(doubt path) bool { return e.mayCause(doubt, r) })
+	})
 	var reported []*refusal
 	for _, r := range refusals {
 		if slices.ContainsFunc(refusals, func(other *refusal) bool { return other != r && e.follows(r, other) }) ||
@@ -63,15 +63,21 @@ func (r *refusal) isOnScalar() bool {
 	return !r.absent && r.node.Kind() != value.Map && r.node.Kind() != value.List
 }
 
+func (r *refusal) isUnset() bool { return r.absent || !r.node.IsSet() }
+
 // repeats reports whether two errors are one fault: a value has one, however many checks it fails.
 func (r *refusal) repeats(other *refusal) bool {
-	return slices.Equal(r.at, other.at) && r.onKey == other.onKey && (r.isOnScalar() || r.absent && r.scope == nil || r.Detail == other.Detail)
+	if r.isUnset() && other.isUnset() && r.scope == nil {
+		eitherOr := slices.Equal(r.at.parent(), other.at.parent()) && r.Detail == other.Detail && r.mentions(other.at)
+		return eitherOr || slices.Equal(r.gap, other.gap)
+	}
+	return slices.Equal(r.at, other.at) && r.onKey == other.onKey && (r.isOnScalar() || r.onKey || r.Detail == other.Detail)
 }
 
 func (e *exam) place(err *field.Error) *refusal {
 	r := &refusal{Error: err}
 	r.moveTo(e.asWritten(parsePath(err.Field, e.object.Root)), e.object.Root)
-	if _, custom := e.shape.(schemaShape); !custom || r.at.passes("metadata") {
+	if !e.isCustom() || r.at.passes("metadata") {
 		r.narrow(e)
 	}
 	return r
@@ -80,12 +86,15 @@ func (e *exam) place(err *field.Error) *refusal {
 func (r *refusal) moveTo(at path, root *value.Node) {
 	node, steps := at.follow(root)
 	r.at, r.node, r.absent = at, node, steps < len(at)
+	if r.gap = at[:min(steps+1, len(at))]; !node.IsSet() {
+		r.gap = at[:steps]
+	}
 }
 
 // asWritten turns a path in the server's internal types into one in the manifest, where they differ.
 func (e *exam) asWritten(at path) path {
-	exists := func(p path) bool { _, steps := p.follow(e.object.Root); return steps == len(p) }
-	if exists(at) {
+	root := e.object.Root
+	if at.exists(root) {
 		return at
 	}
 	for i, s := range at {
@@ -107,11 +116,11 @@ func (e *exam) asWritten(at path) path {
 		case "validation", "subresources", "additionalPrinterColumns", "selectableFields":
 			// Inside the server, a CRD whose versions agree keeps these once for all.
 			moved = append(before.child("versions"), step{item: true}, step{key: strings.Replace(s.key, "validation", "schema", 1)})
-			if exists(moved) {
+			if moved.exists(root) {
 				return e.asWritten(slices.Concat(moved, after))
 			}
 		}
-		if len(moved) > i && exists(moved) {
+		if len(moved) > i && moved.exists(root) {
 			return moved
 		}
 	}
@@ -121,6 +130,9 @@ func (e *exam) asWritten(at path) path {
 // narrow goes down to the value or key that the error quotes, since many errors name only the map
 // or list that holds it.
 func (r *refusal) narrow(e *exam) {
+	if (r.Type == field.ErrorTypeNotSupported || strings.HasPrefix(r.Detail, "must be '")) && !r.absent && r.node.Get("type") != nil {
+		r.moveTo(r.at.child("type"), e.object.Root)
+	}
 	bad := r.badText()
 	if bad == "" || r.Type == field.ErrorTypeRequired {
 		return
@@ -170,30 +182,6 @@ func (r *refusal) badText() string {
 		return strconv.FormatInt(bad.Int(), 10)
 	}
 	return ""
-}
-
-// follows reports whether an error would go away once the other is fixed.
-func (e *exam) follows(r, other *refusal) bool {
-	below := len(other.at) > len(r.at) && r.at.holds(other.at)
-	switch _, custom := e.shape.(schemaShape); {
-	case r.isAlternatives():
-		return r.at.holds(other.at) && !other.isAlternatives() && !other.absent
-	case other.isAlternatives():
-		return r.absent && slices.Equal(r.at.parent(), other.at)
-	case custom:
-		return false
-	case r.absent && r.Type != field.ErrorTypeRequired && r.badText() != "":
-		// A default was copied from the faulty value, as a targetPort is from its port.
-		return !other.absent && (slices.Equal(r.at.parent(), other.at.parent()) || strings.HasPrefix(r.badText(), cmp.Or(other.badText(), "\x00")))
-	case r.absent && other.absent:
-		return len(other.at) < len(r.at) && other.at.holds(r.at) || e.linked(other.at, r) && r.Type != field.ErrorTypeRequired
-	case below:
-		return r.Type == field.ErrorTypeInvalid && r.at.passes("selector")
-	case r.Type == field.ErrorTypeNotFound && e.declaresVolume(r):
-		return true // The server forgets a volume that has a fault.
-	}
-	return !r.isLocal() && (other.isLocal() || other.absent || other.at.name() == "selector") && e.linked(other.at, r) &&
-		(r.Type != field.ErrorTypeNotFound || other.at.name() == "name")
 }
 
 func (e *exam) wrongType(at path, node *value.Node, wanted want) {

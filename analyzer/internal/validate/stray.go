@@ -104,7 +104,11 @@ func (e *exam) meantBy(at path) (meant path, help string) {
 	}
 	nearest, alike := nearmiss.Nearest(key, unused)
 	if !alike || !nearmiss.Typo(key, nearest) {
-		if home := e.homeOf(key, parent); home != nil {
+		if longer := endingIn(key, unused); len(longer) == 1 || len(longer) == 2 {
+			nearest, alike = longer[0], true
+		} else if home, taken := e.homeOf(key, parent); taken {
+			return nil, homeHelp(home)
+		} else if home != nil {
 			return home.child(key), homeHelp(home)
 		}
 	}
@@ -117,6 +121,15 @@ func (e *exam) meantBy(at path) (meant path, help string) {
 	return nil, "Remove it, or check its spelling and indentation."
 }
 
+// endingIn finds the fields of which the key is the last word, as name is of secretName.
+func endingIn(key string, names []string) []string {
+	if key == "" || key == "selector" {
+		return nil // A selector in a pod's spec is its workload's, and no nodeSelector.
+	}
+	word := strings.ToUpper(key[:1]) + key[1:]
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasSuffix(name, word) })
+}
+
 func homeHelp(home path) string {
 	if len(home) == 0 {
 		return "It belongs at the top level: check its indentation."
@@ -126,7 +139,8 @@ func homeHelp(home path) string {
 
 // homeOf searches outward from a map for the nearest one that has the key. It prefers maps that
 // the object has, and enters others only a little way, or a pod would have a home for any word.
-func (e *exam) homeOf(key string, from path) path {
+// A map that has the key already is the last resort.
+func (e *exam) homeOf(key string, from path) (home path, taken bool) {
 	const farthest, absentCost = 6, 2
 	type place struct {
 		at   path
@@ -148,8 +162,14 @@ func (e *exam) homeOf(key string, from path) path {
 			continue
 		}
 		names := slices.Sorted(holder.names())
-		if _, steps := here.at.child(key).follow(e.object.Root); steps <= len(here.at) && slices.Contains(names, key) {
-			return append(path{}, here.at...)
+		if slices.Contains(names, key) {
+			if !here.at.child(key).exists(e.object.Root) {
+				if !taken || here.at.exists(e.object.Root) {
+					return append(path{}, here.at...), false
+				}
+			} else if !taken {
+				home, taken = here.at, true
+			}
 		}
 		up := here.at.parent()
 		if len(here.at) > 0 && here.at[len(up)].item {
@@ -158,7 +178,7 @@ func (e *exam) homeOf(key string, from path) path {
 		visit(up, here.cost+1)
 		for _, name := range names {
 			at, cost := here.at.child(name), here.cost+1
-			if _, steps := at.follow(e.object.Root); steps < len(at) {
+			if !at.exists(e.object.Root) {
 				cost += absentCost
 			}
 			if below := holder.below(step{key: name}); below != nil && below.isList() {
@@ -167,5 +187,5 @@ func (e *exam) homeOf(key string, from path) path {
 			visit(at, cost)
 		}
 	}
-	return nil
+	return home, taken
 }

@@ -53,7 +53,7 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 	switch {
 	case r.isSelectorMismatch():
 		const help = "Give the pod template every label that spec.selector asks for."
-		switch wanted, found := e.unmatchedLabel(r); {
+		switch wanted, found := e.unmatchedLabel(); {
 		case wanted == nil:
 			return "the selector does not match the labels of the pod template", help
 		case found == nil:
@@ -69,6 +69,10 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 		return subject + " names no volume of the pod", help
 	case r.Type == field.ErrorTypeRequired && strings.HasSuffix(r.Field, ".name") && r.at.passes("ports") && e.object.Kind == "Service":
 		return subject + " is required", "Name every port of a Service that has more than one."
+	case strings.Contains(r.Detail, "at least one letter") && parse.PlainKind(r.node.Str()) == value.Int:
+		return subject + " is in quotes, so it is taken as the name of a port", "Remove the quotes."
+	case strings.Contains(r.Detail, "0777 (octal)"):
+		return subject + " is not a file mode from 0 to 0777; without a leading 0 a number is decimal", "Write it in octal, like 0644. JSON has no octal: there, 0644 is 420."
 	case strings.Contains(r.Detail, "invalid character") && r.node.IsSecret(), strings.Contains(r.Detail, "unexpected end of JSON"):
 		return subject + " is not valid JSON", "Correct it; under data, it is the base64 of the JSON text."
 	}
@@ -88,7 +92,10 @@ func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 			return with("is incomplete"), "Add what it lacks."
 		}
 		if !r.absent && r.node.Text() != "" && r.node.IsSet() {
-			return with("will not do"), change
+			return with("is not valid"), change
+		}
+		if len(r.gap) < len(r.at) {
+			return r.gap.short() + " is required", fmt.Sprintf("Add it, with at least %s.", r.at)
 		}
 		return with("is required"), fmt.Sprintf("Set %s.", r.at)
 	case field.ErrorTypeNotSupported:
@@ -107,6 +114,9 @@ func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 	if r.scope != nil {
 		return with("fails a rule of its CRD"), help
 	}
+	if bad := r.badText(); r.isUnset() && (bad == "" || bad == "0") && len(r.at) > 0 {
+		return with("is required"), fmt.Sprintf("Set %s.", r.at)
+	}
 	for _, verb := range []string{"must ", "may ", "cannot ", "can't ", "should ", "is "} {
 		if strings.HasPrefix(detail, verb) {
 			return subject + " " + detail, help
@@ -123,8 +133,14 @@ func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
 	if r.absent {
 		subject += " is required, and"
 	}
-	message = fmt.Sprintf("%s must be one of %s", subject, clip(listed, longestDetail))
 	choices := strings.Split(strings.Trim(listed, `"`), `", "`)
+	if r.node.Kind() == value.Map && !r.absent {
+		return subject + " takes only " + clip(listed, longestDetail), "Set that, and nothing else."
+	}
+	if len(choices) == 1 {
+		return subject + " must be " + clip(listed, longestDetail), "Set it to that."
+	}
+	message = fmt.Sprintf("%s must be one of %s", subject, clip(listed, longestDetail))
 	if nearest, ok := nearmiss.Nearest(r.node.Str(), choices); ok && r.isOnScalar() && !r.node.IsSecret() {
 		return message, fmt.Sprintf("Did you mean %q?", nearest)
 	}
@@ -147,6 +163,9 @@ var plainWords = [...]struct{ mark, words string }{
 
 // plainDetail strips the server's text of regular expressions and repeated paths. Its examples become the help.
 func plainDetail(detail string) (words, help string) {
+	if cause, rule, found := strings.Cut(detail, " evaluating rule: "); found {
+		detail = rule + " (" + cause + ")"
+	}
 	if _, rest, found := strings.Cut(detail, "in body "); found {
 		detail = strings.Replace(rest, "should ", "must ", 1)
 		detail, _, _ = strings.Cut(detail, `: "`)
