@@ -66,6 +66,9 @@ func (e *exam) judgeBuiltIn(ctx context.Context, kind schema.GroupVersionKind) {
 	e.refuse(errs)
 }
 
+// generatedSuffix stands for the random end of a generated name.
+const generatedSuffix = "xxxxx"
+
 // create fills in what kubectl and the server's handler would, and runs the strategy.
 func (e *exam) create(ctx context.Context, strategy rest.RESTCreateStrategy, obj runtime.Object) field.ErrorList {
 	metadata, err := meta.Accessor(obj)
@@ -80,7 +83,7 @@ func (e *exam) create(ctx context.Context, strategy rest.RESTCreateStrategy, obj
 	switch prefix := metadata.GetGenerateName(); {
 	case metadata.GetName() != "":
 	case prefix != "":
-		metadata.SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + "xxxxx")
+		metadata.SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + generatedSuffix)
 	case e.object.NameUnknown || e.fromPulumi():
 		metadata.SetName(e.standIn(nil))
 		e.doubts = append(e.doubts, keys("metadata", "name"))

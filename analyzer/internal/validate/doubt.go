@@ -14,7 +14,7 @@ func (e *exam) doubtOpenValues() {
 	path(nil).walk(e.object.Root, func(at path, node *value.Node) {
 		if isOpenKey(node.Key()) {
 			e.doubt(at.parent())
-		} else if isOpen(node) {
+		} else if isOpen(node) && node.Key() != "description" {
 			e.doubt(at)
 		}
 	})
@@ -25,6 +25,8 @@ func (e *exam) doubtOpenValues() {
 func (e *exam) mayCause(doubt path, r *refusal) bool {
 	custom := e.isCustom()
 	switch {
+	case e.isStandIn(r.badText()):
+		return true
 	case r.isSelectorMismatch() && e.selectorSurelyFails():
 		return false
 	case r.scope != nil:
@@ -33,12 +35,18 @@ func (e *exam) mayCause(doubt path, r *refusal) bool {
 		return true
 	case r.at.holds(doubt):
 		return r.Type != field.ErrorTypeForbidden || custom || !isInert(doubt)
-	case custom || r.isLocal():
+	case custom:
+		return false
+	case r.at.passes("x-kubernetes-validations", "x-kubernetes-list-map-keys", "default") && doubt.passes("openAPIV3Schema"):
+		return true // These speak of the schema below them.
+	case r.isLocal():
 		return false
 	case e.linked(doubt, r):
 		return true
-	case isInert(doubt):
+	case isInert(doubt), r.Type == field.ErrorTypeNotFound && r.at.passes("volumeMounts"):
 		return false
+	case strings.Contains(r.Detail, " limit of ") && r.at.passes("containers", "initContainers"):
+		return doubt.passes("limits") && neighbourhood(r.at).holds(doubt) && (doubt.name() == "limits" || r.mentions(doubt))
 	}
 	return neighbourhood(doubt).holds(r.at) || r.mentions(doubt)
 }
@@ -46,7 +54,7 @@ func (e *exam) mayCause(doubt path, r *refusal) bool {
 // localWords mark the errors that one value earns by itself.
 var localWords = [...]string{
 	"regex used for validation", "must be between", "must be no more than", "must be greater than or equal to 0",
-	"must be non-empty", "must be an integer", "must be positive",
+	"must be non-empty", "must be an integer", "must be positive", "invalid character", "unexpected end of JSON",
 	"must be a valid", "must contain at least one letter", "must contain only", "RFC 1123", "must be an absolute path",
 }
 
@@ -74,10 +82,19 @@ func isInert(doubt path) bool {
 	return doubt.passes("status")
 }
 
+// selfContained fields bear on none of their neighbours.
+var selfContained = [...]string{
+	"affinity", "annotations", "env", "envFrom", "imagePullSecrets", "labels", "lifecycle", "livenessProbe", "nodeSelector",
+	"readinessProbe", "startupProbe", "terminationGracePeriodSeconds", "tolerations", "topologySpreadConstraints",
+}
+
 // neighbourhood is the struct whose other fields a value may bear on.
 func neighbourhood(doubt path) path {
 	for len(doubt) > 0 && doubt[len(doubt)-1].item {
 		doubt = doubt.parent()
+	}
+	if slices.Contains(selfContained[:], doubt.name()) {
+		return doubt
 	}
 	if holder := doubt.parent(); holder.name() == "limits" || holder.name() == "requests" {
 		return holder.parent()
@@ -117,13 +134,15 @@ func (e *exam) linked(cause path, r *refusal) bool {
 		return strings.Contains(r.Detail, "spec.") && cause.passes("group", "names", "version")
 	case keys("metadata", "name").overlaps(cause) || slices.Equal(cause, keys("metadata", "generateName")):
 		// Jobs put their name in labels, and system objects are known by theirs.
-		return (r.absent || strings.HasPrefix(r.badText(), standInPrefix)) && r.Type != field.ErrorTypeRequired || e.object.Kind == "PriorityClass" || e.object.Kind == "APIService" ||
+		return r.absent && r.Type != field.ErrorTypeRequired || e.object.Kind == "PriorityClass" || e.object.Kind == "APIService" ||
 			strings.HasPrefix(e.object.Group, "flowcontrol.")
 	case cause.passes("metadata") && cause.passes("annotations") || slices.Equal(cause, keys("metadata")):
 		return r.at.passes("metadata") && len(cause) <= len(r.at)
 	case r.Type == field.ErrorTypeNotFound && cause.passes("volumes", "volumeClaimTemplates"):
 		return slices.Contains([]string{"volumes", "volumeClaimTemplates", "metadata"}, cause.name()) ||
 			cause.name() == "name" && slices.Contains([]string{"volumes", "metadata"}, cause.parent().name()) || e.declaresVolume(r)
+	case r.at.passes("podFailurePolicy") && cause.passes("template"):
+		return slices.Contains([]string{"template", "spec", "containers", "initContainers", "name"}, cause.name())
 	case cause.name() == "metadata":
 		return r.at.passes("selector", "labels")
 	case r.at.passes("containers", "initContainers") && cause.passes("containers", "initContainers") && cause.passes("resources"):

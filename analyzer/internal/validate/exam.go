@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -75,6 +76,13 @@ func (e *exam) standIn(node *value.Node) string {
 }
 
 const standInPrefix = "unknown"
+
+// isStandIn also holds for a name that was generated from one.
+func (e *exam) isStandIn(text string) bool {
+	rest, ok := strings.CutPrefix(text, standInPrefix)
+	number, err := strconv.Atoi(strings.TrimSuffix(rest, generatedSuffix))
+	return ok && err == nil && number < len(e.standIns)
+}
 
 // isOpen reports whether the value is filled in later, by a tool or by a person.
 func isOpen(node *value.Node) bool { return node.IsUnknown() || value.IsBlank(node.Str()) }

@@ -150,7 +150,7 @@ func (r *refusal) narrow(e *exam) {
 	slices.Clip(r.at[:steps]).walk(r.node, func(at path, node *value.Node) {
 		rank := 0
 		switch {
-		case node.Len() == 0 && (node.Canonical() == bad || e.standIns[node.Text()] == bad):
+		case node.Len() == 0 && node.Canonical() == bad:
 			rank = 2
 		case node.Key() == bad && !r.absent:
 			rank = 1

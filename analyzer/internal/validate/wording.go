@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -73,7 +74,8 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 		return subject + " is in quotes, so it is taken as the name of a port", "Remove the quotes."
 	case strings.Contains(r.Detail, "0777 (octal)"):
 		return subject + " is not a file mode from 0 to 0777; without a leading 0 a number is decimal", "Write it in octal, like 0644. JSON has no octal: there, 0644 is 420."
-	case strings.Contains(r.Detail, "invalid character") && r.node.IsSecret(), strings.Contains(r.Detail, "unexpected end of JSON"):
+	case e.object.GroupKind == kinds.Secret && r.Type == field.ErrorTypeInvalid && r.isOnScalar() && !r.onKey && r.at.passes("data", "stringData"):
+		// The server parses only a registry's credentials, and its parser quotes them.
 		return subject + " is not valid JSON", "Correct it; under data, it is the base64 of the JSON text."
 	}
 	return "", ""
@@ -81,8 +83,8 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 
 func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 	const change = "Change it: the API server refuses the object as it is."
-	detail, example := plainDetail(r.Detail)
-	detail = clip(e.scrub(detail, r.node), longestDetail)
+	detail, example := plainDetail(e.scrub(r.Detail, r.node))
+	detail = clip(detail, longestDetail)
 	with := func(verdict string) string {
 		return strings.TrimSuffix(subject+" "+verdict+": "+detail, ": ")
 	}
