@@ -20,29 +20,16 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-const (
-	largestFile  = 4 << 20
-	needsVersion = "the configuration must have `version: 1`"
-)
+const needsVersion = "the configuration must have `version: 1`"
 
 // Read reads a configuration file. root is the folder of the tree to which its globs and charts are
 // relative. The error has a line for each fault of the file.
 func Read(file, root string) (*Settings, error) {
-	info, err := os.Stat(file)
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("not a regular file")
-	}
-	var raw string
-	if err == nil {
-		raw, err = tree.Read(tree.NewDisk(filepath.Dir(file)), filepath.Base(file), largestFile, 0)
-	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
+	text, err := tree.ReadSettingsFile(file)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %q: %w", file, err)
+		return nil, err
 	}
-	return decode(file, root, source.Decode(raw))
+	return decode(file, root, text)
 }
 
 // decoder collects all the faults of a file, so that one run tells them all.

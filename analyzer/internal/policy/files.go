@@ -13,7 +13,6 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -40,7 +39,7 @@ func walk(root string, extensions []string, visit func(file string, folders []st
 		if entry.IsDir() || !slices.Contains(extensions, filepath.Ext(file)) {
 			return nil
 		}
-		text, err := readText(file)
+		text, err := tree.ReadSettingsFile(file)
 		if err != nil {
 			return err
 		}
@@ -50,22 +49,6 @@ func walk(root string, extensions []string, visit func(file string, folders []st
 		}
 		return visit(filepath.ToSlash(filepath.Clean(file)), folders, text)
 	})
-}
-
-func readText(file string) (string, error) {
-	info, err := os.Stat(file)
-	if err == nil && !info.Mode().IsRegular() {
-		// Opening a FIFO would block.
-		err = errors.New("not a regular file")
-	}
-	var raw string
-	if err == nil {
-		raw, err = tree.Read(tree.NewDisk(filepath.Dir(file)), filepath.Base(file), source.MaxDocumentBytes, 0)
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot read %q: %w", file, discover.Cause(err))
-	}
-	return source.Decode(raw), nil
 }
 
 // readModules parses the Rego files at or below the paths, each once.

@@ -53,7 +53,7 @@ func readForTest(folder, file string) (string, error) {
 			return "", err
 		}
 		if relative, err := filepath.Rel(discover.RootOf(allowed), target); err == nil && filepath.IsLocal(relative) {
-			return readText(target)
+			return tree.ReadSettingsFile(target)
 		}
 	}
 	return "", fmt.Errorf("cannot read %q: %w", file, tree.ErrOutside)

@@ -108,16 +108,16 @@ func newSARIFResult(found Finding) sarifResult {
 		Fingerprints: map[string]string{"primaryLocationLineHash": found.Fingerprint},
 	}
 	// Even in plain text, [a](b) is a link. GitHub shows a related location only if the message links to it.
-	text := cmp.Or(strings.ReplaceAll(found.explanation(), "](", `]\(`), found.Rule)
+	lines := []string{cmp.Or(strings.ReplaceAll(found.explanation(), "](", `]\(`), found.Rule)}
 	label := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 	for i, related := range found.Related {
 		message := source.Printable(related.Message)
 		location := newSARIFLocation(related.RepositoryFile, related.Line, related.Column, related.Column)
 		location.ID, location.Message = i+1, &sarifText{Text: strings.ReplaceAll(message, "](", `]\(`)}
 		result.Related = append(result.Related, location)
-		text += fmt.Sprintf("\nSee [%s](%d).", label.Replace(message), location.ID)
+		lines = append(lines, fmt.Sprintf("See [%s](%d).", label.Replace(message), location.ID))
 	}
-	result.Message.Text = text
+	result.Message.Text = strings.Join(lines, "\n")
 	return result
 }
 

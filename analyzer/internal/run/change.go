@@ -75,21 +75,26 @@ func (s *Setup) compare(ctx context.Context, request load.Request, change *tree.
 		return nil, verdict{}, err
 	}
 	found, err := rules.check(ctx, later)
-	if err != nil || len(found.findings) == 0 {
-		return later, found, err
+	if err != nil {
+		return nil, verdict{}, err
 	}
-	if unseen := earlier.unchecked(found.findings, change); len(unseen) > 0 {
-		// The change brought in files, such as a base, whose old faults the first focus did not reach.
-		before.Focus = slices.Concat(change.Files, unseen)
-		slices.Sort(before.Focus)
-		if earlier, err = s.build(ctx, before, nil); err != nil {
+	all := len(found.findings)
+	for ; change != nil && len(found.findings) > 0; change = change.Merged {
+		// A change can bring in files, such as a base, whose old faults the first focus did not reach.
+		if unseen := earlier.unchecked(found.findings, change); len(unseen) > 0 || before.Tree != change.Before {
+			before.Tree, before.Focus = change.Before, slices.Sorted(slices.Values(slices.Concat(change.Files, unseen)))
+			if earlier, err = s.build(ctx, before, nil); err != nil {
+				return nil, verdict{}, err
+			}
+		}
+		old, err := rules.check(ctx, earlier)
+		if err != nil {
 			return nil, verdict{}, err
 		}
+		found.findings = filter.New(found.findings, old.findings, change)
 	}
-	old, err := rules.check(ctx, earlier)
-	fresh := filter.New(found.findings, old.findings, change)
-	found.findings, found.old = fresh, len(found.findings)-len(fresh)
-	return later, found, err
+	found.old = all - len(found.findings)
+	return later, found, nil
 }
 
 // unchecked lists the files of findings that the change left alone, and that no checked unit was read from.

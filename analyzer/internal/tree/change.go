@@ -19,6 +19,8 @@ type Change struct {
 	// Renamed gives the later name of a file by its earlier one.
 	Renamed        map[string]string
 	Added, Removed map[string]bool
+	// Merged is the change from the other branch, while a merge waits to be committed.
+	Merged *Change
 }
 
 // Staged is the change from HEAD, or before the first commit from nothing, to the index.
@@ -27,7 +29,11 @@ func (r *Repository) Staged() (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.change(index, nil, "--cached")
+	change, err := r.change(index, nil, "--cached")
+	if other, noMerge := r.commit("MERGE_HEAD"); err == nil && noMerge == nil {
+		change.Merged, err = r.change(index, nil, "--cached", other)
+	}
+	return change, err
 }
 
 // Since is the change from where HEAD left a revision, to the working tree.

@@ -121,8 +121,9 @@ func fromText(carrier *value.Node, text string, holder *object.Object, sure bool
 	case isKubeconfig(first.Root) || sure && first.Root.Kind() == value.Map:
 		config, faults := fromDocuments(documents)
 		config.Carrier, config.Holder = carrier, holder
-		if origin := carrier.Origin(); origin != nil && origin.Privacy == source.Public {
-			origin.Privacy = source.Private
+		if holder != nil && hasSecret(config.Root) {
+			// A ConfigMap's values are otherwise public.
+			carrier.MarkSecret()
 		}
 		return config, faults
 	case value.HasPlaceholder(text):
@@ -136,6 +137,14 @@ func fromText(carrier *value.Node, text string, holder *object.Object, sure bool
 		}.of(holder, carrier)
 	}
 	return nil, nil
+}
+
+func hasSecret(root *value.Node) (found bool) {
+	root.Walk(func(node *value.Node) bool {
+		found = found || node.IsSecret()
+		return !found
+	})
+	return found
 }
 
 // InObject finds the kubeconfigs among the values of a Secret or a ConfigMap.
