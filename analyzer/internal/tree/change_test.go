@@ -36,6 +36,13 @@ func TestChangeShowsWhatWasOnTheDisk(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
+	// Under a git hook these would lead to the project's own repository.
+	for _, variable := range []string{"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"} {
+		t.Setenv(variable, "")
+		if err := os.Unsetenv(variable); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": "15"} {
 		if err := flag.Set(name, setting); err != nil {
 			t.Fatal(err)
