@@ -26,6 +26,9 @@ type Plan struct {
 // Load renders the plan. A unit that fails has no objects, and its files count as unread.
 func (w *Workspace) Load(ctx context.Context, plan *Plan) *object.Unit {
 	unit := &object.Unit{Name: plan.Name, Dir: plan.Dir, Format: plan.Format, Files: plan.Files, Built: true}
+	if rest, atRoot := strings.CutPrefix(unit.Name+" ", ". "); atRoot {
+		unit.Name = strings.TrimSpace("the root folder " + rest)
+	}
 	plan.Fill(ctx, unit)
 	for _, o := range unit.Objects {
 		o.SetNamespace(w.Settings.DefaultNamespace(), w.Settings.Namespace == "")

@@ -82,6 +82,10 @@ func substitute(o *object.Object, variables map[string]string) *object.Object {
 		return o
 	}
 	o.Root.Walk(func(node *value.Node) bool {
+		// Builds share the schemas of a CRD.
+		if o.GroupKind == kinds.CRD && node.Key() == "versions" {
+			return false
+		}
 		if !node.IsUnknown() || !strings.Contains(node.Text(), "${") {
 			return true
 		}

@@ -62,6 +62,9 @@ func (l *layer) childDirs() (dirs []string) {
 	return dirs
 }
 
+// jobFile is where Kustomize finds the layer, whatever the file is called in the tree.
+func (l *layer) jobFile() string { return path.Join(l.dir, fileNames[0]) }
+
 // layer returns nil for a folder with no kustomization.
 func (r *Reader) layer(dir string) *layer {
 	return r.layers.Get(dir, func() *layer {

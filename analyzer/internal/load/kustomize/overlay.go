@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
 	if unit.Faults = slices.Concat(found.faults, found.remarks); len(found.faults) > 0 {
 		return
 	}
-	result := v.Render(ctx, job)
+	result := v.render(ctx, job)
 	partial := slices.ContainsFunc(found.remarks, func(remark finding.Finding) bool { return remark.Rule == finding.RenderFailed })
 	switch {
 	case result.Failure == nil:
@@ -130,7 +129,7 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 			job.Files[p.file] = source.Decode(job.Files[p.file])
 		}
 	}
-	job.Files[path.Join(l.dir, fileNames[0])] = string(spec)
+	job.Files[l.jobFile()] = string(spec)
 }
 
 func (v *overlay) addObjects(unit *object.Unit, outputs []render.Output) {
@@ -139,7 +138,9 @@ func (v *overlay) addObjects(unit *object.Unit, outputs []render.Output) {
 		for _, document := range parse.Documents(v.top.at.File(), output.Text) {
 			objects, _ := manifest.Objects(document.Root)
 			for _, o := range objects {
-				lineages.of(o, output.Source).place(o, v.top.at)
+				from := lineages.of(o, output.Source)
+				from.place(o, v.top.at)
+				from.restoreSchemas(o)
 			}
 			unit.Add(objects...)
 		}

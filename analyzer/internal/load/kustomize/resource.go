@@ -17,8 +17,8 @@ import (
 // resourceFile is a file under resources. Its objects are only read: a build's objects are parsed from its output.
 type resourceFile struct {
 	objects []*object.Object
-	// tagged is the text that Kustomize is given.
-	tagged string
+	// tagged is the text that Kustomize is given, and slim the same without the schemas of CRDs.
+	tagged, slim string
 	// faults stop a build, and unreadable says why it must go on without the file.
 	faults     []finding.Finding
 	unreadable string
@@ -43,7 +43,11 @@ func (r *Reader) resource(name string) *resourceFile {
 		for i := range content.Faults {
 			content.Faults[i].Severity = finding.Error
 		}
-		return &resourceFile{objects: content.Objects, faults: content.Faults, tagged: tag(name, source.Decode(raw), content.Objects)}
+		text := source.Decode(raw)
+		return &resourceFile{
+			objects: content.Objects, faults: content.Faults,
+			tagged: tag(name, text, content.Objects), slim: tag(name, withoutSchemas(text, content.Objects), content.Objects),
+		}
 	})
 }
 

@@ -92,6 +92,7 @@ func (p *Pool) Close() {
 
 type child struct {
 	command   *exec.Cmd
+	input     io.WriteCloser
 	encoder   *gob.Encoder
 	decoder   *gob.Decoder
 	complaint lastWords
@@ -107,15 +108,14 @@ func startChild() (*child, error) {
 	// With no PATH, Kustomize could not find git even if it were given a repository.
 	worker.command.Env = append(os.Environ(), workerVariable+"=1", "PATH=", "TZ=UTC")
 	worker.command.Stderr = &worker.complaint
-	var input io.Writer
 	var output io.Reader
-	if input, err = worker.command.StdinPipe(); err != nil {
+	if worker.input, err = worker.command.StdinPipe(); err != nil {
 		return nil, err
 	}
 	if output, err = worker.command.StdoutPipe(); err != nil {
 		return nil, err
 	}
-	worker.encoder, worker.decoder = gob.NewEncoder(input), gob.NewDecoder(output)
+	worker.encoder, worker.decoder = gob.NewEncoder(worker.input), gob.NewDecoder(output)
 	return worker, worker.command.Start()
 }
 
