@@ -56,7 +56,7 @@ func (v *overlay) accumulate(l *layer, gathered []*lineage) []*lineage {
 
 func (g *lineage) name() string { return g.names[len(g.names)-1] }
 
-// lineageIndex holds lineages by their tag, and by each kind and name that they have had.
+// lineageIndex holds lineages by their tag and by their kind and last name, and those of generators by their kind too.
 type lineageIndex map[string][]*lineage
 
 func (v *overlay) lineages() lineageIndex {
@@ -67,7 +67,7 @@ func (v *overlay) lineages() lineageIndex {
 		}
 		index[g.kind+"/"+g.name()] = append(index[g.kind+"/"+g.name()], g)
 		if g.generator != nil {
-			index[g.kind+"/"+g.names[0]+"/generator"] = append(index[g.kind+"/"+g.names[0]+"/generator"], g)
+			index[g.kind] = append(index[g.kind], g)
 		}
 	}
 	return index
@@ -81,6 +81,10 @@ func (index lineageIndex) of(o *object.Object, tag string) *lineage {
 	}
 	if hash := strings.LastIndex(o.Name, "-"); len(candidates) == 0 && hash > 0 {
 		candidates = index[o.Kind+"/"+o.Name[:hash]]
+	}
+	if len(candidates) == 0 {
+		// A transformer may have added to a generated name.
+		candidates = slices.DeleteFunc(slices.Clone(index[o.Kind]), func(g *lineage) bool { return !strings.Contains(o.Name, g.names[0]) })
 	}
 	best, bestScore := &lineage{}, -1
 	for _, candidate := range candidates {
@@ -97,8 +101,8 @@ func (index lineageIndex) of(o *object.Object, tag string) *lineage {
 	}
 	if len(best.names) > 0 {
 		// A generator of an outer layer may merge into the object.
-		for _, merged := range index[o.Kind+"/"+best.names[0]+"/generator"] {
-			if merged.generator.unknownKeys {
+		for _, merged := range index[o.Kind] {
+			if merged.generator.unknownKeys && merged.names[0] == best.names[0] {
 				forgetKeys(o)
 			}
 		}
