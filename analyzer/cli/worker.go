@@ -26,7 +26,7 @@ func serveAsWorker() (status int, served bool) {
 // host gives a run its renderer and its progress line. The caller calls stop when the run is over.
 func host() (h load.Host, stop func()) {
 	pool := render.NewPool()
-	h = load.Host{Render: pool.Render, Reach: &load.Reach{}}
+	h = load.Host{Render: pool.Render, Warm: pool.Warm, Reach: &load.Reach{}}
 	if os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stderr.Fd())) {
 		return h, pool.Close
 	}

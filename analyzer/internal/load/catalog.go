@@ -42,11 +42,12 @@ type entry struct {
 }
 
 // newCatalog reads every kustomization and lists every chart, since most files get their role from one.
-func newCatalog(ctx context.Context, request Request, files []string) (*catalog, error) {
+func newCatalog(ctx context.Context, request Request, listed *build.Listed, files []string) (*catalog, error) {
 	workspace := &build.Workspace{
-		Tree: request.Tree, Settings: request.Settings, Render: request.Host.renderer(),
+		Tree: listed, Settings: request.Settings, Render: request.Host.renderer(),
 		LeftOut: func(name string) bool { return discover.LeftOut(request.Tree, request.Roots, name) },
 	}
+	request.Host.Reach.pass(workspace, request.Focus)
 	c := &catalog{request: request, claimed: map[string]bool{}, charts: map[string]bool{}, Follower: &deployer.Follower{
 		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots, Files: files,
 	}}
@@ -63,6 +64,9 @@ func newCatalog(ctx context.Context, request Request, files []string) (*catalog,
 		case kustomize.IsFileName(name) && c.chartOf(dir) == "" && !slices.Contains(overlays[max(0, len(overlays)-2):], dir):
 			overlays = append(overlays, dir)
 		}
+	}
+	if len(charts)+len(overlays) > 0 && request.Host.Warm != nil {
+		request.Host.Warm()
 	}
 	if _, err := parallel.Map(ctx, overlays, c.Kustomize.Has); err != nil {
 		return nil, err

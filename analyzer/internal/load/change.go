@@ -18,6 +18,19 @@ import (
 type Reach struct {
 	// builds has each build that a side has, by name, and whether it was checked.
 	builds map[string]bool
+	// files are those of the side that was read last.
+	files *build.Workspace
+}
+
+// pass spares a side from reading again what the change left alone.
+func (r *Reach) pass(files *build.Workspace, focus []string) {
+	if r == nil || focus == nil {
+		return
+	}
+	if r.files != nil {
+		files.Inherit(r.files, func(name string) bool { return slices.Contains(focus, name) })
+	}
+	r.files = files
 }
 
 // checkChange checks the builds that use the changed files, those that only this side has, and

@@ -6,6 +6,8 @@ import "github.com/klint-dev/klint/analyzer/internal/load/render"
 type Host struct {
 	// Render runs Kustomize and Helm. Without it they run in this process, with no limits.
 	Render render.Renderer
+	// Warm, if set, is called as soon as it is likely that Render will be.
+	Warm func()
 	// Progress is told of builds that are about to start, and of builds that have ended. It must be safe for concurrent use.
 	Progress func(started, ended int)
 	// Reach narrows the check of a change. Without it, every build is checked.

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
@@ -49,11 +50,12 @@ type Input struct {
 
 // Read loads the units that the request needs.
 func Read(ctx context.Context, request Request) (*Input, error) {
-	listing, err := discover.Walk(ctx, request.Tree, request.Roots, request.Paths, request.Settings.Ignored)
+	listed := build.NewListed(request.Tree, request.Roots)
+	listing, err := discover.Walk(ctx, listed, request.Roots, request.Paths, request.Settings.Ignored)
 	if err != nil {
 		return nil, err
 	}
-	builds, err := newCatalog(ctx, request, listing.Files)
+	builds, err := newCatalog(ctx, request, listed, listing.Files)
 	if err != nil {
 		return nil, err
 	}

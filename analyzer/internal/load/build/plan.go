@@ -23,6 +23,15 @@ type Plan struct {
 	Fill func(context.Context, *object.Unit)
 }
 
+// Then adds a step that follows the render.
+func (p *Plan) Then(step func(*object.Unit)) {
+	fill := p.Fill
+	p.Fill = func(ctx context.Context, unit *object.Unit) {
+		fill(ctx, unit)
+		step(unit)
+	}
+}
+
 // Load renders the plan. A unit that fails has no objects, and its files count as unread.
 func (w *Workspace) Load(ctx context.Context, plan *Plan) *object.Unit {
 	unit := &object.Unit{Name: plan.Name, Dir: plan.Dir, Format: plan.Format, Files: plan.Files, Built: true}

@@ -18,7 +18,7 @@ import (
 
 // Workspace is safe for concurrent use.
 type Workspace struct {
-	Tree     tree.Tree
+	Tree     *Listed
 	Settings *config.Settings
 	Render   render.Renderer
 	// LeftOut reports whether a checkout may lack the path on purpose: git ignores it, or it lies in a submodule.
@@ -37,20 +37,36 @@ type text struct {
 var errIrregular = errors.New("not a regular file")
 
 // Find follows a path that a file in the folder names. It fails with tree.ErrOutside if that leaves the repository.
-func (w *Workspace) Find(folder, entry string) (string, fs.FileInfo, error) {
+func (w *Workspace) Find(folder, entry string) (string, fs.FileMode, error) {
 	name := path.Join(folder, entry)
 	if path.IsAbs(entry) || len(entry) > 2 && entry[1] == ':' && strings.ContainsRune(`\/`, rune(entry[2])) {
-		return name, nil, tree.ErrOutside
+		return name, 0, tree.ErrOutside
+	}
+	if mode, known := w.Tree.typeOf(name); known {
+		return name, mode, nil
 	}
 	resolved, err := w.Tree.Resolve(name)
 	if err != nil {
-		return name, nil, err
+		return name, 0, err
 	}
 	info, err := w.Tree.Stat(resolved)
-	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-		err = errIrregular
+	if err != nil {
+		return name, 0, err
 	}
-	return resolved, info, err
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return name, 0, errIrregular
+	}
+	return resolved, info.Mode(), nil
+}
+
+// Inherit takes over what another workspace has read of the files that are the same in both trees.
+func (w *Workspace) Inherit(other *Workspace, differs func(name string) bool) {
+	other.texts.values.Range(func(name, read any) bool {
+		if !differs(name.(string)) {
+			w.texts.values.Store(name, read)
+		}
+		return true
+	})
 }
 
 // Text returns the bytes of a file that Find returned.
@@ -87,6 +103,9 @@ type Memo[Value any] struct{ values sync.Map }
 
 // Get calls compute unless another call has, or is doing so.
 func (m *Memo[Value]) Get(key string, compute func() Value) Value {
-	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
+	once, found := m.values.Load(key)
+	if !found {
+		once, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
 	return once.(func() Value)()
 }

@@ -36,14 +36,12 @@ func (f *Follower) application(o *object.Object) (plans []*build.Plan, makers []
 		}
 	}
 	for _, plan := range plans {
-		fill := plan.Fill
-		plan.Fill = func(ctx context.Context, unit *object.Unit) {
-			fill(ctx, unit)
+		plan.Then(func(unit *object.Unit) {
 			unit.Makers = append(unit.Makers, makers...)
 			for _, built := range unit.Objects {
 				built.SetNamespace(namespace.Text(), false)
 			}
-		}
+		})
 	}
 	return plans, makers
 }

@@ -2,7 +2,6 @@ package deployer
 
 import (
 	"cmp"
-	"context"
 	"path"
 	"slices"
 	"strings"
@@ -39,15 +38,13 @@ func (f *Follower) fluxKustomization(o *object.Object, neighbours []*object.Obje
 		changes = append(changes, listOf("resources", f.fluxResources(dir, at), at))
 	}
 	plan := f.Kustomize.Extend(unitName(o, dir), dir, at, changes)
-	fill := plan.Fill
-	plan.Fill = func(ctx context.Context, unit *object.Unit) {
-		fill(ctx, unit)
+	plan.Then(func(unit *object.Unit) {
 		variables := f.variables(o, neighbours)
 		for i, built := range unit.Objects {
 			addMetadata(built, spec.Get("commonMetadata"))
 			unit.Objects[i] = substitute(built, variables)
 		}
-	}
+	})
 	return plan
 }
 
@@ -157,12 +154,11 @@ func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object) *b
 // chartPlan lets a release that cannot be rendered stand for what it would make.
 func (f *Follower) chartPlan(o *object.Object, install helm.Install) *build.Plan {
 	plan := f.Helm.Plan(install)
-	fill := plan.Fill
-	plan.Fill = func(ctx context.Context, unit *object.Unit) {
-		if fill(ctx, unit); len(unit.Objects) == 0 && len(unit.Faults) > 0 {
+	plan.Then(func(unit *object.Unit) {
+		if len(unit.Objects) == 0 && len(unit.Faults) > 0 {
 			unit.Makers = append(unit.Makers, remote(o))
 		}
-	}
+	})
 	return plan
 }
 

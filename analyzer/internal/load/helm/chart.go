@@ -66,27 +66,28 @@ type folder struct {
 func (r *Reader) addFolder(c *chart, f folder, above []string) {
 	entries, _ := r.Tree.ReadDir(f.dir)
 	for _, entry := range entries {
-		name, inside := path.Join(f.dir, entry.Name()), path.Join(f.inside, entry.Name())
-		info, err := entry.Info()
-		if entry.Type()&fs.ModeSymlink != 0 {
-			name, info, err = r.Find(f.dir, entry.Name())
-		}
+		inside := path.Join(f.inside, entry.Name())
+		name, mode, err := r.Find(f.dir, entry.Name())
 		switch {
-		case errors.Is(err, tree.ErrOutside) && !f.rules.Ignore(inside, fileOnly{}):
+		case f.rules.Ignore(inside, typeOnly{mode: mode}), entry.Name() == ".git", entry.Name() == "node_modules":
+		case errors.Is(err, tree.ErrOutside):
 			c.leaveOut(source.Start(path.Join(c.dir, FileName)), fmt.Sprintf("%q", f.prefix+inside), "which lies outside the repository", "Copy it into the repository.")
-		case err != nil, f.rules.Ignore(inside, info), entry.Name() == ".git", entry.Name() == "node_modules":
-		case info.IsDir() && !slices.Contains(above, name) && !tree.Within(f.dir, name):
+		case err != nil:
+		case mode.IsDir() && !slices.Contains(above, name) && !tree.Within(f.dir, name):
 			r.addFolder(c, folder{name, f.prefix, inside, f.rules}, append(above, f.dir))
-		case info.Mode().IsRegular():
+		case mode.IsRegular():
 			c.files[f.prefix+inside] = name
 		}
 	}
 }
 
-// fileOnly answers the one question that the ignore rules ask of a file.
-type fileOnly struct{ fs.FileInfo }
+// typeOnly answers the one question that the ignore rules ask of a file.
+type typeOnly struct {
+	fs.FileInfo
+	mode fs.FileMode
+}
 
-func (fileOnly) IsDir() bool { return false }
+func (t typeOnly) IsDir() bool { return t.mode.IsDir() }
 
 func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 	vendored := r.vendored(c, prefix, above)

@@ -93,7 +93,7 @@ func (r *Reader) addChild(l *layer, entry *value.Node, component bool) {
 	name, info := r.locate(l, entry.Text(), entry)
 	found := child{entry: entry, component: component}
 	switch {
-	case info == nil:
+	case name == "":
 		return
 	case info.IsDir() && len(r.filesIn(name)) == 0 && r.LeftOut(path.Join(name, fileNames[0])):
 		l.leaveOut(entry, fmt.Sprintf("the folder %q", entry), "whose content is not in this checkout")
@@ -126,12 +126,12 @@ var address = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9-]*@[^/]*[:/]|github\.com[:/])|\?(ref|version)=`)
 })
 
-// locate finds what an entry names. Where it returns no FileInfo, it has recorded why.
-func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.FileInfo) {
+// locate finds what an entry names. Where it returns no name, it has recorded why.
+func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.FileMode) {
 	node = cmp.Or(node, l.root)
 	if address().MatchString(entry) {
 		l.leaveOut(node, fmt.Sprintf("the remote source %q", withoutCredentials(entry)), "which klint does not fetch")
-		return "", nil
+		return "", 0
 	}
 	name, info, err := r.Find(l.dir, entry)
 	if err == nil && entry != "" {
@@ -155,7 +155,7 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 	default:
 		l.fail(l.spanOf(node), what+" cannot be read ("+build.Reason(err)+"), so the build fails", "Name a regular file or a folder.")
 	}
-	return "", nil
+	return "", 0
 }
 
 var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/@]*@|(\?).*(?i:token|key|sig).*`) })
@@ -200,7 +200,7 @@ func (r *Reader) rewrite(l *layer, entry *string, node *value.Node) bool {
 
 func (r *Reader) dataFile(l *layer, entry string, node *value.Node) string {
 	name, info := r.locate(l, entry, node)
-	if info == nil {
+	if name == "" {
 		return ""
 	}
 	if info.IsDir() {

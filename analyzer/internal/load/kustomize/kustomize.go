@@ -37,7 +37,7 @@ func (r *Reader) File(dir string) string { return r.layer(dir).file }
 // Leaves plans the kustomizations of these folders that no other lists: a base may be incomplete,
 // and a component needs a parent. Claimed are the files of all, built or not.
 func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
-	listed := map[string]bool{}
+	listed, switchedOff := map[string]bool{}, map[string]*layer{}
 	layers := r.reach(dirs)
 	for _, l := range layers {
 		claimed = append(claimed, l.files...)
@@ -47,10 +47,19 @@ func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
 		for _, dir := range l.pluginDirs {
 			listed[dir] = true
 		}
+		for _, dir := range l.switchedOff {
+			switchedOff[dir] = l
+		}
 	}
 	for _, dir := range dirs {
 		if l := r.layer(dir); l != nil && !l.component && !l.template && !listed[dir] {
 			plans = append(plans, r.plan(dir, l))
+			if parent := switchedOff[dir]; parent != nil {
+				// It is a base that waits to be switched on, and may lean on the rest of its parent.
+				plans[len(plans)-1].Then(func(unit *object.Unit) {
+					unit.Makers = append(unit.Makers, object.Maker{What: "the build that lists this one in a comment", At: parent.at, Partial: true})
+				})
+			}
 		}
 	}
 	// The members of a cycle all list each other, so none is a leaf.

@@ -38,7 +38,9 @@ type layer struct {
 	// data maps the other paths that Kustomize will read to the files that hold their content.
 	data map[string]string
 	// pluginDirs are kustomizations that only list this one's transformers.
-	pluginDirs    []string
+	pluginDirs []string
+	// switchedOff are the folders that it lists in comments.
+	switchedOff   []string
 	files, absent []string
 
 	// faults stop a build. Remarks do not, and makers stand for what was left out.
@@ -127,12 +129,17 @@ func (r *Reader) read(l *layer) bool {
 			}
 		}
 		r.fill(l, root)
+		for _, entry := range commentedEntry().FindAllStringSubmatch(text, -1) {
+			l.switchedOff = append(l.switchedOff, path.Join(l.dir, entry[1]))
+		}
 		return true
 	}
 	l.files = []string{l.file}
 	r.claimWords(l, text)
 	return true
 }
+
+var commentedEntry = pattern(`(?m)^[ \t]*#[# \t]*- +([\w./-]+)`)
 
 // fill decodes a kustomization as Kustomize does, and finds what it names.
 func (r *Reader) fill(l *layer, root *value.Node) {

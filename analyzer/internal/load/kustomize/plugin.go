@@ -19,7 +19,7 @@ func (r *Reader) plugins(l *layer, entries *value.Node) (inline []string) {
 		var documents []parse.Document
 		if isInline(entry.Text()) {
 			documents = parse.Embedded(entry, entry.Text())
-		} else if name, info := r.locate(l, entry.Text(), entry); info != nil {
+		} else if name, info := r.locate(l, entry.Text(), entry); name != "" {
 			documents = r.pluginDocuments(l, entry, name, info.IsDir())
 		}
 		for _, document := range documents {
@@ -62,7 +62,7 @@ func (r *Reader) pluginDocuments(l *layer, entry *value.Node, name string, isDir
 		if !address().MatchString(listed) && !path.IsAbs(listed) {
 			listed = path.Join(l.relative(name), listed)
 		}
-		if below, info := r.locate(l, listed, resource); info != nil {
+		if below, info := r.locate(l, listed, resource); below != "" {
 			documents = append(documents, r.pluginDocuments(l, entry, below, info.IsDir())...)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -26,12 +27,22 @@ type Pool struct {
 	// turns bounds the children, and idle holds those that wait for a job.
 	turns chan struct{}
 	idle  chan *child
+	warm  sync.Once
 }
 
 // NewPool has the limits that docs/repositories.md states.
 func NewPool() *Pool {
 	size := min(runtime.GOMAXPROCS(0), maxChildren)
-	return &Pool{timeout: time.Minute, memory: 2 << 30, turns: make(chan struct{}, size), idle: make(chan *child, size)}
+	return &Pool{timeout: time.Minute, memory: 2 << 30, turns: make(chan struct{}, size), idle: make(chan *child, size+1)}
+}
+
+// Warm starts the first child, so that it is ready by the time that there is a job.
+func (p *Pool) Warm() {
+	p.warm.Do(func() {
+		if worker, err := startChild(); err == nil {
+			p.idle <- worker
+		}
+	})
 }
 
 // Render is a Renderer.

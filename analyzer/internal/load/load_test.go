@@ -1,0 +1,103 @@
+package load
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: NAME}
+spec:
+  selector: {matchLabels: {app: NAME}}
+  template:
+    metadata: {labels: {app: NAME}}
+    spec: {containers: [{name: main, image: example.com/NAME}]}
+`
+
+// repository has four builds for each app: three overlays of one base, and a chart.
+func repository(t testing.TB, apps int) Request {
+	base, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{
+		"apps/NAME/base/kustomization.yaml": "resources: [app.yaml]\n",
+		"apps/NAME/base/app.yaml":           deployment,
+		"charts/NAME/Chart.yaml":            "apiVersion: v2\nname: NAME\nversion: 1.0.0\n",
+		"charts/NAME/templates/app.yaml":    strings.ReplaceAll(deployment, "NAME", "{{ .Release.Name }}"),
+	}
+	for _, stage := range []string{"dev", "test", "prod"} {
+		files["apps/NAME/"+stage+"/kustomization.yaml"] = "resources: [../base]\nnamespace: " + stage + "\npatches: [{path: size.yaml}]\n"
+		files["apps/NAME/"+stage+"/size.yaml"] = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: NAME}\nspec: {replicas: 2}\n"
+	}
+	for i := range apps {
+		named := strings.NewReplacer("NAME", fmt.Sprint("app", i))
+		for name, text := range files {
+			name = filepath.Join(base, named.Replace(name))
+			if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			if err := os.WriteFile(name, []byte(named.Replace(text)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return Request{Tree: tree.NewDisk(base, "."), Roots: []string{"."}, Paths: []string{"."}, Settings: &config.Settings{}}
+}
+
+func TestOnlyWhatAPathOrAChangeReachesIsRendered(t *testing.T) {
+	for name, test := range map[string]struct {
+		path  string
+		focus []string
+		want  int64
+	}{
+		"everything":       {".", nil, 12},
+		"a patch":          {"apps/app1/dev/size.yaml", nil, 1},
+		"a base":           {"apps/app1/base", nil, 3},
+		"a template":       {"charts/app1/templates/app.yaml", nil, 1},
+		"a changed patch":  {".", []string{"apps/app1/dev/size.yaml"}, 1},
+		"a changed chart":  {".", []string{"charts/app1/Chart.yaml"}, 1},
+		"a changed README": {".", []string{"README.md"}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var rendered atomic.Int64
+			request := repository(t, 3)
+			request.Paths, request.Focus = []string{test.path}, test.focus
+			request.Host = Host{Reach: &Reach{}, Progress: func(_, ended int) { rendered.Add(int64(ended)) }}
+			input, err := Read(t.Context(), request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if rendered.Load() != test.want || int64(len(input.Checked)) != test.want {
+				t.Errorf("rendered %d builds and checked %d, want %d", rendered.Load(), len(input.Checked), test.want)
+			}
+			for _, unit := range input.Checked {
+				if len(unit.Objects) != 1 || len(unit.Faults) > 0 {
+					t.Errorf("%s has %d objects and the faults %v", unit.Name, len(unit.Objects), unit.Faults)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkRead200Builds(b *testing.B) {
+	request := repository(b, 50)
+	for _, path := range []string{".", "apps/app7/dev/size.yaml"} {
+		b.Run(path, func(b *testing.B) {
+			request.Paths = []string{path}
+			for b.Loop() {
+				if _, err := Read(b.Context(), request); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
