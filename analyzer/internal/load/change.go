@@ -2,12 +2,14 @@ package load
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
@@ -73,7 +75,7 @@ func (in *Input) checkDependents(ctx context.Context, focus []string) error {
 	// A build that shares the file, or has such an object itself, takes nothing from the changed one.
 	dependents, err := parallel.Map(ctx, c.builds, func(e *entry) *entry {
 		for _, file := range slices.Concat(e.Files, e.steering) {
-			if e.checked || shared[file] {
+			if e.checked || shared[file] || path.Base(file) == helm.FileName {
 				continue
 			}
 			for _, name := range namedIn(file) {

@@ -54,7 +54,7 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 		}
 	}
 	seen := map[*entry]bool{}
-	wave := append(deployed, c.builds...)
+	wave := slices.Concat(deployed, c.builds)
 	for range maxDeployerDepth {
 		wave = slices.DeleteFunc(wave, func(e *entry) bool { repeated := seen[e]; seen[e] = true; return repeated })
 		holders, err := c.mentions(ctx, wave, func(_, text string) bool { return deployer.MayLead(text) })

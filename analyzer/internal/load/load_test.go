@@ -12,7 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
-const deployment = `apiVersion: apps/v1
+const workload = `apiVersion: apps/v1
 kind: Deployment
 metadata: {name: NAME}
 spec:
@@ -30,9 +30,9 @@ func repository(t testing.TB, apps int) Request {
 	}
 	files := map[string]string{
 		"apps/NAME/base/kustomization.yaml": "resources: [app.yaml]\n",
-		"apps/NAME/base/app.yaml":           deployment,
+		"apps/NAME/base/app.yaml":           workload,
 		"charts/NAME/Chart.yaml":            "apiVersion: v2\nname: NAME\nversion: 1.0.0\n",
-		"charts/NAME/templates/app.yaml":    strings.ReplaceAll(deployment, "NAME", "{{ .Release.Name }}"),
+		"charts/NAME/templates/app.yaml":    strings.ReplaceAll(workload, "NAME", "{{ .Release.Name }}"),
 	}
 	for _, stage := range []string{"dev", "test", "prod"} {
 		files["apps/NAME/"+stage+"/kustomization.yaml"] = "resources: [../base]\nnamespace: " + stage + "\npatches: [{path: size.yaml}]\n"

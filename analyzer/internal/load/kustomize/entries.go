@@ -63,6 +63,8 @@ func (r *Reader) findEntries(l *layer) {
 }
 
 // modernize avoids the warnings that Kustomize prints for old fields, and what would change the order of its output.
+//
+//nolint:staticcheck // Users still write the deprecated fields.
 func (l *layer) modernize() {
 	spec := &l.spec
 	if spec.CommonLabels != nil {

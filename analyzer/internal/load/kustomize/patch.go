@@ -29,6 +29,8 @@ type patch struct {
 }
 
 // findPatches also turns patchesStrategicMerge into patches, which do the same in the same order.
+//
+//nolint:staticcheck // Users still write the deprecated fields.
 func (r *Reader) findPatches(l *layer) {
 	spec := &l.spec
 	var merges []types.Patch
@@ -50,7 +52,7 @@ func (r *Reader) findPatches(l *layer) {
 		}
 		return kept
 	}
-	spec.Patches, spec.PatchesStrategicMerge = append(merges, keep(spec.Patches, field(l.root, "patches"))...), nil
+	spec.Patches, spec.PatchesStrategicMerge = slices.Concat(merges, keep(spec.Patches, field(l.root, "patches"))), nil
 	spec.PatchesJson6902 = keep(spec.PatchesJson6902, field(l.root, "patchesJson6902"))
 }
 

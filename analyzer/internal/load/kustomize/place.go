@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,10 +78,7 @@ func indexLarge(edits []edit) (large map[*value.Node]map[string]*value.Node) {
 			if large == nil {
 				large = map[*value.Node]map[string]*value.Node{}
 			}
-			large[e.node] = map[string]*value.Node{}
-			for key, content := range e.node.Fields() {
-				large[e.node][key] = content
-			}
+			large[e.node] = maps.Collect(e.node.Fields())
 		}
 	}
 	return large

@@ -37,7 +37,7 @@ func steadyFunctions() template.FuncMap {
 		"randInt":       func(low, high int) int { return low + numbers.IntN(high-low) },
 		"uuidv4":        func() string { return fmt.Sprintf("a%s-0000-4000-8000-%s", digits(7), digits(12)) },
 		"shuffle":       func(text string) string { return text },
-		"now":           func() time.Time { return steadyTime() },
+		"now":           steadyTime,
 		"bcrypt":        func(string) string { return hash() },
 		"htpasswd":      func(user, _ string, _ ...string) string { return user + ":" + hash() },
 		"encryptAES":    func(_, text string) string { return base64.StdEncoding.EncodeToString([]byte(letters(len(text)))) },

@@ -74,13 +74,11 @@ func runWithin(next request) Result {
 // watchMemory asks Go's runtime, which works alike on every system, where a limit on address space does not.
 func watchMemory(ctx context.Context, limit uint64) {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	ticker := time.NewTicker(20 * time.Millisecond)
-	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-time.After(20 * time.Millisecond):
 			if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > limit {
 				os.Exit(exitOutOfMemory)
 			}
