@@ -22,6 +22,8 @@ type catalog struct {
 	builds  []*entry
 	// claimed holds the files that kustomizations name or that are given as values, and charts the charts' folders.
 	claimed, charts map[string]bool
+	// switchedOff holds the paths that kustomizations list in comments.
+	switchedOff map[string]bool
 	// deployed holds one build for each deployer, however many builds hold that.
 	deployed build.Memo[*entry]
 }
@@ -48,7 +50,7 @@ func newCatalog(ctx context.Context, request Request, listed *build.Listed, file
 		LeftOut: func(name string) bool { return discover.LeftOut(request.Tree, request.Roots, name) },
 	}
 	request.Host.Reach.pass(workspace, request.Focus)
-	c := &catalog{request: request, claimed: map[string]bool{}, charts: map[string]bool{}, Follower: &deployer.Follower{
+	c := &catalog{request: request, claimed: map[string]bool{}, charts: map[string]bool{}, switchedOff: map[string]bool{}, Follower: &deployer.Follower{
 		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots, Files: files,
 	}}
 	var charts, overlays []string
@@ -74,6 +76,11 @@ func newCatalog(ctx context.Context, request Request, listed *build.Listed, file
 	leaves, claimed := c.Kustomize.Leaves(overlays)
 	for _, name := range claimed {
 		c.claimed[name] = true
+	}
+	for _, dir := range overlays {
+		for _, name := range c.Kustomize.SwitchedOff(dir) {
+			c.switchedOff[name] = true
+		}
 	}
 	for _, plan := range leaves {
 		c.builds = append(c.builds, &entry{Plan: plan, replacedWith: c.Kustomize.File(plan.Dir)})

@@ -14,6 +14,9 @@ import (
 func (c *catalog) noteUnlisted(files []*file) {
 	beside := map[string][]*file{}
 	for _, f := range files {
+		if c.switchedOff[f.name] {
+			markSwitchedOff(f)
+		}
 		if len(f.manifest.Objects) > 0 {
 			beside[path.Dir(f.name)] = append(beside[path.Dir(f.name)], f)
 		}
@@ -30,6 +33,18 @@ func (c *catalog) noteUnlisted(files []*file) {
 	}
 }
 
+// markSwitchedOff takes a file that is listed in a comment as what it would be again: a patch, which
+// is never an object, or a resource that an overlay may complete.
+func markSwitchedOff(f *file) {
+	for _, o := range f.manifest.Objects {
+		if o.Role == object.Whole {
+			o.Role = object.Fragment
+		} else {
+			o.Role = object.Opaque
+		}
+	}
+}
+
 // attachUnlisted takes an unlisted copy of a built object as a patch that is switched off.
 func (e *entry) attachUnlisted() {
 	if e.unit.Unlisted = e.unlisted; len(e.unlisted) == 0 {
@@ -42,7 +57,7 @@ func (e *entry) attachUnlisted() {
 		}
 	}
 	for _, o := range e.unlisted {
-		if built[object.Key{GroupKind: o.GroupKind, Name: o.Name}] {
+		if o.Role == object.Whole && built[object.Key{GroupKind: o.GroupKind, Name: o.Name}] {
 			o.Role = object.Fragment
 		}
 	}

@@ -17,7 +17,7 @@ type Plan struct {
 	// Name, Dir and Format become the unit's.
 	Name, Dir string
 	Format    object.Format
-	// Files are all that the build reads, and Absent those that it names and cannot find.
+	// Files are all that the build reads, and Absent the paths that it names and finds elsewhere, by a link, or not at all.
 	Files, Absent []string
 	// Fill adds the objects and faults to the unit.
 	Fill func(context.Context, *object.Unit)

@@ -22,6 +22,11 @@ import (
 // FileName makes a folder a chart.
 const FileName = "Chart.yaml"
 
+const (
+	defaultRelease = "release-name"
+	shortRelease   = "r"
+)
+
 // maxChartBytes is Helm's own limit.
 const maxChartBytes = 100 << 20
 
@@ -174,13 +179,27 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 		// Templates write .Release.Namespace out, which is no more than the guess.
 		o.NamespaceGuessed = guessed && o.Namespace == r.namespace()
 	}
+	if r.Release == "" && slices.ContainsFunc(objects, hasLongName) {
+		// The length of a name that klint made up is no fault of the chart.
+		r.Release = shortRelease
+		r.fill(ctx, unit)
+		return
+	}
 	spareHooks(objects)
 	unit.Add(objects...)
 }
 
+func hasLongName(o *object.Object) bool {
+	longest := 63
+	if o.Kind == "CronJob" {
+		longest = 52
+	}
+	return len(o.Name) > longest && strings.Contains(o.Name, defaultRelease) && (o.GroupKind == kinds.Service || o.PodTemplate() != nil)
+}
+
 func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 	options := r.capabilities()
-	options.Name, options.Namespace, options.Parameters = cmp.Or(r.Release, "release-name"), r.namespace(), r.Parameters
+	options.Name, options.Namespace, options.Parameters = cmp.Or(r.Release, defaultRelease), r.namespace(), r.Parameters
 	job := &render.Job{Release: &options, Files: map[string]string{}}
 	size := 0
 	read := func(name string) (string, bool) {

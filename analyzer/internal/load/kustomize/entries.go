@@ -136,10 +136,12 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 		return "", 0
 	}
 	name, info, err := r.Find(l.dir, entry)
+	if written := path.Join(l.dir, entry); err != nil || name != written {
+		l.absent = append(l.absent, written)
+	}
 	if err == nil && entry != "" {
 		return name, info
 	}
-	l.absent = append(l.absent, name)
 	what := fmt.Sprintf("%q", entry)
 	switch {
 	case entry == "":

@@ -34,13 +34,21 @@ func (r *Reader) Has(dir string) bool { return r.layer(dir) != nil }
 // File is the kustomization of a folder that has one.
 func (r *Reader) File(dir string) string { return r.layer(dir).file }
 
+// SwitchedOff lists the paths that a folder's kustomization has in comments.
+func (r *Reader) SwitchedOff(dir string) []string {
+	if l := r.layer(dir); l != nil {
+		return l.switchedOff
+	}
+	return nil
+}
+
 // Leaves plans the kustomizations of these folders that no other lists: a base may be incomplete,
 // and a component needs a parent. Claimed are the files of all, built or not.
 func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
 	listed, switchedOff := map[string]bool{}, map[string]*layer{}
 	layers := r.reach(dirs)
 	for _, l := range layers {
-		claimed = append(claimed, l.files...)
+		claimed = append(append(claimed, l.files...), l.absent...)
 		for _, child := range l.children {
 			listed[child.dir] = true
 		}

@@ -39,7 +39,7 @@ type layer struct {
 	data map[string]string
 	// pluginDirs are kustomizations that only list this one's transformers.
 	pluginDirs []string
-	// switchedOff are the folders that it lists in comments.
+	// switchedOff are the paths that it lists in comments.
 	switchedOff   []string
 	files, absent []string
 
@@ -139,7 +139,7 @@ func (r *Reader) read(l *layer) bool {
 	return true
 }
 
-var commentedEntry = pattern(`(?m)^[ \t]*#[# \t]*- +([\w./-]+)`)
+var commentedEntry = pattern(`(?m)^[ \t]*#[# \t]*- +(?:path: +)?([\w./-]+)`)
 
 // fill decodes a kustomization as Kustomize does, and finds what it names.
 func (r *Reader) fill(l *layer, root *value.Node) {
