@@ -84,16 +84,20 @@ external_name["apiserver"] := {
 	"help": "That is fine if the cluster runs without that flag. A webhook can also give the host in clientConfig.url.",
 }
 
-external_name["gateway"] := {
+external_name["gateway"] := through_gateway
+
+default through_gateway := {
+	"severity": "note",
+	"why": "which Gateway implementations are advised to refuse",
+	"help": "That is fine if yours documents support for it.",
+}
+
+through_gateway := {
 	"severity": "error",
 	"why": "which Traefik's Gateway provider refuses, whatever its flags",
 	"help": "Route to a Service with endpoints of its own.",
 } if {
 	input.controller.settings.controllerName == "traefik.io/gateway-controller"
-} else := {
-	"severity": "note",
-	"why": "which Gateway implementations are advised to refuse",
-	"help": "That is fine if yours documents support for it.",
 }
 
 lacks_node_port if service_type == "ClusterIP"
@@ -106,6 +110,12 @@ lacks_node_port if {
 	}
 }
 
+default without_node_port := {
+	"severity": "error",
+	"why": "which has no node port for the target type instance",
+	"help": "Change the target type to ip, or make the Service a NodePort.",
+}
+
 without_node_port := {
 	"severity": "warning",
 	"why": "which has no node port for the load balancer's default target type, instance",
@@ -113,10 +123,6 @@ without_node_port := {
 } if {
 	# A flag of the controller, which is not in the input, can change the default.
 	input.controller.settings.targetTypeFrom == "default"
-} else := {
-	"severity": "error",
-	"why": "which has no node port for the target type instance",
-	"help": "Change the target type to ip, or make the Service a NodePort.",
 }
 
 neg := object.get(input.service, ["metadata", "annotations", "cloud.google.com/neg"], "{}")

@@ -13,6 +13,8 @@ severities(subject) := {object.get(result, "severity", "error") | some result in
 	results := unsupported_service_type.deny with input as subject
 }
 
+portless := {"type": "LoadBalancer", "allocateLoadBalancerNodePorts": false, "ports": [{"port": 80}]}
+
 external := {"type": "ExternalName"}
 
 test_external_name_depends_on_the_controller if {
@@ -31,7 +33,6 @@ test_traefik_gateway_refuses_external_name if {
 
 test_instance_targets_need_a_node_port if {
 	stated := {"targetType": "instance", "targetTypeFrom": "ingress"}
-	portless := {"type": "LoadBalancer", "allocateLoadBalancerNodePorts": false, "ports": [{"port": 80}]}
 
 	severities(backend("alb", stated, {})) == {"error"}
 	severities(backend("alb", stated, portless)) == {"error"}

@@ -76,6 +76,9 @@ func ServiceType(service *object.Object) string {
 	if !stated.IsSet() || stated.Kind() == value.String && stated.Str() == "" {
 		return "ClusterIP"
 	}
+	if stated.IsSecret() || !known(stated) {
+		return ""
+	}
 	return stated.Str()
 }
 
