@@ -1,0 +1,91 @@
+package analyzer_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/klint-dev/klint/analyzer"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated parts of docs/")
+
+// TestGeneratedDocs keeps the text between <!-- NAME --> and <!-- end --> equal to what the code says.
+func TestGeneratedDocs(t *testing.T) {
+	for _, part := range []struct{ page, name, text string }{
+		{"rules.md", "rules", rulesTable()},
+		{"references.md", "edges", edgesTable()},
+		{"references.md", "producers", producersTable()},
+	} {
+		path := "../docs/" + part.page
+		page, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		start := "<!-- " + part.name + ": written by `make docs` -->\n"
+		before, rest, _ := strings.Cut(strings.ReplaceAll(string(page), "\r\n", "\n"), start)
+		written, after, found := strings.Cut(rest, "<!-- end -->")
+		switch {
+		case !found:
+			t.Errorf("%s has no part %q", part.page, part.name)
+		case *update:
+			writeFiles(t, "../docs", map[string]string{part.page: before + start + part.text + "<!-- end -->" + after})
+		case written != part.text:
+			t.Errorf("the %s in %s are out of date: run `make docs`", part.name, part.page)
+		}
+	}
+}
+
+func table(header string, rows []string) string {
+	return "| " + header + " |\n" + strings.Repeat("|---", strings.Count(header, "|")+1) + "|\n| " + strings.Join(rows, " |\n| ") + " |\n"
+}
+
+func rulesTable() string {
+	var rows []string
+	for _, rule := range analyzer.Rules() {
+		rows = append(rows, fmt.Sprintf("[%s](../fixtures/%[1]s/README.md) | %s | %s | %s", rule.ID, rule.Severity, rule.Engine, rule.Summary))
+	}
+	return table("Rule | At worst | Engine | Finds", rows)
+}
+
+func kindNames(all []kinds.GroupKind) string {
+	var names []string
+	for _, kind := range all {
+		names = append(names, kind.Kind)
+	}
+	return cmp.Or(strings.Join(slices.Compact(names), ", "), "any pod spec")
+}
+
+func edgesTable() string {
+	var rows []string
+	for _, edge := range append(slices.Clone(graph.Edges()), graph.ActionEdge()) {
+		field := strings.TrimPrefix(edge.Path+"."+edge.Name+edge.Selects, ".")
+		var also []string
+		if edge.Port != (graph.PortRule{}) {
+			also = append(also, "port")
+		}
+		if edge.Key != "" {
+			also = append(also, "key")
+		}
+		absent := "note"
+		if edge.Shipped {
+			absent = "warning"
+		}
+		rows = append(rows, fmt.Sprintf("%s | `%s` | %s | %s | %s | %s", kindNames(edge.From), field, edge.To.Kind, strings.Join(also, ", "), edge.Rule, absent))
+	}
+	return table("From | Field | To | Also checked | Rule | If absent", rows)
+}
+
+func producersTable() string {
+	var rows []string
+	for _, producer := range graph.Producers() {
+		rows = append(rows, fmt.Sprintf("%s (%s) | %s | %s", producer.From.Kind, cmp.Or(producer.From.Group, "core"), producer.Makes.Kind, producer.About))
+	}
+	return table("Producer | Makes | Named", rows)
+}

@@ -1,0 +1,244 @@
+package analyzer_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/klint-dev/klint/analyzer"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+)
+
+// tree is a manifest under construction.
+type tree = map[string]any
+
+// put sets a value at a path of the table of edges, and returns the map that holds it.
+func put(root tree, path string, content any) tree {
+	steps := strings.Split(path, ".")
+	holder := descend(root, steps[:len(steps)-1]...)
+	holder[steps[len(steps)-1]] = content
+	return holder
+}
+
+func descend(node tree, steps ...string) tree {
+	for _, step := range steps {
+		key, isList := strings.CutSuffix(step, "[]")
+		switch {
+		case key == "":
+		case isList:
+			node[key] = []tree{{}}
+			node = node[key].([]tree)[0]
+		default:
+			if node[key] == nil {
+				node[key] = tree{}
+			}
+			node = node[key].(tree)
+		}
+	}
+	return node
+}
+
+func newObject(kind kinds.GroupKind, name, namespace string) tree {
+	o := tree{"apiVersion": strings.TrimPrefix(kind.Group+"/v1", "/"), "kind": kind.Kind, "metadata": tree{"name": name}}
+	if kind.Namespaced() {
+		put(o, "metadata.namespace", namespace)
+	}
+	return o
+}
+
+// link is one row of the table made real: a referrer, and a target that fits.
+type link struct {
+	edge            *graph.Edge
+	from            kinds.GroupKind
+	name, namespace string
+}
+
+// fault is a way to break a link.
+type fault string
+
+const (
+	healthy   fault = ""
+	misspelt  fault = "misspelt name or label"
+	wrongPort fault = "wrong port"
+	wrongKey  fault = "wrong key"
+)
+
+const servicePort, podPort, strayPort, strayKey = 8100, 8200, 8999, "stray-key"
+
+func (l link) faults() []fault {
+	faults := []fault{misspelt}
+	if l.edge.Port.Number != "" {
+		faults = append(faults, wrongPort)
+	}
+	if l.edge.Key != "" {
+		faults = append(faults, wrongKey)
+	}
+	return faults
+}
+
+func (l link) misspeltName() string { return strings.Replace(l.name, "target", "tagret", 1) }
+
+// want gives the rule that must report the fault, and text that only its line holds.
+func (l link) want(broken fault) (rule, text string) {
+	switch {
+	case broken == wrongPort:
+		return "backend-port", fmt.Sprint(strayPort)
+	case broken == wrongKey:
+		return "missing-key", strayKey
+	case l.edge.Selects != "":
+		return l.edge.Rule, l.edge.Selects + ":"
+	}
+	return l.edge.Rule, l.misspeltName()
+}
+
+func (l link) referrer(broken fault) tree {
+	o := newObject(l.from, strings.Replace(l.name, "target", "user", 1), l.namespace)
+	start := o
+	if template, isWorkload := l.from.PodTemplate(); isWorkload && len(l.edge.From) == 0 {
+		start = descend(o, append(slices.Clone(template), "spec")...)
+	}
+	holder := descend(start, strings.Split(l.edge.Path, ".")...)
+	name, port, key := l.name, servicePort, "setting"
+	if l.edge.Port.OfPod {
+		port = podPort
+	}
+	switch broken {
+	case misspelt:
+		name = l.misspeltName()
+	case wrongPort:
+		port = strayPort
+	case wrongKey:
+		key = strayKey
+	case healthy:
+	}
+	switch {
+	case l.edge.Plain:
+		put(holder, l.edge.Selects, tree{"app": name})
+	case l.edge.Selects != "":
+		put(holder, l.edge.Selects+".matchLabels", tree{"app": name})
+	default:
+		put(holder, l.edge.Name, name)
+		holder["kind"], holder["path"] = l.edge.To.Kind, "/"+l.name
+	}
+	for path, content := range map[string]any{l.edge.Namespace: l.namespace, l.edge.Port.Number: port, l.edge.Key: key} {
+		if path != "" {
+			put(holder, path, content)
+		}
+	}
+	return o
+}
+
+func (l link) target() tree {
+	o := newObject(l.edge.To, l.name, l.namespace)
+	put(o, "metadata.labels", tree{"app": l.name})
+	put(o, "data", tree{"setting": "b24="})
+	if l.edge.To == kinds.Service {
+		put(o, "spec.ports", []tree{{"port": servicePort, "targetPort": podPort}})
+	}
+	return o
+}
+
+var workloadKinds = []kinds.GroupKind{kinds.Pod, kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, {Group: "batch", Kind: "CronJob"}, kinds.Rollout}
+
+func drawApplication(t *rapid.T) []link {
+	var links []link
+	for i, edge := range graph.Edges() {
+		from := edge.From
+		if len(from) == 0 {
+			from = workloadKinds
+		}
+		links = append(links, link{
+			edge, rapid.SampledFrom(from).Draw(t, "referrer"), fmt.Sprintf("target-%d", i),
+			rapid.SampledFrom([]string{"shop", "billing"}).Draw(t, "namespace"),
+		})
+	}
+	return links
+}
+
+// judge scatters the documents over a few files in a drawn order, and returns the findings with their lines' text.
+func judge(t *rapid.T, objects []tree) (findings []analyzer.Finding, lines []string) {
+	files := map[string]string{}
+	for _, o := range rapid.Permutation(objects).Draw(t, "order") {
+		text, err := yaml.Marshal(o)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[rapid.SampledFrom([]string{"a.yaml", "b.yaml", "more/c.yaml"}).Draw(t, "file")] += "---\n" + string(text)
+	}
+	dir, err := os.MkdirTemp("", "klint")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	writeFiles(t, dir, files)
+	// The objects have only the fields of their references, so the server's verdict on them is beside the point.
+	findings = check(t, analyzer.Options{Dir: dir, Disable: []string{"invalid-field", "unknown-field", "unknown-kind", "removed-api", "missing-crd"}}).Findings
+	for _, found := range findings {
+		lines = append(lines, strings.Split(files[found.File], "\n")[found.Line-1])
+	}
+	return findings, lines
+}
+
+func build(links []link, faulty int, broken fault) []tree {
+	var objects []tree
+	for i, l := range links {
+		if i == faulty {
+			objects = append(objects, l.referrer(broken), l.target())
+		} else {
+			objects = append(objects, l.referrer(healthy), l.target())
+		}
+	}
+	return objects
+}
+
+// seeded makes a property test quick and repeatable, unless -rapid.* flags say otherwise.
+func seeded(t *testing.T, checks int, property func(*rapid.T)) {
+	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": fmt.Sprint(checks), "rapid.nofailfile": "true", "rapid.shrinktime": "0s"} {
+		if given := flag.Lookup(name); given.Value.String() == given.DefValue {
+			if err := given.Value.Set(setting); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = given.Value.Set(given.DefValue) })
+		}
+	}
+	rapid.Check(t, property)
+}
+
+func TestHealthyApplicationIsSilent(t *testing.T) {
+	seeded(t, 10, func(t *rapid.T) {
+		findings, _ := judge(t, build(drawApplication(t), -1, healthy))
+		for _, found := range findings {
+			t.Error(describe(found))
+		}
+	})
+}
+
+func TestOneBrokenEdgeGivesOneFindingInAnyOrder(t *testing.T) {
+	for row, edge := range graph.Edges() {
+		for _, broken := range (link{edge: edge}).faults() {
+			t.Run(fmt.Sprintf("%s %s.%s %s", kindNames(edge.From), edge.Path, cmp.Or(edge.Name, edge.Selects), broken), func(t *testing.T) {
+				seeded(t, 1, func(t *rapid.T) {
+					links := drawApplication(t)
+					objects := build(links, row, broken)
+					findings, lines := judge(t, objects)
+					rule, text := links[row].want(broken)
+					if len(findings) != 1 || findings[0].Rule != rule || findings[0].Severity != "error" || !strings.Contains(lines[0], text) {
+						t.Fatalf("want one %s error on the line with %q, got %+v on %q", rule, text, findings, lines)
+					}
+					again, _ := judge(t, objects)
+					if len(again) != 1 || again[0].Message != findings[0].Message || again[0].Help != findings[0].Help {
+						t.Fatalf("another order gives %+v, not %+v", again, findings)
+					}
+				})
+			})
+		}
+	}
+}
