@@ -15,6 +15,7 @@ import (
 	"github.com/klint-dev/klint/analyzer"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
 )
 
 // tree is a manifest under construction.
@@ -180,11 +181,18 @@ func judge(t *rapid.T, objects []tree) (findings []analyzer.Finding, lines []str
 	defer func() { _ = os.RemoveAll(dir) }()
 	writeFiles(t, dir, files)
 	// The objects have only the fields of their references, so the server's verdict on them is beside the point.
-	findings = check(t, analyzer.Options{Dir: dir, Disable: []string{"invalid-field", "unknown-field", "unknown-kind", "removed-api", "missing-crd"}}).Findings
+	findings = check(t, analyzer.Options{Dir: dir, Disable: validityRules()}).Findings
 	for _, found := range findings {
 		lines = append(lines, strings.Split(files[found.File], "\n")[found.Line-1])
 	}
 	return findings, lines
+}
+
+func validityRules() (ids []string) {
+	for _, rule := range validity.Rules() {
+		ids = append(ids, rule.ID)
+	}
+	return ids
 }
 
 func build(links []link, faulty int, broken fault) []tree {
