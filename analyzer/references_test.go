@@ -122,7 +122,7 @@ func (l link) referrer(broken fault) tree {
 	}
 	switch {
 	case l.edge.Plain:
-		put(holder, l.edge.Selects, tree{"app": name})
+		put(holder, l.edge.Selects, tree{"app": name})["ports"] = []tree{{"port": servicePort}}
 	case l.edge.Selects != "":
 		put(holder, l.edge.Selects+".matchLabels", tree{"app": name})
 	default:
@@ -195,14 +195,12 @@ func validityRules() (ids []string) {
 	return ids
 }
 
-func build(links []link, faulty int, broken fault) []tree {
+// build breaks the first link.
+func build(links []link, broken fault) []tree {
 	var objects []tree
-	for i, l := range links {
-		if i == faulty {
-			objects = append(objects, l.referrer(broken), l.target())
-		} else {
-			objects = append(objects, l.referrer(healthy), l.target())
-		}
+	for _, l := range links {
+		objects = append(objects, l.referrer(broken), l.target())
+		broken = healthy
 	}
 	return objects
 }
@@ -222,7 +220,7 @@ func seeded(t *testing.T, checks int, property func(*rapid.T)) {
 
 func TestHealthyApplicationIsSilent(t *testing.T) {
 	seeded(t, 10, func(t *rapid.T) {
-		findings, _ := judge(t, build(drawApplication(t), -1, healthy))
+		findings, _ := judge(t, build(drawApplication(t), healthy))
 		for _, found := range findings {
 			t.Error(describe(found))
 		}
@@ -234,10 +232,12 @@ func TestOneBrokenEdgeGivesOneFindingInAnyOrder(t *testing.T) {
 		for _, broken := range (link{edge: edge}).faults() {
 			t.Run(fmt.Sprintf("%s %s.%s %s", kindNames(edge.From), edge.Path, cmp.Or(edge.Name, edge.Selects), broken), func(t *testing.T) {
 				seeded(t, 1, func(t *rapid.T) {
-					links := drawApplication(t)
-					objects := build(links, row, broken)
+					all := drawApplication(t)
+					others := rapid.Permutation(slices.Delete(slices.Clone(all), row, row+1)).Draw(t, "others")
+					links := append([]link{all[row]}, others[:10]...)
+					objects := build(links, broken)
 					findings, lines := judge(t, objects)
-					rule, text := links[row].want(broken)
+					rule, text := links[0].want(broken)
 					if len(findings) != 1 || findings[0].Rule != rule || findings[0].Severity != "error" || !strings.Contains(lines[0], text) {
 						t.Fatalf("want one %s error on the line with %q, got %+v on %q", rule, text, findings, lines)
 					}

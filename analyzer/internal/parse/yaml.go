@@ -16,6 +16,14 @@ import (
 
 // readYAML reads one document, which gives several if objects in it lack their separator.
 func readYAML(whole Document) []Document {
+	if root, plain := readPlain(whole); plain {
+		whole.Root = &root
+		return []Document{whole}
+	}
+	return readWithDecoder(whole)
+}
+
+func readWithDecoder(whole Document) []Document {
 	node, err := decode(whole.Text)
 	if err != nil && strings.Contains(whole.Text, "${") {
 		// The braces of ${NAME} break a flow list, but are gone by the time that kubectl reads it.
