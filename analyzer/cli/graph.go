@@ -1,5 +1,63 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strings"
 
-func graphCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/klint-dev/klint/analyzer/internal/report"
+)
+
+var graphFormats = []string{"text", "mermaid", "json"}
+
+type graphFlags struct {
+	inputFlags
+	format, focus string
+}
+
+func graphCommands() []*cobra.Command {
+	var f graphFlags
+	command := &cobra.Command{
+		Use:   "graph [PATH|-]...",
+		Short: "Draw the references between objects, with the broken ones marked",
+		Long: "Draw the references from load balancers and routes through Services to workloads and providers.\n" +
+			"An edge is broken where `klint check` gives an error or a warning. The exit status is 0 all the same.",
+		Example: "  klint graph\n  klint graph k8s --focus Service/web\n  klint graph --format mermaid > graph.mmd",
+		RunE:    f.run,
+	}
+	f.register(command)
+	command.Flags().StringVar(&f.format, "format", "text", "the `FORMAT`: "+strings.Join(graphFormats, ", "))
+	command.Flags().StringVar(&f.focus, "focus", "", "draw only `KIND/NAME` (or KIND/NAMESPACE/NAME) and its neighbours")
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf(graphFormats...)))
+	return []*cobra.Command{command}
+}
+
+func (f *graphFlags) run(command *cobra.Command, paths []string) error {
+	if !slices.Contains(graphFormats, f.format) {
+		return fmt.Errorf("there is no format %q: use %s", f.format, strings.Join(graphFormats, ", "))
+	}
+	model, err := f.load(command, paths)
+	if err != nil {
+		return err
+	}
+	drawing, err := model.Diagram(command.Context())
+	if err == nil && f.focus != "" {
+		err = drawing.Focus(f.focus)
+	}
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(command.OutOrStdout())
+	switch f.format {
+	case "json":
+		return report.JSON(command.OutOrStdout(), drawing)
+	case "mermaid":
+		drawing.WriteMermaid(out)
+	default:
+		drawing.WriteTree(out, wantsColor())
+	}
+	return out.Flush()
+}

@@ -1,0 +1,189 @@
+package diagram
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Input is what is drawn.
+type Input struct {
+	Graph *graph.Graph
+	// Objects are those that the user asked for. What they refer to is drawn too.
+	Objects   []*object.Object
+	Balancers []Balancer
+	// Findings tell which edges are broken, so that the picture agrees with `klint check`.
+	Findings []finding.Finding
+	// Shown names a file as reports do.
+	Shown func(string) string
+}
+
+// Balancer is a load balancer, with the Ingresses or the Service that make it.
+type Balancer struct {
+	Stack, Detail string
+	Members       []*object.Object
+}
+
+type builder struct {
+	Input
+	diagram  *Diagram
+	objects  map[*object.Object]*Node
+	shared   map[Node]*Node
+	taken    map[string]int
+	edges    map[[2]string][]*Edge
+	findings map[string][]finding.Finding
+}
+
+// Build draws the input.
+func Build(input Input) *Diagram {
+	b := builder{
+		Input: input, diagram: &Diagram{Version: 1, Nodes: []*Node{}, Edges: []*Edge{}}, objects: map[*object.Object]*Node{},
+		shared: map[Node]*Node{}, taken: map[string]int{}, edges: map[[2]string][]*Edge{}, findings: map[string][]finding.Finding{},
+	}
+	for _, found := range input.Findings {
+		if found.Severity > finding.Note {
+			b.findings[found.Object] = append(b.findings[found.Object], found)
+		}
+	}
+	for _, o := range input.Objects {
+		b.object(o)
+	}
+	for _, balancer := range input.Balancers {
+		node := b.add(Node{Kind: LoadBalancer, Name: balancer.Stack, Detail: balancer.Detail, Status: string(graph.External), Unit: balancer.Members[0].Unit.Name})
+		for _, member := range balancer.Members {
+			b.link(node, b.object(member), Edge{Label: "serves", Status: string(graph.Resolved)}, b.findingOf(member, "alb-group-conflict"))
+		}
+	}
+	for _, o := range input.Objects {
+		for _, ref := range input.Graph.Scope(o.Unit).ReferencesOf(o) {
+			b.reference(ref)
+		}
+		b.provider(o)
+	}
+	b.diagram.sort()
+	return b.diagram
+}
+
+// add returns the node with this content, which is new the first time.
+func (b *builder) add(content Node) *Node {
+	if b.shared[content] == nil {
+		node := content
+		node.ID = object.Key{GroupKind: kinds.GroupKind{Kind: node.Kind}, Namespace: node.Namespace, Name: node.Name}.String()
+		if b.taken[node.ID]++; b.taken[node.ID] > 1 {
+			node.ID += fmt.Sprintf("#%d", b.taken[node.ID])
+		}
+		b.shared[content], b.diagram.Nodes = &node, append(b.diagram.Nodes, &node)
+	}
+	return b.shared[content]
+}
+
+func (b *builder) object(o *object.Object) *Node {
+	if b.objects[o] != nil {
+		return b.objects[o]
+	}
+	_, name, _ := strings.Cut(o.String(), " ")
+	content := Node{Kind: o.Kind, Namespace: o.Namespace, Name: strings.TrimPrefix(name, o.Namespace+"/"), Status: defined}
+	if o.Role != object.Whole {
+		content.Status = string(graph.External)
+	}
+	if o.Unit != nil {
+		content.Unit, content.File, content.Line = o.Unit.Name, b.Shown(o.Span().File()), o.Span().Line
+	}
+	if o.MadeBy != nil {
+		content.Detail = "made from " + o.MadeBy.String()
+	} else if o.GroupKind == kinds.Service && graph.ServiceType(o) != "ClusterIP" {
+		content.Detail = graph.ServiceType(o)
+	}
+	b.objects[o] = b.add(content)
+	return b.objects[o]
+}
+
+// classKinds are nearly always installed with the cluster, so an absent one would only be clutter.
+var classKinds = []string{"IngressClass", "GatewayClass", "StorageClass", "PriorityClass", "RuntimeClass"}
+
+func (b *builder) reference(ref *graph.Reference) {
+	from, edge, fault := b.object(ref.From), Edge{Label: label(ref), Status: string(ref.Status)}, b.faultOf(ref)
+	for _, target := range ref.Targets {
+		b.link(from, b.object(target), edge, fault)
+	}
+	if len(ref.Targets) > 0 || fault == nil && (ref.Severity() == 0 || slices.Contains(classKinds, ref.Kind)) {
+		return
+	}
+	absent := Node{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Status: string(ref.Status), Unit: from.Unit}
+	if ref.Selector != nil {
+		absent.Name = "{" + ref.Selector.String() + "}"
+	}
+	b.link(from, b.add(absent), edge, fault)
+}
+
+func label(ref *graph.Reference) string {
+	route := strings.TrimSuffix(strings.TrimPrefix(ref.Verb(), "routes "), " to")
+	switch {
+	case ref.Port.At == nil:
+		return ref.Verb()
+	case strings.HasPrefix(route, "/"):
+		return route + " :" + strings.Trim(ref.Port.String(), `"`)
+	}
+	return ref.Verb() + " :" + strings.Trim(ref.Port.String(), `"`)
+}
+
+// selectionRules find faults of a selector's edge that lie in other fields than the selector.
+var selectionRules = []string{"target-port", "monitor-port"}
+
+func (b *builder) faultOf(ref *graph.Reference) *finding.Finding {
+	fields := append(ref.Keys(), ref.At, ref.Port.At, ref.Holder.Get("namespace"), ref.Holder.Get("sectionName"))
+	for i, found := range b.findings[ref.From.ID()] {
+		inField := slices.ContainsFunc(fields, func(field *value.Node) bool { return field != nil && samePlace(field.Span(), found.At) })
+		// A base's finding stands once for all the overlays that have it, and not for those that do not.
+		inUnit := found.Root == ref.From.Root || slices.Contains(found.Builds, ref.From.Unit.Name)
+		if inUnit && (inField || ref.Selector != nil && slices.Contains(selectionRules, found.Rule)) {
+			return &b.findings[ref.From.ID()][i]
+		}
+	}
+	return nil
+}
+
+func samePlace(a, b source.Span) bool { return a.Compare(b) == 0 }
+
+func (b *builder) findingOf(o *object.Object, rules ...string) *finding.Finding {
+	found := b.findings[o.ID()]
+	if i := slices.IndexFunc(found, func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) }); i >= 0 {
+		return &found[i]
+	}
+	return nil
+}
+
+func (b *builder) provider(o *object.Object) {
+	if o.Resource == nil || o.Resource.Provider == "" {
+		return
+	}
+	from, fault := b.object(o), b.findingOf(o, "missing-provider", "default-provider")
+	node, status := Node{Kind: Provider, Name: o.Resource.Provider, Status: defined, Unit: from.Unit}, graph.Resolved
+	if o.Cluster != nil {
+		node.Name = cmp.Or(o.Cluster.Name, node.Name)
+	}
+	if fault != nil && fault.Rule == "missing-provider" {
+		node.Status, status = string(graph.Missing), graph.Missing
+	}
+	b.link(from, b.add(node), Edge{Label: "through", Status: string(status)}, fault)
+}
+
+// link adds an edge, unless the two nodes have one that says the same.
+func (b *builder) link(from, to *Node, edge Edge, fault *finding.Finding) {
+	edge.From, edge.To = from.ID, to.ID
+	if fault != nil {
+		edge.Broken, edge.Rule, edge.Message = true, fault.Rule, fault.Message
+	}
+	pair := [2]string{from.ID, to.ID}
+	if !slices.ContainsFunc(b.edges[pair], func(other *Edge) bool { return *other == edge }) {
+		b.edges[pair], b.diagram.Edges = append(b.edges[pair], &edge), append(b.diagram.Edges, &edge)
+	}
+}

@@ -1,0 +1,29 @@
+package run
+
+import (
+	"context"
+
+	"github.com/klint-dev/klint/analyzer/internal/diagram"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+)
+
+// Diagram draws the objects of the named paths. It runs the rules to learn which edges are broken.
+func (m *Model) Diagram(ctx context.Context) (*diagram.Diagram, error) {
+	rules, err := LoadRules(ctx, m.Request.Settings)
+	if err != nil {
+		return nil, err
+	}
+	found, err := rules.check(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	input := diagram.Input{Graph: m.Graph, Findings: found.findings, Shown: m.Shown}
+	for _, unit := range m.Checked {
+		for _, o := range unit.Objects {
+			if o.Role == object.Whole && (unit.Built || m.Request.Covers(o.Span().File())) {
+				input.Objects = append(input.Objects, o)
+			}
+		}
+	}
+	return diagram.Build(input), nil
+}
