@@ -102,7 +102,11 @@ var zeroIsMeant = []string{
 	"backoffLimit", "fsGroup", "replicas", "runAsGroup", "runAsUser", "tolerationSeconds", "ttlSecondsAfterFinished",
 }
 
-// providerDefaults are what the provider fills in where the API has no default, or another one.
-var providerDefaults = map[string][2]string{
-	"HTTPIngressPath": {"pathType", "ImplementationSpecific"},
+// providerDefaults are what the provider fills in where the API has no default. They are by the name of the Go type.
+var providerDefaults = map[string][]struct{ field, text string }{
+	"HTTPIngressPath":                        {{"pathType", "ImplementationSpecific"}},
+	"PodFailurePolicyOnPodConditionsPattern": {{"status", "True"}},
+	"SeccompProfile":                         {{"type", "Unconfined"}},
+	"SecretReference":                        {{"namespace", defaultNamespace}},
+	"TopologySpreadConstraint":               {{"maxSkew", "1"}, {"whenUnsatisfiable", "DoNotSchedule"}},
 }

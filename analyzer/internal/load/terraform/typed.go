@@ -47,8 +47,10 @@ func convertFields(attributes *value.Node, shape reflect.Type) []value.Node {
 			fields = append(fields, value.Field(field.name, attribute.KeySpan(), converted))
 		}
 	}
-	if preset, has := providerDefaults[shape.Name()]; has && !slices.ContainsFunc(fields, func(field value.Node) bool { return field.Key() == preset[0] }) {
-		fields = append(fields, textField(preset[0], preset[1], attributes.Span()))
+	for _, preset := range providerDefaults[shape.Name()] {
+		if !slices.ContainsFunc(fields, func(field value.Node) bool { return field.Key() == preset.field }) {
+			fields = append(fields, coerce(new(textField(preset.field, preset.text, attributes.Span())), fieldsOf(shape)[strings.ToLower(preset.field)].shape))
+		}
 	}
 	return fields
 }
