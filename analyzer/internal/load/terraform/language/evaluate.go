@@ -59,17 +59,20 @@ func (s *Scope) lookUp(references []hcl.Traversal, instance Instance) map[string
 		}
 	}
 	for call, wanted := range outputs {
-		// The empty name stands for the module as a whole.
-		if _, whole := wanted[""]; whole {
-			put(groups, "module", call, cty.DynamicVal)
-		} else {
-			put(groups, "module", call, cty.ObjectVal(wanted))
-		}
+		put(groups, "module", call, objectOf(wanted))
 	}
 	for group, members := range groups {
-		variables[group] = cty.ObjectVal(members)
+		variables[group] = objectOf(members)
 	}
 	return variables
+}
+
+// objectOf is unknown if the group is used as a whole, for which the empty name stands: only some members were evaluated.
+func objectOf(members map[string]cty.Value) cty.Value {
+	if _, whole := members[""]; whole {
+		return cty.DynamicVal
+	}
+	return cty.ObjectVal(members)
 }
 
 func attributeAt(reference hcl.Traversal, i int) string {
