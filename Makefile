@@ -5,7 +5,7 @@ regal := github.com/open-policy-agent/regal@v0.39.0
 actionlint := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 need = command -v $(1) >/dev/null || GOBIN=$(CURDIR)/.tools/bin go install $($(1))
 
-.PHONY: build demo test race lint docs bench fuzz
+.PHONY: build demo test race lint docs bench fuzz completions snapshot
 
 build:
 	go build -o klint ./cmd/klint
@@ -33,6 +33,14 @@ docs:
 
 bench: build
 	go test ./analyzer -run '^$$' -bench BesidePeers -benchtime 1x -klint $(CURDIR)/klint
+
+completions: build
+	mkdir -p completions
+	for shell in bash zsh fish powershell; do ./klint completion $$shell >completions/klint.$$shell; done
+
+# Builds the archives and the .deb into dist/, without publishing. Needs GoReleaser v2.
+snapshot:
+	goreleaser release --snapshot --clean --timeout 2h
 
 FUZZTIME ?= 2m
 fuzz:

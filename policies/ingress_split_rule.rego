@@ -3,6 +3,8 @@
 # custom:
 #   id: ingress-split-rule
 #   kinds: [Ingress]
+#   only:
+#     having: spec.rules[1]
 package rules.ingress_split_rule
 
 warn contains result if {

@@ -3,6 +3,8 @@
 # custom:
 #   id: unsupported-service-type
 #   subject: backend
+#   only:
+#     controllers: [alb, apiserver, contour, gateway, gke, target-group-binding, traefik]
 package rules.unsupported_service_type
 
 # A team's own list comes first, so that one backend gets one finding.

@@ -86,7 +86,7 @@ func (e *Engine) Check(ctx context.Context, pass rule.Pass, enabled func(id stri
 			return nil
 		}
 		return e.judge(ctx, pass, policies, slices.DeleteFunc(s.inputs(pass), func(in input) bool {
-			return !slices.ContainsFunc(policies, func(p *policy) bool { return p.takes(in.kind()) })
+			return !slices.ContainsFunc(policies, func(p *policy) bool { return p.concerns(in) })
 		}))
 	})
 	return slices.Concat(found...), cmp.Or(e.err(), err)
@@ -107,7 +107,7 @@ func (e *Engine) judge(ctx context.Context, pass rule.Pass, policies []*policy, 
 		}
 		term, data := in.term(), &store{engine: e, pass: &pass, input: in}
 		for _, p := range policies {
-			if !p.takes(in.kind()) {
+			if !p.concerns(in) {
 				continue
 			}
 			results, err := p.evaluate(ctx, term, data)

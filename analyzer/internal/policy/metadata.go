@@ -17,6 +17,7 @@ type metadata struct {
 	Custom             struct {
 		ID, Subject string
 		Kinds       []string
+		Only        narrowing
 	}
 }
 
@@ -28,7 +29,7 @@ func (m metadata) isKlints() bool {
 func (m metadata) policy() *policy {
 	return &policy{
 		Rule:    rule.Rule{ID: m.Custom.ID, Summary: strings.TrimSpace(m.Title), Description: m.Description, Rego: true},
-		subject: cmp.Or(m.Custom.Subject, objectSubject), kinds: m.Custom.Kinds,
+		subject: cmp.Or(m.Custom.Subject, objectSubject), kinds: m.Custom.Kinds, only: m.Custom.Only,
 	}
 }
 

@@ -23,6 +23,7 @@ type policy struct {
 	subject string
 	// kinds is empty if it takes all.
 	kinds   []string
+	only    narrowing
 	builtIn bool
 	// program is made on first use.
 	program func() (*program, error)

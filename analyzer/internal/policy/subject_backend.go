@@ -18,6 +18,8 @@ type backendInput struct {
 	// referrer is shared by the edges of one object, which may have hundreds.
 	referrer     func() *ast.Term
 	allowedTypes *ast.Term
+	// limited means that allowedTypes is not empty.
+	limited bool
 }
 
 func allowedTypes(pass rule.Pass) *ast.Term {
@@ -31,7 +33,7 @@ func allowedTypes(pass rule.Pass) *ast.Term {
 func backendInputs(pass rule.Pass) (inputs []input) {
 	last := &backendInput{allowedTypes: allowedTypes(pass)}
 	for _, backend := range pass.Graph.Backends() {
-		in := &backendInput{backend, last.referrer, last.allowedTypes}
+		in := &backendInput{backend, last.referrer, last.allowedTypes, len(pass.Settings.ServiceTypes) > 0}
 		if from := backend.Reference.From; last.Reference == nil || last.Reference.From != from {
 			in.referrer = sync.OnceValue(func() *ast.Term { return inputTerm(from.Root) })
 		}
