@@ -103,7 +103,7 @@ func (c *catalog) chartOf(dir string) (chart string) {
 
 // owns reports whether a file is read only as a part of a build.
 func (c *catalog) owns(name string) bool {
-	return c.claimed[name] || (isManifestName(name) || slices.Contains(c.request.Paths, name) && !worthOpening(name)) && c.chartOf(path.Dir(name)) != ""
+	return c.claimed[name] || (isManifestName(name) || isTemplateName(name) || slices.Contains(c.request.Paths, name) && !worthOpening(name)) && c.chartOf(path.Dir(name)) != ""
 }
 
 // unused lists the files that have a role in a build, where no build reads them.

@@ -41,11 +41,15 @@ func worthOpening(name string) bool {
 	if extension := path.Ext(name); strings.HasSuffix(name, "~") || slices.Contains([]string{".orig", ".bak", ".rej"}, extension) {
 		return false
 	}
-	return isManifestName(name) || isKubeconfigName(name) || isStateName(name)
+	return isManifestName(name) || isTemplateName(name) || isKubeconfigName(name) || isStateName(name)
 }
 
 func isManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
+}
+
+func isTemplateName(name string) bool {
+	return slices.Contains([]string{".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb"}, strings.ToLower(path.Ext(name)))
 }
 
 func (r Request) readFile(name string) *file {
@@ -97,6 +101,11 @@ func (r Request) read(f *file, reader io.Reader) {
 	}
 	if f.text = source.Decode(raw); tooLarge {
 		f.refuseOversized()
+		return
+	}
+	if isTemplateName(f.name) {
+		f.manifest = manifest.ReadTemplate(f.name, f.text)
+		f.skip = finding.Skip{File: f.name, Reason: f.manifest.Skipped}
 		return
 	}
 	documents := parse.Documents(f.name, f.text)

@@ -26,6 +26,8 @@ type chart struct {
 	dir string
 	// files maps Helm's name for each file to the tree's.
 	files map[string]string
+	// folders counts those that were entered, which links can multiply without bound.
+	folders int
 	// borrowed holds the folders of its file:// dependencies.
 	borrowed []string
 	// dependencies maps a name or an alias to its entry in the top chart.
@@ -34,6 +36,8 @@ type chart struct {
 	remarks []finding.Finding
 	makers  []object.Maker
 }
+
+const maxFolders = 5000
 
 func (r *Reader) chart(dir string) *chart {
 	return r.charts.Get(dir, func() *chart {
@@ -64,6 +68,9 @@ type folder struct {
 }
 
 func (r *Reader) addFolder(c *chart, f folder, above []string) {
+	if c.folders++; c.folders > maxFolders {
+		return
+	}
 	entries, _ := r.Tree.ReadDir(f.dir)
 	for _, entry := range entries {
 		inside := path.Join(f.inside, entry.Name())

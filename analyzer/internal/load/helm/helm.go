@@ -5,6 +5,7 @@ package helm
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -206,10 +207,11 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 		text, err := r.Text(name)
 		if size += len(text); err != nil {
 			unit.Faults = append(unit.Faults, build.Undecided(source.Start(name), "a chart needs this file, which cannot be read: "+build.Reason(err), "Check its permissions and size."))
-		} else if size > maxChartBytes {
-			unit.Faults = append(unit.Faults, build.Undecided(r.start(), "the chart's files pass "+source.Size(maxChartBytes)+", so it was not checked", "List what it does not need in .helmignore."))
+		} else if size > maxChartBytes || r.chart.folders > maxFolders {
+			unit.Faults = append(unit.Faults, build.Undecided(r.start(), fmt.Sprintf("the chart has more than %s or %d folders, so it was not checked", source.Size(maxChartBytes), maxFolders),
+				"List what it does not need in .helmignore."))
 		}
-		return text, err == nil && size <= maxChartBytes
+		return text, err == nil && size <= maxChartBytes && r.chart.folders <= maxFolders
 	}
 	for _, inside := range slices.Sorted(maps.Keys(r.chart.files)) {
 		text, ok := read(r.chart.files[inside])

@@ -154,6 +154,8 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 		l.leaveOut(node, what, "whose path is filled in later")
 	case r.LeftOut(name):
 		l.leaveOut(node, what, "which is kept out of the repository")
+	case errors.Is(err, fs.ErrNotExist) && r.scriptThatWrites(name) != "":
+		l.leaveOut(node, what, "which "+r.scriptThatWrites(name)+" writes")
 	case errors.Is(err, fs.ErrNotExist):
 		l.fail(l.spanOf(node), what+" does not exist, so the build fails", r.suggest(name))
 	default:

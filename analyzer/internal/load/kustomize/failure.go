@@ -43,7 +43,9 @@ func (v *overlay) explain(message string) finding.Finding {
 			return fault
 		}
 	}
-	return build.Failure(l.spanOf(v.suspect(l, message)), "the build fails: "+v.tidy(message),
+	at := l.spanOf(v.suspect(l, message))
+	at.Secret = at.Origin.Privacy != source.Public
+	return build.Failure(at, "the build fails: "+v.tidy(message),
 		"Run `kustomize build "+v.top.dir+"` for Kustomize's whole message.")
 }
 
@@ -181,20 +183,37 @@ func withoutInput(message string) string {
 
 // tidy keeps of Kustomize's message what says the cause, and no value of the build's Secrets.
 func (v *overlay) tidy(message string) string {
-	for _, g := range v.accumulate(v.top, nil) {
-		if g.resource == nil {
-			continue
+	for _, secret := range v.secrets() {
+		if shortest := 4; len(secret) >= shortest {
+			message = strings.ReplaceAll(message, secret, source.Mask)
 		}
-		g.resource.Root.Walk(func(node *value.Node) bool {
-			const shortest = 4
-			if node.IsSecret() && len(node.Text()) >= shortest {
-				message = strings.ReplaceAll(message, node.Text(), source.Mask)
-			}
-			return true
-		})
 	}
 	if strings.Contains(message, "literal source") {
 		return "a generator's literal is not of the form KEY=value"
 	}
 	return cmp.Or(withoutInput(message), "Kustomize refuses this entry")
+}
+
+func (v *overlay) secrets() (secrets []string) {
+	for _, l := range v.layers {
+		for _, generator := range l.spec.SecretGenerator {
+			for _, literal := range generator.LiteralSources {
+				secrets = append(secrets, literal[strings.Index(literal, "=")+1:])
+			}
+		}
+		for _, child := range l.children {
+			if child.file == "" {
+				continue
+			}
+			for _, o := range v.resource(child.file).objects {
+				o.Root.Walk(func(node *value.Node) bool {
+					if node.IsSecret() {
+						secrets = append(secrets, node.Text())
+					}
+					return true
+				})
+			}
+		}
+	}
+	return secrets
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -121,12 +122,13 @@ func (r *Reader) cycles(dirs []string) (members []string) {
 // added to the folder's own, and other values replace them. A folder with no kustomization has only these.
 func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) *build.Plan {
 	empty := value.NewMap(nil, at)
-	root, file := &empty, ""
+	root, extended := &empty, &layer{dir: dir, at: at}
 	if own := r.layer(dir); own != nil {
 		if own.root == nil {
 			return r.plan(name, own)
 		}
-		root, file = own.root, own.file
+		root, extended.file = own.root, own.file
+		extended.remarks = slices.DeleteFunc(slices.Clone(own.remarks), func(remark finding.Finding) bool { return remark.Rule != finding.DuplicateKey })
 	}
 	for _, change := range changes {
 		if old := root.Get(change.Key()); old.Kind() == value.List && change.Kind() == value.List {
@@ -140,7 +142,6 @@ func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) 
 		}
 		root = root.With(change)
 	}
-	extended := &layer{dir: dir, file: file, at: at}
 	r.fill(extended, root)
 	return r.plan(name, extended)
 }

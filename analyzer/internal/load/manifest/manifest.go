@@ -63,6 +63,13 @@ func Read(documents []parse.Document, named bool) Content {
 	return content
 }
 
+// ReadTemplate takes a file that its name shows to be another tool's template. It may make what its text names.
+func ReadTemplate(file, text string) Content {
+	content := Content{Skipped: Template}
+	content.keepUnread(parse.Document{Text: text, Origin: &source.Origin{File: file}})
+	return content
+}
+
 // IsTemplate reports whether another tool must fill the file in before it is YAML.
 func IsTemplate(documents []parse.Document) bool { return slices.ContainsFunc(documents, isTemplate) }
 
