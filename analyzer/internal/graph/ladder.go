@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 )
 
@@ -163,6 +164,10 @@ func (s *Scope) isForeign(ref *Reference, namespace string) bool {
 	here := s.graph.world().inhabited()[namespace]
 	if ref.Edge.Rule == selectorRule {
 		return !here.pods
+	}
+	// A Service that is put in a namespace with no pod, while the unit's pods run in others, is for pods installed there.
+	if ref.From.GroupKind == kinds.Service && !here.pods && !ref.namespaceGuessed && len(s.own().pods().all) > 0 {
+		return true
 	}
 	return namespace != ref.From.Namespace && !here.pods && !here.services
 }

@@ -140,7 +140,7 @@ func describeSelection(fault *rule.Fault, scope *graph.Scope, ref *graph.Referen
 	fault.Message = fmt.Sprintf("%s %s %ss %s, %s", ref.From, ref.Verb(), selected, with, state)
 	closest, labels := scope.Closest(ref)
 	if closest == nil {
-		fault.Help = fmt.Sprintf("The input has no %s in that namespace: add what should be selected, or correct the namespace.", selected)
+		fault.Help = fmt.Sprintf("The input has no %s in that namespace: unless it is deployed from somewhere else, add it or correct the namespace.", selected)
 		return
 	}
 	fault.Related = []source.Related{closest.Related()}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
@@ -33,7 +34,7 @@ var conflictingAutoscaler = rule.Rule{
 func firstClash(earlier []*graph.Reference, ref *graph.Reference) (rule.Fault, bool) {
 	for _, other := range earlier {
 		a, b := other.From, ref.From
-		if a.Key() == b.Key() || a.Cluster.Relate(b.Cluster) != object.SameCluster || areAddOns(other, ref) {
+		if a.Key() == b.Key() || a.Cluster.Relate(b.Cluster) != object.SameCluster || areAlternatives(other, ref) {
 			continue
 		}
 		fault := rule.Fault{Object: b, At: ref.At, Related: []source.Related{a.Related()}, Target: a.Key().String()}
@@ -52,11 +53,18 @@ func firstClash(earlier []*graph.Reference, ref *graph.Reference) (rule.Fault, b
 	return rule.Fault{}, false
 }
 
-// areAddOns is true for plain manifests in separate folders that refer to a workload which is not with them: a reader applies one.
-func areAddOns(a, b *graph.Reference) bool {
-	unit := a.From.Unit
-	return unit.Format == object.Manifest && !unit.Built && (a.Borrowed() || len(a.Targets) == 0) &&
-		path.Dir(a.At.Span().File()) != path.Dir(b.At.Span().File())
+// areAlternatives is true for plain add-ons to a workload that lies elsewhere, of which a reader applies
+// one: in folders of their own, or in files of which one is named as a variant of the other (gpu-hpa.yaml, hpa.yaml).
+func areAlternatives(a, b *graph.Reference) bool {
+	first, second := a.At.Span().File(), b.At.Span().File()
+	if unit := a.From.Unit; unit.Format != object.Manifest || unit.Built || first == second {
+		return false
+	}
+	if path.Dir(first) != path.Dir(second) {
+		return a.Borrowed() || len(a.Targets) == 0
+	}
+	besideTarget := slices.ContainsFunc(a.Targets, func(o *object.Object) bool { return path.Dir(o.Span().File()) == path.Dir(first) })
+	return !besideTarget && (strings.HasSuffix(first, "-"+path.Base(second)) || strings.HasSuffix(second, "-"+path.Base(first)))
 }
 
 // takesOver reports whether KEDA adopts the HPA, in place of making a second one.

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
@@ -61,10 +62,17 @@ func reportCopy(pass *rule.Pass, first, second *object.Object) {
 	case equal:
 		fault.Severity, fault.Help = finding.Note, "That is harmless while the copies stay equal; keep one to be safe."
 		fault.Message = fmt.Sprintf("%s is defined twice, with the same content", second)
-	case firstFile != secondFile && (firstWord(firstFile) == firstWord(secondFile) || first.NamespaceGuessed != second.NamespaceGuessed):
+	case firstFile != secondFile && areAlternativeCopies(first, second):
 		fault.Severity, fault.Help = finding.Note, "That is fine if the files are alternatives, of which only one is applied."
 	}
 	pass.Report(fault)
+}
+
+// areAlternativeCopies takes the signs that a reader picks one of two files: their names begin alike, a namespace
+// is still to be chosen, or each StorageClass is for another platform.
+func areAlternativeCopies(a, b *object.Object) bool {
+	return firstWord(a.Span().File()) == firstWord(b.Span().File()) || a.NamespaceGuessed != b.NamespaceGuessed ||
+		a.GroupKind == kinds.StorageClass && !a.Get("provisioner").Equal(b.Get("provisioner"))
 }
 
 func firstWord(file string) string {
