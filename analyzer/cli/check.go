@@ -56,8 +56,6 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return fmt.Errorf("--fail-on takes error, warning, note or never, not %q", f.settings.FailOn)
 	case given("since") && f.change.Since == "":
 		return errors.New("--since needs a git revision, such as origin/main")
-	case f.change.Staged && f.change.Since != "":
-		return errors.New("--since and --staged exclude each other")
 	}
 	write, err := f.writer(command)
 	if err != nil {

@@ -32,6 +32,17 @@ func Read(file, root string) (*Settings, error) {
 	return decode(file, root, text)
 }
 
+// FindCharts demands that each configured chart is there, since its settings would silently go unused.
+func (s *Settings) FindCharts(files fs.StatFS) error {
+	var absent []error
+	for _, chart := range s.chartPaths {
+		if _, err := files.Stat(chart.ID); errors.Is(err, fs.ErrNotExist) {
+			absent = append(absent, fmt.Errorf("%s:%d: the chart %q does not exist", chart.At.File(), chart.At.Line, chart.ID))
+		}
+	}
+	return errors.Join(absent...)
+}
+
 // decoder collects all the faults of a file, so that one run tells them all.
 type decoder struct {
 	file, root string

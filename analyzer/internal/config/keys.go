@@ -1,6 +1,9 @@
 package config
 
 import (
+	"path"
+	"strings"
+
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -65,11 +68,28 @@ func (d *decoder) override(node *value.Node) (o override) {
 
 func (d *decoder) external(node *value.Node) (e External) {
 	d.fields(node, keys{
-		"kind":      func(n *value.Node) { e.Kind = d.text(n) },
-		"name":      func(n *value.Node) { e.Name = d.glob(n) },
-		"namespace": func(n *value.Node) { e.Namespace = d.glob(n) },
+		"kind":      func(n *value.Node) { e.Kind = d.kind(n) },
+		"name":      func(n *value.Node) { e.Name = d.nameGlob(n) },
+		"namespace": func(n *value.Node) { e.Namespace = d.nameGlob(n) },
 	}, "kind", "name")
 	return e
+}
+
+// kind refuses what kubectl takes for a kind, and no reference has: secrets, v1/Secret.
+func (d *decoder) kind(node *value.Node) string {
+	kind := d.text(node)
+	if kind != "" && (kind[0] < 'A' || kind[0] > 'Z' || strings.ContainsAny(kind, "./* ")) {
+		d.fail(node.Span(), "%q is no kind: write it as a manifest does, such as Secret", kind)
+	}
+	return kind
+}
+
+func (d *decoder) nameGlob(node *value.Node) string {
+	pattern := d.text(node)
+	if _, err := path.Match(pattern, ""); err != nil || strings.ContainsAny(pattern, "{/") {
+		d.fail(node.Span(), "%q is no name: it may hold *, but no namespace and no {a,b}", pattern)
+	}
+	return pattern
 }
 
 func (d *decoder) serviceType(node *value.Node) string {
@@ -87,7 +107,10 @@ func (d *decoder) kubernetesVersion(node *value.Node) string {
 func (d *decoder) chart(node *value.Node) (c Chart) {
 	valueSet := func(set *value.Node) []string { return listOf(d, set, d.treePath) }
 	d.fields(node, keys{
-		"path":         func(n *value.Node) { c.Path = d.treePath(n) },
+		"path": func(n *value.Node) {
+			c.Path = d.treePath(n)
+			d.settings.chartPaths = append(d.settings.chartPaths, Mention{c.Path, n.Span()})
+		},
 		"release-name": func(n *value.Node) { c.ReleaseName = d.text(n) },
 		"namespace":    func(n *value.Node) { c.Namespace = d.text(n) },
 		"values": func(n *value.Node) {

@@ -18,7 +18,7 @@ type Levels struct {
 	Mentions []Mention
 }
 
-// Mention is a rule id in the configuration.
+// Mention is a rule id or a path in the configuration.
 type Mention struct {
 	ID string
 	At source.Span

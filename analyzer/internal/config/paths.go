@@ -19,7 +19,9 @@ type Paths struct {
 func newPaths(root string, written []string) Paths {
 	patterns := make([]string, len(written))
 	for i, pattern := range written {
-		if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+		if pattern = strings.TrimSuffix(pattern, "/"); pattern == "." || pattern == "" {
+			pattern = "**"
+		} else if !strings.Contains(pattern, "/") {
 			pattern = "**/" + pattern
 		}
 		patterns[i] = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")

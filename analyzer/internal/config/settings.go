@@ -29,7 +29,8 @@ type Settings struct {
 	// ClusterName is the name that the AWS Load Balancer Controller knows the cluster by.
 	ClusterName string
 	// Charts says how particular charts are rendered.
-	Charts []Chart
+	Charts     []Chart
+	chartPaths []Mention
 	// External lists objects that exist although the input does not define them.
 	External []External
 	// ServiceTypes lists the types that a team allows; empty allows all.

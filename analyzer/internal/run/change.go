@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load"
@@ -23,6 +25,8 @@ type Change struct {
 
 func (c Change) in(repository *tree.Repository) (*tree.Change, error) {
 	switch {
+	case c.Staged && c.Since != "":
+		return nil, errors.New("--since and --staged exclude each other")
 	case c.Staged:
 		return repository.Staged()
 	case c.Until != "":
@@ -45,6 +49,11 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 	if err != nil {
 		return nil, err
 	}
+	for _, name := range s.Workspace.Paths {
+		if !exists(name, s.Workspace.Tree(), change.After, change.Before) {
+			return nil, fmt.Errorf("cannot read %q: it exists neither before the change nor after it", s.Workspace.Shown(name))
+		}
+	}
 	request := s.request(options)
 	request.Tree, request.Focus = change.After, change.Files
 	later, found := &Model{Input: &load.Input{}, Request: request, Workspace: s.Workspace}, verdict{}
@@ -65,15 +74,24 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 
 func (s *Setup) compare(ctx context.Context, request load.Request, change *tree.Change, rules *Rules) (*Model, verdict, error) {
 	before := request
-	before.Tree = change.Before
+	before.Tree, before.Paths = change.Before, withFormerNames(request.Paths, change)
 	earlier, err := s.build(ctx, before, nil)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	later, err := s.build(ctx, request, func(input *load.Input) { markDeleted(input, earlier, change) })
+	after := request
+	if slices.ContainsFunc(request.Paths, func(name string) bool { return !exists(name, change.After) }) {
+		// A path that is gone leads to no unit, so those that held it stand in.
+		after.Paths = slices.Clone(request.Paths)
+		for _, unit := range earlier.Checked {
+			after.Paths = append(after.Paths, unit.Dir)
+		}
+	}
+	later, err := s.build(ctx, after, func(input *load.Input) { markDeleted(input, earlier, change) })
 	if err != nil {
 		return nil, verdict{}, err
 	}
+	later.Request = request
 	found, err := rules.check(ctx, later)
 	if err != nil {
 		return nil, verdict{}, err
@@ -95,6 +113,25 @@ func (s *Setup) compare(ctx context.Context, request load.Request, change *tree.
 	}
 	found.old = all - len(found.findings)
 	return later, found, nil
+}
+
+func exists(name string, trees ...tree.Tree) bool {
+	return slices.ContainsFunc(trees, func(files tree.Tree) bool {
+		_, err := files.Stat(name)
+		return err == nil
+	})
+}
+
+// withFormerNames adds the files that the change moved into the paths, since their faults are old too.
+func withFormerNames(paths []string, change *tree.Change) []string {
+	all := slices.Clone(paths)
+	for former, later := range change.Renamed {
+		if discover.Covers(paths, later) && !discover.Covers(paths, former) && change.Removed[former] {
+			all = append(all, former)
+		}
+	}
+	slices.Sort(all)
+	return all
 }
 
 // unchecked lists the files of findings that the change left alone, and that no checked unit was read from.

@@ -6,10 +6,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -101,7 +103,7 @@ func (m *Model) count() (files, objects int) {
 func (m *Model) skipped() []report.Skip {
 	skipped := []report.Skip{}
 	for _, skip := range m.Skipped {
-		if m.Request.Covers(skip.File) {
+		if m.Request.Covers(skip.File) && path.Base(skip.File) != discover.ConfigFile {
 			skipped = append(skipped, report.Skip{File: m.Shown(skip.File), Reason: skip.Reason, Loud: skip.Loud})
 		}
 	}

@@ -11,7 +11,10 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 )
 
-const standardInputPath = "-"
+const (
+	standardInputPath  = "-"
+	misnamedConfigFile = ".klint.yml"
+)
 
 // Setup is where a run's paths lie, and the settings that hold for them.
 type Setup struct {
@@ -25,12 +28,19 @@ func Prepare(options Options) (*Setup, error) {
 	if len(options.Paths) == 0 {
 		paths = []string{"."}
 	}
-	workspace, err := discover.Locate(options.Dir, paths)
+	locate := discover.Locate
+	if options.Change != (Change{}) {
+		locate = discover.LocateEvenIfGone
+	}
+	workspace, err := locate(options.Dir, paths)
 	if err != nil {
 		return nil, err
 	}
 	configured, err := readConfig(workspace, options.Config)
 	if err != nil {
+		return nil, err
+	}
+	if err := configured.FindCharts(workspace.Tree()); err != nil {
 		return nil, err
 	}
 	settings := options.Settings.Over(configured, options.Given)
@@ -46,10 +56,16 @@ func readConfig(workspace *discover.Workspace, named string) (*config.Settings, 
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
-	roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool {
-		_, err := os.Lstat(filepath.Join(workspace.Base, filepath.FromSlash(root), discover.ConfigFile))
-		return err != nil
-	})
+	has := func(root, name string) bool {
+		_, err := os.Lstat(filepath.Join(workspace.Base, filepath.FromSlash(root), name))
+		return err == nil
+	}
+	for _, root := range roots {
+		if !has(root, discover.ConfigFile) && has(root, misnamedConfigFile) {
+			return nil, fmt.Errorf("%s would not be read: rename it to %s", workspace.Shown(path.Join(root, misnamedConfigFile)), discover.ConfigFile)
+		}
+	}
+	roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return !has(root, discover.ConfigFile) })
 	switch len(roots) {
 	case 0:
 		return &config.Settings{}, nil
