@@ -29,18 +29,27 @@ type Options struct {
 	KubernetesVersion string
 	// Enable and Disable hold rule ids.
 	Enable, Disable []string
-	// Policies, CRDs and Values are paths, relative to the working folder of the process.
-	Policies, CRDs, Values []string
+	// Policies, Data, CRDs and Values are paths, relative to the working folder of the process.
+	Policies, Data, CRDs, Values []string
+	// Config is such a path too: a file to read in place of the root's .klint.yaml.
+	Config string
+
+	// Since is a git revision: only what has broken since the branch left it is reported.
+	Since string
+	// Staged reports only what the change in git's index breaks. It excludes Since.
+	Staged bool
 }
 
 // Check reads the input and applies the rules. Faults of the input are findings; an error means
 // that the job could not be done.
 func Check(ctx context.Context, options Options) (*Report, error) {
 	result, err := run.Check(ctx, run.Options{
-		Dir: options.Dir, Paths: options.Paths, Stdin: options.Stdin,
+		Dir: options.Dir, Paths: options.Paths, Stdin: options.Stdin, Config: options.Config,
+		Change: run.Change{Since: options.Since, Staged: options.Staged},
 		Settings: config.Settings{
 			Namespace: options.Namespace, Complete: options.Complete, KubernetesVersion: options.KubernetesVersion,
-			Enable: options.Enable, Disable: options.Disable, Policies: options.Policies, CRDs: options.CRDs, Values: options.Values,
+			Enable: options.Enable, Disable: options.Disable,
+			Policies: options.Policies, Data: options.Data, CRDs: options.CRDs, Values: options.Values,
 		},
 	})
 	if err != nil {

@@ -40,12 +40,14 @@ type Related struct {
 
 // Summary counts what was checked and found.
 type Summary struct {
-	Files    int    `json:"files"`
-	Objects  int    `json:"objects"`
-	Errors   int    `json:"errors"`
-	Warnings int    `json:"warnings"`
-	Notes    int    `json:"notes"`
-	Skipped  []Skip `json:"skipped"`
+	Files    int `json:"files"`
+	Objects  int `json:"objects"`
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Notes    int `json:"notes"`
+	// Suppressed counts the findings that a comment or an annotation silenced.
+	Suppressed int    `json:"suppressed"`
+	Skipped    []Skip `json:"skipped"`
 }
 
 // Skip is a file that was not checked.
@@ -58,7 +60,7 @@ func newReport(result *report.Report) *Report {
 	counts := result.Summary
 	public := &Report{
 		Findings: make([]Finding, len(result.Findings)),
-		Summary:  Summary{Files: counts.Files, Objects: counts.Objects, Errors: counts.Errors, Warnings: counts.Warnings, Notes: counts.Notes, Skipped: []Skip{}},
+		Summary:  Summary{counts.Files, counts.Objects, counts.Errors, counts.Warnings, counts.Notes, counts.Suppressed, []Skip{}},
 	}
 	for _, skip := range counts.Skipped {
 		public.Summary.Skipped = append(public.Summary.Skipped, Skip{skip.File, skip.Reason})
