@@ -27,7 +27,7 @@ deny contains result if {
 
 exec_problems(user) := {problem |
 	is_object(user.exec)
-	some check in ["version", "command", "mode"]
+	some check in ["version", "command", "mode", "env"]
 	problem := exec_problem(check, user.exec)
 }
 
@@ -66,6 +66,14 @@ exec_problem("mode", exec) := {
 	"at": ["exec", "interactiveMode"],
 } if {
 	not exec.interactiveMode in {"Never", "IfAvailable", "Always", "", null}
+}
+
+exec_problem("env", exec) := {
+	"reason": "a variable of its exec plugin has no name",
+	"help": "Give each entry of env a name and a value.",
+	"at": ["exec", "env", unnamed[0]],
+} if {
+	unnamed := [i | some i, variable in exec.env; absent(variable, "name")]
 }
 
 provider_problems(user) := {problem |

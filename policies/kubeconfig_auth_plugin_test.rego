@@ -30,6 +30,12 @@ test_an_empty_value_is_absent if {
 	blamed({"exec": null, "auth-provider": null}) == set()
 }
 
+test_each_variable_needs_a_name if {
+	blamed(plugin("v1beta1", {"env": [{"name": "A", "value": ""}, {"value": "[secret]"}]})) == {"exec.env"}
+	blamed(plugin("v1beta1", {"env": [{"name": "A"}, "[unknown]"]})) == set()
+	blamed(plugin("v1beta1", {"env": null})) == set()
+}
+
 test_oidc_is_the_only_provider if {
 	blamed({"auth-provider": {"name": "gcp"}}) == {"auth-provider.name"}
 	blamed(oidc({"idp-issuer-url": "[secret]", "client-id": "[secret]"})) == set()

@@ -35,14 +35,17 @@ warn contains result if {
 
 name(entry) := object.get(entry, "name", "")
 
+address := `^(https?)://(\[[^\]]+\]|[^\s/:?#]+)(?::(\d+))?(?:[/?#]\S*)?$`
+
 # An address that is no URL is kubeconfig-server.
 remote(server, scheme) if {
-	some parts in regex.find_all_string_submatch_n(`^(https?)://(\[[^\]]+\]|[^\s/:]+)(:\d+)?(/\S*)?$`, lower(server), 1)
+	some parts in regex.find_all_string_submatch_n(address, lower(server), 1)
 	parts[1] == scheme
+	to_number(concat("", ["0", parts[3]])) <= 65535
 	not loopback(parts[2])
 }
 
 # k3d writes 0.0.0.0, and Docker Desktop its own name.
-loopback(host) if host in {"localhost", "[::1]", "0.0.0.0", "kubernetes.docker.internal"}
+loopback(host) if host in {"localhost", "0.0.0.0", "kubernetes.docker.internal"}
 
-loopback(host) if regex.match(`^127(\.\d{1,3}){3}$`, host)
+loopback(host) if regex.match(`^(127(\.\d{1,3}){3}|\[[0:]*:0*1\]|\[::ffff:127\.[\d.]+\])$`, host)

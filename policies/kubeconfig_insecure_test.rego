@@ -24,7 +24,14 @@ test_loopback_is_safe if {
 	}
 }
 
+test_loopback_has_several_spellings if {
+	every server in ["https://[0:0:0:0:0:0:0:1]:6443", "https://[::ffff:127.0.0.1]", "http://localhost?timeout=5s"] {
+		blamed(unverified(server)) == set()
+	}
+}
+
 test_other_rules_keep_their_faults if {
+	blamed(unverified("http://api.example.com:99999")) == set()
 	blamed(unverified("api.example.com")) == set()
 	blamed(unverified("https://https://api.example.com")) == set()
 	blamed(object.union(unverified("https://api.example.com"), {"certificate-authority": "ca.crt"})) == set()

@@ -58,7 +58,28 @@ func fromDocuments(documents []parse.Document) (*object.Kubeconfig, []finding.Fi
 			Help: "Move it to a file of its own, or merge the files with `kubectl config view --flatten`.",
 		})
 	}
-	return config, documents[0].Faults
+	return config, joinedOnce(documents[0])
+}
+
+// joinedOnce makes one fault of the top-level keys that are repeated where files were joined with cat.
+func joinedOnce(document parse.Document) []finding.Finding {
+	var joined, others []finding.Finding
+	for _, fault := range document.Faults {
+		if fault.Rule == finding.DuplicateKey && top.field(fault.Target) != nil && fault.At.Column == document.Root.Get(fault.Target).KeySpan().Column {
+			joined = append(joined, fault)
+		} else {
+			others = append(others, fault)
+		}
+	}
+	// Fewer repeats are slips within one kubeconfig.
+	const fewest = 3
+	if len(joined) < fewest {
+		return document.Faults
+	}
+	first := joined[0]
+	first.Severity, first.Message = finding.Error, "a second kubeconfig starts here, and clients silently keep only the later value of each key"
+	first.Help = "Merge the files with `KUBECONFIG=one:two kubectl config view --flatten`."
+	return append(others, first)
 }
 
 // refusal is why a value cannot be read as a kubeconfig at all.
@@ -127,6 +148,11 @@ func fromText(carrier *value.Node, text string, holder *object.Object, sure bool
 		}
 		return config, faults
 	case value.HasPlaceholder(text):
+	case first.Root == nil && isFolded(text):
+		return nil, refusal{
+			reason: "its lines have been joined with spaces",
+			help:   "Keep its line breaks: write | and not > after the key, and put a shell's variable in quotes.",
+		}.of(holder, carrier)
 	case first.Root == nil && (sure || hasMarks(text)):
 		cause := first.Faults[len(first.Faults)-1]
 		return nil, refusal{cause.Message, cause.Help, &cause.At}.of(holder, carrier)

@@ -107,16 +107,22 @@ func unwrap(text string) (inner, layer string) {
 const topKeys = `(apiVersion|kind|clusters|contexts|users|current-context|preferences)`
 
 var (
-	opensAsOne = pattern(`\A(\s*(#.*|---|<<<<<<< .*)\n)*\s*(\{\s*)?"?` + topKeys + `"?\s*:`)
-	ownKey     = pattern(`(?m)^(clusters|contexts|users|current-context):|"(clusters|contexts|users|current-context)"\s*:`)
-	kindLine   = pattern(`(?m)^kind: *["']?Config["']?\s*$|"kind"\s*:\s*"Config"`)
-	otherGroup = pattern(`(?m)^metadata:|^apiVersion: *["']?[\w.-]+/`)
+	opensAsOne  = pattern(`\A(\s*(#.*|---|<<<<<<< .*)\n)*\s*(\{\s*)?"?` + topKeys + `"?\s*:`)
+	opensFolded = pattern(`\A\s*` + topKeys + `:( \S+)? ` + topKeys + `:`)
+	ownKey      = pattern(`(?m)^(clusters|contexts|users|current-context):|"(clusters|contexts|users|current-context)"\s*:`)
+	kindLine    = pattern(`(?m)^kind: *["']?Config["']?\s*$|"kind"\s*:\s*"Config"`)
+	otherGroup  = pattern(`(?m)^metadata:|^apiVersion: *["']?[\w.-]+/`)
 )
 
 // hasMarks judges text that does not parse. Scripts and guides that merely hold a kubeconfig do not open as one.
 func hasMarks(text string) bool {
 	text = text[:min(len(text), source.SniffBytes)]
 	return opensAsOne().MatchString(text) && kindLine().MatchString(text) && !otherGroup().MatchString(text)
+}
+
+// isFolded recognises a kubeconfig whose line breaks have become spaces.
+func isFolded(text string) bool {
+	return opensFolded().MatchString(text) && strings.Contains(text, "kind: Config") && !strings.Contains(text, "metadata:")
 }
 
 // isBroken reports whether a file that does not parse was meant as a kubeconfig.
