@@ -45,6 +45,7 @@ func Main() int {
 	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), testCommand(), hookCommand(), versionCommand())
 	root.AddCommand(loadBalancerCommands()...)
 	root.AddCommand(graphCommands()...)
+	refuseUnknownShells(root)
 
 	switch err := root.ExecuteContext(context.Background()); {
 	case err == nil:
@@ -58,5 +59,16 @@ func Main() int {
 			}
 		}
 		return exitFailure
+	}
+}
+
+// refuseUnknownShells keeps cobra from printing its help, with success, where a script is expected.
+func refuseUnknownShells(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args = cobra.ArbitraryArgs
+		completion.RunE = func(*cobra.Command, []string) error {
+			return errors.New("completion takes one shell: bash, fish, powershell or zsh")
+		}
 	}
 }

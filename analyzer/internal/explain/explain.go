@@ -23,7 +23,7 @@ func Text(id string) string {
 // Page is the whole explanation, in Markdown. A user's policy has only its own description.
 func Page(explained *rule.Rule) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, "# %s\n\n%s Severity: up to %s.\n\n", explained.ID, explained.Summary, explained.Severity)
+	fmt.Fprintf(&page, "# %s\n\n%s. Severity: up to %s.\n\n", explained.ID, strings.TrimSuffix(explained.Summary, "."), explained.Severity)
 	if text := strings.TrimSpace(Text(explained.ID) + explained.Description); text != "" {
 		fmt.Fprintf(&page, "%s\n\n", text)
 	}

@@ -98,7 +98,11 @@ func (s *Suppressions) Apply(findings []finding.Finding) (kept, suppressed []fin
 		return findings, nil
 	}
 	for _, found := range findings {
-		if s.silences(found) {
+		matches := s.matching(found)
+		for _, match := range matches {
+			match.used = true
+		}
+		if len(matches) > 0 {
 			suppressed = append(suppressed, found)
 		} else {
 			kept = append(kept, found)
@@ -107,12 +111,12 @@ func (s *Suppressions) Apply(findings []finding.Finding) (kept, suppressed []fin
 	return kept, suppressed
 }
 
-func (s *Suppressions) silences(found finding.Finding) (silenced bool) {
-	for _, candidate := range slices.Concat(s.byRoot[found.Root], s.byAddress[[2]string{found.At.File(), found.Object}]) {
-		if candidate.rule == found.Rule {
-			candidate.used, silenced = true, true
-		}
-	}
+// Covers reports whether Apply would silence a finding.
+func (s *Suppressions) Covers(found finding.Finding) bool { return len(s.matching(found)) > 0 }
+
+func (s *Suppressions) matching(found finding.Finding) []*suppression {
+	matches := slices.DeleteFunc(slices.Concat(s.byRoot[found.Root], s.byAddress[[2]string{found.At.File(), found.Object}]),
+		func(annotation *suppression) bool { return annotation.rule != found.Rule })
 	places := []source.Span{found.At}
 	if found.At.Origin != nil && found.At.Origin.Also != nil {
 		// A value that fills a template can be silenced in either.
@@ -121,11 +125,11 @@ func (s *Suppressions) silences(found finding.Finding) (silenced bool) {
 	for _, at := range places {
 		for _, comment := range s.byFile[[2]string{at.File(), found.Rule}] {
 			if comment.first <= at.Line && at.Line <= comment.last {
-				comment.used, silenced = true, true
+				matches = append(matches, comment)
 			}
 		}
 	}
-	return silenced
+	return matches
 }
 
 // Notes reports the suppressions that Apply did not use, or that give no reason. enabled tells
@@ -135,6 +139,8 @@ func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Fi
 	for _, one := range s.all {
 		note := finding.Finding{Rule: UnusedSuppression.ID, Severity: UnusedSuppression.Severity, At: one.at, Object: one.object, Target: one.rule}
 		switch ran, unknown := enabled(one.rule); {
+		case one.rule == UnusedSuppression.ID:
+			continue
 		case one.rule == "":
 			note.Message, note.Help = "this suppression names no rule, so it silences nothing", "Write the rule's id, and then the reason."
 		case unknown != nil:
@@ -146,7 +152,10 @@ func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Fi
 		default:
 			continue
 		}
-		notes = append(notes, note)
+		beside := place{one.at.File(), UnusedSuppression.ID, one.at.Line, one.at.Column}
+		if s.byPlace[beside] == nil && !s.Covers(note) {
+			notes = append(notes, note)
+		}
 	}
 	return notes
 }
