@@ -19,7 +19,6 @@ const (
 	ActionPrefix = ALBPrefix + "actions."
 
 	autoModeController = "eks.amazonaws.com/alb"
-	albImage           = "aws-load-balancer-controller"
 	actionPort         = "use-annotation"
 )
 
@@ -44,38 +43,6 @@ func (s *Scope) isALBByName(class string, ingress *object.Object) bool {
 func (s *Scope) classParams(ingress, class *object.Object) *object.Object {
 	parameters := class.Get("spec", "parameters")
 	return s.Find(ingress, object.Key{GroupKind: kind(parameters.Get("apiGroup").Str(), parameters.Get("kind").Str()), Name: parameters.Get("name").Str()})
-}
-
-// ALBFlags returns the controller's own flags, without their dashes, if the input shows them. An unknown value is empty.
-func (s *Scope) ALBFlags() map[string]string { return s.albFlags() }
-
-func (s *Scope) findALBFlags() map[string]string {
-	for deployment := range s.Visible(kinds.Deployment) {
-		for container := range deployment.PodTemplate().Get("spec", "containers").Items() {
-			if strings.Contains(container.Get("image").Text(), albImage) {
-				return flagsOf(container)
-			}
-		}
-	}
-	return nil
-}
-
-func flagsOf(container *value.Node) map[string]string {
-	flags := map[string]string{}
-	args := container.Get("args")
-	for i := range args.Len() {
-		flag, isFlag := strings.CutPrefix(args.Index(i).Text(), "--")
-		name, text, joined := strings.Cut(flag, "=")
-		if !joined {
-			text = args.Index(i + 1).Text()
-		}
-		if isFlag {
-			if flags[name] = text; value.HasPlaceholder(text) || value.IsBlank(text) {
-				flags[name] = ""
-			}
-		}
-	}
-	return flags
 }
 
 // albSettings gives the target type, and which of its sources decided. It is empty where that is unknown.

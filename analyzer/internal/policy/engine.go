@@ -41,6 +41,7 @@ var subjects = []subject{
 	{"kubeconfig", kubeconfigInputs, true},
 	{"resource", resourceInputs, true},
 	{"unrouted-service", unroutedInputs, false},
+	{"load-balancer-member", balancerInputs, false},
 }
 
 // Engine holds the policies of a run.

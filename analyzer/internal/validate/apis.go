@@ -139,6 +139,8 @@ func (e *exam) noSuchAPI(kind schema.GroupVersionKind) {
 	case nearOther:
 		best, _ = bestAPI(other, e.version)
 		fault.At, fault.Help = written, fmt.Sprintf("Did you mean %q, in %s?", other, best.APIVersion)
+	case e.object.Get("metadata") == nil:
+		return // A program's own configuration in Kubernetes' form, such as the scheduler's old Policy.
 	default:
 		if len(siblings) > 0 {
 			fault.At = written

@@ -1,0 +1,120 @@
+package alb
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/balancer"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// census indexes the load balancers that the whole run may make.
+type census struct {
+	pass *rule.Pass
+	all  []*balancer.Balancer
+	// byEnd files them under the abbreviated end of their stack, but for the vague ones, whose stack is not known.
+	byEnd  map[string][]*balancer.Balancer
+	vague  []*balancer.Balancer
+	byName map[string][]*balancer.Balancer
+	// live holds the host names in any status and the names in those; owned holds the names of managed load balancers.
+	live, owned map[string]bool
+	cluster     string
+}
+
+func takeCensus(pass *rule.Pass) *census {
+	c := &census{
+		pass: pass, cluster: balancer.ClusterName(pass.Units), live: map[string]bool{}, owned: map[string]bool{},
+		byEnd: map[string][]*balancer.Balancer{}, byName: map[string][]*balancer.Balancer{},
+	}
+	for _, unit := range pass.Units {
+		for _, resource := range unit.Resources {
+			c.owned[ownedName(resource)] = true
+		}
+		for _, b := range balancer.ConceivableIn(pass.Graph.Beside(unit)) {
+			c.add(b)
+		}
+	}
+	return c
+}
+
+func endOf(stack string) string {
+	return balancer.Abbreviate(stack[strings.IndexByte(stack, '/')+1:])
+}
+
+func (c *census) add(b *balancer.Balancer) {
+	if c.all = append(c.all, b); b.StackUnknown {
+		c.vague = append(c.vague, b)
+	} else {
+		c.byEnd[endOf(b.Stack)] = append(c.byEnd[endOf(b.Stack)], b)
+	}
+	for _, m := range b.Members {
+		if name := strings.ToLower(m.NameSetting().Text()); name != "" && !slices.Contains(c.byName[name], b) {
+			c.byName[name] = append(c.byName[name], b)
+		}
+		for _, hostname := range m.Hostnames() {
+			if address, ok := balancer.ParseAddress(strings.ToLower(hostname)); ok {
+				c.live[address.Host], c.live[address.Name] = true, true
+			}
+		}
+	}
+}
+
+// parts are a mention's namespace and name, or a group's name. Those of a default name are abbreviated.
+func (m mention) parts() []string {
+	if m.tagPrefix != "" {
+		return strings.SplitN(m.stack, "/", 2)
+	}
+	return balancer.SplitDefaultName(m.Name)
+}
+
+// names reports whether a part of the mention may stand for the text, which may have placeholders.
+func (m mention) names(part, text string, unknown bool) bool {
+	switch {
+	case m.tagPrefix != "" && unknown:
+		return value.MayBecome(text, part)
+	case m.tagPrefix != "":
+		return part == text
+	case unknown:
+		// Only what comes before the first placeholder is sure to survive the abbreviation.
+		start := balancer.Abbreviate(text[:max(0, strings.IndexAny(text, "${<%#@_"))])
+		return strings.HasPrefix(part, start)
+	}
+	return part == balancer.Abbreviate(text)
+}
+
+// fitsObject reports whether the mention has the stack that the object would have by itself.
+func (c *census) fitsObject(m mention, o *object.Object) bool {
+	parts := m.parts()
+	if len(parts) != 2 || !m.names(parts[1], o.Name, o.NameUnknown || o.Name == "") {
+		return false
+	}
+	return o.NamespaceGuessed && c.pass.Settings.Namespace == "" || m.names(parts[0], o.Namespace, o.NamespaceUnknown)
+}
+
+// fits compares the stack, whatever the tag's key.
+func (c *census) fits(m mention, b *balancer.Balancer) bool {
+	parts := m.parts()
+	switch {
+	case !b.Explicit:
+		return c.fitsObject(m, b.Members[0].Object)
+	case b.Stack == "" && c.fitsObject(m, b.Members[0].Object):
+		return true // Its annotations are unknown, so it may be in no group.
+	case len(parts) != 1:
+		return false
+	case m.tagPrefix == "" && !b.StackUnknown:
+		return strings.HasPrefix(m.Name, balancer.Prefix(b.Stack))
+	}
+	return m.names(parts[0], b.Stack, b.StackUnknown)
+}
+
+// fitting lists the load balancers that have the mention's stack or name.
+func (c *census) fitting(m mention) []*balancer.Balancer {
+	var found []*balancer.Balancer
+	if parts := m.parts(); parts != nil {
+		found = slices.Concat(c.byEnd[endOf(parts[len(parts)-1])], c.vague)
+		found = slices.DeleteFunc(found, func(b *balancer.Balancer) bool { return !c.fits(m, b) })
+	}
+	return append(found, c.byName[m.Name]...)
+}

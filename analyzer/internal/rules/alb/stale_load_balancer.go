@@ -1,0 +1,211 @@
+package alb
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/balancer"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+)
+
+var staleLoadBalancer = rule.Rule{
+	ID: "stale-load-balancer", Severity: finding.Error,
+	Summary: "A lookup, DNS record or alarm that refers to a controller-made load balancer that no Ingress or Service makes.",
+	Check: func(pass *rule.Pass) {
+		mentions := ownMentions(pass)
+		if len(mentions) == 0 {
+			return
+		}
+		c := takeCensus(pass)
+		noted := map[string]bool{}
+		for _, m := range mentions {
+			fault, stale := c.judge(m)
+			target := m.stack + m.Name
+			if stale && (fault.Severity > finding.Note || !noted[target]) {
+				noted[target] = true
+				fault.Resource, fault.At, fault.Target = m.resource, m.at, target
+				pass.Report(fault)
+			}
+		}
+	},
+}
+
+// ownMentions leaves out those of a block that the state or plan beside it repeats, since that one knows more.
+func ownMentions(pass *rule.Pass) (mentions []mention) {
+	for _, resource := range pass.Unit.Resources {
+		mentions = append(mentions, mentionsIn(resource)...)
+	}
+	if !slices.ContainsFunc(mentions, func(m mention) bool { return m.resource.Shadowed }) {
+		return mentions
+	}
+	identity := func(m mention) [3]string { return [...]string{m.resource.Type, m.resource.Name, m.at.Text()} }
+	repeated := map[[3]string]bool{}
+	for _, unit := range pass.Units {
+		for _, resource := range unit.Resources {
+			if unit.Dir == pass.Unit.Dir && !resource.Shadowed {
+				for _, m := range mentionsIn(resource) {
+					repeated[identity(m)] = true
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(mentions, func(m mention) bool { return m.resource.Shadowed && repeated[identity(m)] })
+}
+
+const lookItUp = "Look it up by its tags: `klint locate` prints the code."
+
+func stale(m mention, why, help string, related *object.Object) rule.Fault {
+	fault := rule.Fault{Severity: finding.Error, Message: fmt.Sprintf("%s, %s, so %s", m, why, m.effect), Help: help}
+	if related != nil {
+		fault.Related = []source.Related{related.Related()}
+	}
+	return fault
+}
+
+func (c *census) judge(m mention) (fault rule.Fault, isStale bool) {
+	fitting := c.fitting(m)
+	switch {
+	case m.tagPrefix != "":
+		if slices.ContainsFunc(fitting, func(b *balancer.Balancer) bool { return slices.Contains(b.TagPrefixes, m.tagPrefix) }) {
+			return fault, false
+		}
+	case c.owned[m.Name], c.live[cmp.Or(m.Host, m.Name)], m.parts() == nil && fitting == nil:
+		return fault, false
+	case len(fitting) > 0:
+		return c.replaced(m, fitting)
+	}
+	if fault, near := c.nearMiss(m, fitting); near {
+		return fault, true
+	}
+	fault = stale(m, "which nothing in the input makes", "If its Ingress or Service was renamed, refer to the new one. "+lookItUp, nil)
+	switch neighbour := c.neighbour(m); {
+	case c.pass.Settings.Complete && !c.anyMaker(func(maker object.Maker) bool { return maker.Partial }):
+	case neighbour != nil && !c.mayBeMadeIn(neighbour.Namespace, m):
+		fault.Severity, fault.Related = finding.Warning, []source.Related{neighbour.Related()}
+	default:
+		fault.Severity, fault.Message = finding.Note, fmt.Sprintf("%s, which nothing in the input makes", m)
+		fault.Help = "That is fine if another repository makes it. To be sure, check the two together."
+	}
+	return fault, true
+}
+
+// replaced looks for proof that the load balancer which the objects have now is not the one mentioned.
+func (c *census) replaced(m mention, fitting []*balancer.Balancer) (rule.Fault, bool) {
+	own := slices.DeleteFunc(slices.Clone(fitting), func(b *balancer.Balancer) bool { return b.Members[0].Unit != c.pass.Unit })
+	if len(own) > 0 && !slices.ContainsFunc(own, func(b *balancer.Balancer) bool { return b.Hostname() == "" || b.StackUnknown }) {
+		why := fmt.Sprintf("but that of %s is now %q", own[0], own[0].Hostname())
+		return stale(m, why, "It was replaced. "+lookItUp, own[0].Members[0].Object), true
+	}
+	first := fitting[0]
+	if slices.ContainsFunc(fitting, func(b *balancer.Balancer) bool { return b.Stack != first.Stack || !c.hasOtherScheme(m, b) }) {
+		return rule.Fault{}, false
+	}
+	why := fmt.Sprintf("which %s had before it became %s", first, first.Scheme)
+	return stale(m, why, "A new scheme replaces the load balancer. "+lookItUp, first.Members[0].Object), true
+}
+
+func (c *census) hasOtherScheme(m mention, b *balancer.Balancer) bool {
+	// The scheme of an explicit group may be stated by a member that is not in the input.
+	if !b.OfIngresses() || b.StackUnknown || b.Scheme == "" || b.Explicit && !b.SchemeStated || b.Members[0].Role == object.Opaque {
+		return false
+	}
+	other := balancer.Internal
+	if b.Scheme == other {
+		other = balancer.InternetFacing
+	}
+	return m.Scheme == other && b.SchemeStated ||
+		c.cluster != "" && !b.AutoMode() && m.Name == balancer.DefaultName(c.cluster, b.Stack, b.Stack, other)
+}
+
+// isSure is false for what only may have a load balancer: a Gateway, or an Ingress of a class that klint cannot place.
+func isSure(b *balancer.Balancer) bool {
+	m := b.Members[0]
+	return !b.StackUnknown && m.Role != object.Opaque && (m.Class.Controller == graph.ALB || m.GroupKind == kinds.Service && graph.ServiceType(m.Object) != "")
+}
+
+// nearMiss is given the load balancers that have the stack under another key.
+func (c *census) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fault, bool) {
+	if at := slices.IndexFunc(otherKey, isSure); at >= 0 {
+		b := otherKey[at]
+		key := b.TagPrefixes[0] + "/stack"
+		return stale(m, fmt.Sprintf("but that of %s has it under another tag", b), fmt.Sprintf("Use the tag %q.", key), b.Members[0].Object), true
+	}
+	for _, unit := range c.pass.Units {
+		for _, gone := range unit.Deleted {
+			if (gone.GroupKind == kinds.Ingress || gone.GroupKind == kinds.Service) && !gone.NameUnknown && gone.Name != "" && c.fitsObject(m, gone) {
+				return stale(m, fmt.Sprintf("but %s is being deleted", gone), "Remove this too, or keep that.", gone), true
+			}
+		}
+	}
+	var alike *balancer.Balancer
+	for _, b := range c.all {
+		if !isSure(b) {
+			continue
+		}
+		for _, member := range b.Members {
+			if b.Explicit && !member.NameUnknown && c.fitsObject(m, member.Object) {
+				return stale(m, fmt.Sprintf("but %s is now in %s", member, b), fmt.Sprintf("The group's stack is %q. %s", b.Stack, lookItUp), member.Object), true
+			}
+		}
+		if alike == nil && m.tagPrefix != "" && isAlike(m.stack, b) {
+			alike = b
+		}
+	}
+	if alike == nil {
+		return rule.Fault{}, false
+	}
+	return stale(m, "which nothing in the input makes", fmt.Sprintf("Did you mean %q?", alike.Stack), alike.Members[0].Object), true
+}
+
+// isAlike holds for a typo, for the name in another namespace, and for the name without one.
+func isAlike(stack string, b *balancer.Balancer) bool {
+	if b.Explicit {
+		return nearmiss.Typo(stack, b.Stack)
+	}
+	o := b.Members[0]
+	namespace, name, hasNamespace := strings.Cut(stack, "/")
+	if !hasNamespace {
+		return stack == o.Name
+	}
+	return name == o.Name || (namespace == o.Namespace || o.NamespaceGuessed) && nearmiss.Typo(name, o.Name)
+}
+
+// neighbour returns an object with a load balancer in the namespace that the mention names.
+func (c *census) neighbour(m mention) *object.Object {
+	parts := m.parts()
+	for _, b := range c.all {
+		for _, member := range b.Members {
+			stated := !member.NamespaceUnknown && (!member.NamespaceGuessed || c.pass.Settings.Namespace != "")
+			if len(parts) == 2 && stated && isSure(b) && m.names(parts[0], member.Namespace, false) {
+				return member.Object
+			}
+		}
+	}
+	return nil
+}
+
+func (c *census) anyMaker(holds func(object.Maker) bool) bool {
+	return slices.ContainsFunc(c.pass.Units, func(unit *object.Unit) bool { return slices.ContainsFunc(unit.Makers, holds) })
+}
+
+// mayBeMadeIn reports whether something may make Ingresses or Services in the namespace that klint does not see.
+func (c *census) mayBeMadeIn(namespace string, m mention) bool {
+	name := m.parts()[1]
+	return slices.ContainsFunc(c.pass.Units, func(unit *object.Unit) bool {
+		// A chart makes other objects under another release name or other values.
+		inChart := unit.Format == object.Helm && slices.ContainsFunc(unit.Objects, func(o *object.Object) bool { return o.Namespace == namespace || o.NamespaceGuessed })
+		return inChart || slices.ContainsFunc(unit.Makers, func(maker object.Maker) bool { return maker.Namespace == "" || maker.Namespace == namespace }) ||
+			slices.ContainsFunc(unit.Unread, func(unread object.Unread) bool {
+				return strings.Contains(unread.Text, name) || strings.Contains(strings.NewReplacer("-", "", ".", "").Replace(unread.Text), name) ||
+					strings.Contains(unread.Text, namespace) && strings.Contains(unread.Text, kinds.Ingress.Kind)
+			})
+	})
+}
