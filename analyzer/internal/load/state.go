@@ -66,6 +66,10 @@ func (f *file) readPlainState(head string, content io.Reader) bool {
 	if tool == noTool && strings.HasSuffix(f.name, ".tfstate") && strings.HasPrefix(strings.TrimSpace(head), "{") {
 		tool = terraformTool
 	}
+	if _, rest, found := strings.Cut(head, "\n{"); tool == noTool && f.named && found {
+		// A wrapper or a warning has printed something first. That is reported, and the state is still checked.
+		tool = sniffTool("{" + rest)
+	}
 	switch {
 	case tool == noTool:
 		return false

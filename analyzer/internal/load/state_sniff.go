@@ -20,9 +20,9 @@ const (
 // rewrite is the help for a file that is cut short or damaged.
 func (t stateTool) rewrite() string {
 	if t == terraformTool {
-		return "Write it again with `terraform state pull` or `terraform show -json`."
+		return "Write it again with `terraform state pull` or `terraform show -json`, with no other output mixed in."
 	}
-	return "Write it again with `pulumi stack export` or `pulumi preview --json`."
+	return "Write it again with `pulumi stack export` or `pulumi preview --json`, with no other output mixed in."
 }
 
 // sniffTool must be sure, since the file is then read as nothing else, and is at fault if it does not parse.

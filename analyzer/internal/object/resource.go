@@ -15,7 +15,7 @@ type Resource struct {
 	// Entry is the whole record in the file, and Inputs what the author gave it.
 	Entry, Inputs *value.Node
 	// Outputs is what the tool recorded of the real thing, if the input tells. For a Kubernetes object it
-	// has the API's own form in both tools, with at least metadata.uid and status.
+	// has the API's own form in both tools, but may have little more than metadata and status.
 	Outputs *value.Node
 	// At is where a finding on the resource as a whole points.
 	At *value.Node

@@ -74,6 +74,10 @@ func (s *stack) addManifest(e *entry, apiVersion, kind string) {
 	if o.Annotation("pulumi.com/autonamed").IsSet() && o.Name != e.Name {
 		o.FormerNames = []string{e.Name}
 	}
+	if !isPatch && e.Outputs.Kind() == value.Map {
+		// These repeat the inputs, and are more than half of a stack.
+		*e.Outputs = *e.Outputs.Without("__inputs", "spec", "data")
+	}
 	e.Object, e.Wait = o, waitOf(e, o)
 	s.place(e, o)
 }

@@ -4,6 +4,7 @@ package pulumi
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -17,11 +18,11 @@ const newestVersion = 4
 func Recognises(root *value.Node) bool { return formatOf(root) != "" }
 
 func formatOf(root *value.Node) object.Format {
-	versioned := root.Get("version").Kind() == value.Int
+	_, versioned := root.Get("version").Int()
 	switch {
 	case versioned && isDeployment(root.Get("deployment")),
 		versioned && isCheckpoint(root.Get("checkpoint")),
-		(root.Get("target") != nil || root.Get("stack") != nil) && root.Get("latest", "resources").Kind() == value.List:
+		(root.Get("target") != nil || root.Get("stack") != nil) && hasURN(root.Get("latest", "resources").Index(0)):
 		return object.PulumiState
 	case root.Get("resourcePlans").Kind() == value.Map && root.Get("manifest") != nil:
 		return object.PulumiPlan
@@ -31,21 +32,31 @@ func formatOf(root *value.Node) object.Format {
 	return ""
 }
 
+// isDeployment must tell Pulumi's from the many settings files that have a "version" and a "deployment".
 func isDeployment(deployment *value.Node) bool {
-	return deployment.Kind() == value.Map && (deployment.Len() == 0 || deployment.Get("manifest") != nil ||
-		deployment.Get("secrets_providers") != nil || deployment.Get("resources") != nil)
+	if deployment.Kind() != value.Map {
+		return false
+	}
+	if resources := deployment.Get("resources"); deployment.Get("manifest", "magic") == nil && resources.Len() > 0 {
+		return slices.ContainsFunc(slices.Collect(resources.Items()), hasURN)
+	}
+	return deployment.Len() == 0 || deployment.Get("manifest").Kind() == value.Map || deployment.Get("secrets_providers") != nil ||
+		deployment.Get("resources").Kind() == value.List
 }
 
+func hasURN(record *value.Node) bool { return strings.HasPrefix(record.Get("urn").Text(), urnPrefix) }
+
 func isCheckpoint(checkpoint *value.Node) bool {
-	return checkpoint.Kind() == value.Map && (checkpoint.Len() == 0 || checkpoint.Get("stack") != nil || checkpoint.Get("latest") != nil)
+	return checkpoint.Kind() == value.Map && (checkpoint.Len() == 0 || checkpoint.Get("stack") != nil || isDeployment(checkpoint.Get("latest")))
 }
 
 func isPreview(root *value.Node) bool {
 	if first := root.Get("steps").Index(0); first != nil {
-		return first.Get("op").Kind() == value.String && strings.HasPrefix(first.Get("urn").Text(), urnPrefix)
+		return first.Get("op").Kind() == value.String && hasURN(first)
 	}
 	// A program that fails at once gives no steps.
-	return root.Get("changeSummary").Kind() == value.Map || root.Get("diagnostics").Kind() == value.List && root.Get("duration") != nil
+	return root.Get("changeSummary").Kind() == value.Map && (root.Get("steps") != nil || root.Get("duration") != nil) ||
+		root.Get("diagnostics").Index(0).Get("severity") != nil && root.Get("duration") != nil
 }
 
 // Read makes the unit of a document that Recognises takes, and changes the document as it goes.

@@ -97,8 +97,10 @@ func (p planReader) addPlanned(in instance) {
 	if in.Through != nil {
 		in.Provider = in.Through.Resource.Address
 	}
-	if len(p.blocks) > 0 && in.Through == nil || p.repeated[in.Through] {
+	if p.repeated[in.Through] {
 		in.cluster = &object.Cluster{Name: in.Provider}
+	} else if len(p.blocks) > 0 && in.Through == nil {
+		in.cluster = &object.Cluster{Name: in.Provider, Identifier: block.Get("provider_config_key").Text()}
 	}
 	p.add(in)
 }
@@ -154,6 +156,10 @@ func (p planReader) addProvider(key string, block *value.Node) {
 		address.module = module + "."
 	}
 	expressions := block.Get("expressions")
+	if address.module != "" && expressions.Len() == 0 {
+		// The module only expects a provider, and the plan does not say which it gets.
+		return
+	}
 	settings := plannedValue(expressions)
 	if settings.Kind() != value.Map {
 		settings = value.NewMap(nil, block.Span())

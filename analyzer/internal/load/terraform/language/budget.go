@@ -12,10 +12,11 @@ import (
 // A few lines of locals or loops can describe a value of any size. So each value that is made or
 // used is paid for, and whatever cannot be paid for is unknown.
 const (
-	totalBudget  = 4_000_000
-	largestValue = 100_000
-	bytesPerUnit = 32
-	instanceCost = 20
+	totalBudget   = 4_000_000
+	largestValue  = 100_000
+	bytesPerUnit  = 32
+	instanceCost  = 20
+	iterationCost = 20
 	// largestExponent keeps a number's text short.
 	largestExponent = 1024
 
@@ -59,7 +60,7 @@ func isModest(number cty.Value) bool {
 // meter is the function that passes a value on if it can be paid for.
 func (e *evaluation) meter() function.Function {
 	return lenient(func(arguments []cty.Value) cty.Value {
-		if !e.afford(arguments[0]) {
+		if !e.spend(iterationCost) || !e.afford(arguments[0]) {
 			return cty.DynamicVal
 		}
 		return arguments[0]
