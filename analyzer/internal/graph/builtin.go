@@ -16,7 +16,7 @@ import (
 var withContent = sync.OnceValue(func() map[string]*object.Object {
 	const text = `
 {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "kube-root-ca.crt"}, "data": {"ca.crt": ""}}
-{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "kubernetes", "namespace": "default"}, "spec": {"ports": [{"name": "https", "port": 443}]}}`
+{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "kubernetes", "namespace": "default", "labels": {"component": "apiserver", "provider": "kubernetes"}}, "spec": {"ports": [{"name": "https", "port": 443}]}}`
 	objects := map[string]*object.Object{}
 	for _, document := range parse.Documents("", text) {
 		o := object.New(document.Root)
@@ -48,6 +48,15 @@ func inEveryCluster(key object.Key) (*object.Object, bool) {
 		return nil, strings.HasPrefix(key.Name, "system:") || key.Name == "extension-apiserver-authentication-reader" && key.Namespace == "kube-system"
 	}
 	return nil, false
+}
+
+// selectsAPIServer reports whether a monitor is for the Service that every cluster has.
+func selectsAPIServer(ref *Reference) bool {
+	if ref.GroupKind != kinds.Service || !slices.Contains(ref.namespaces(), "default") && !slices.Contains(ref.namespaces(), anyNamespace) {
+		return false
+	}
+	return len(ref.Selector.Unmet(withContent()["kubernetes"].Labels(), kinds.Service).requirements) == 0 &&
+		slices.ContainsFunc(ref.Selector.requirements, requirement.isPair)
 }
 
 // declaredExternal reports whether the configuration says that the target exists elsewhere. For a

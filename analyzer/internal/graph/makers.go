@@ -56,17 +56,44 @@ func (s *Scope) makerFor(ref *Reference) *object.Maker {
 	}
 	for _, namespace := range append(slices.Clip(namespaces), anyNamespace) {
 		if operator := s.operators()[namespace]; operator != nil {
-			return &object.Maker{What: "the operator of " + operator.String(), At: operator.Span()}
+			return operatorOf(operator)
 		}
 	}
+	// A Service that ships with a workload of its own name is meant for that, whatever else the namespace gets.
+	if ref.Selector != nil && ref.From.GroupKind == kinds.Service && s.hasWorkload(ref.From.Namespace, ref.From.Name) {
+		return nil
+	}
+	return s.neighbouringMaker(namespaces)
+}
+
+func (s *Scope) hasWorkload(namespace, name string) bool {
+	return slices.ContainsFunc([]kinds.GroupKind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet}, func(kind kinds.GroupKind) bool {
+		return s.workloads()[object.Key{GroupKind: kind, Namespace: namespace, Name: name}]
+	})
+}
+
+// neighbouringMaker asks the other units, whose makers count only in a namespace that they state.
+func (s *Scope) neighbouringMaker(namespaces []string) *object.Maker {
 	for _, unit := range s.graph.units {
+		if unit == s.unit {
+			continue
+		}
 		for i, maker := range unit.Makers {
-			if unit != s.unit && slices.Contains(namespaces, maker.Namespace) && !s.isVariant(unit) {
+			if slices.Contains(namespaces, maker.Namespace) && !s.isVariant(unit) {
 				return &unit.Makers[i]
+			}
+		}
+		for _, namespace := range namespaces {
+			if operator := s.graph.scopes[unit].operators()[namespace]; operator != nil && unit.Built && !operator.NamespaceGuessed && !s.isVariant(unit) {
+				return operatorOf(operator)
 			}
 		}
 	}
 	return nil
+}
+
+func operatorOf(resource *object.Object) *object.Maker {
+	return &object.Maker{What: "the operator of " + resource.String(), At: resource.Span()}
 }
 
 type unreadIn struct {

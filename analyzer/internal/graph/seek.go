@@ -44,7 +44,7 @@ func (s *Scope) seekSelected(ref *Reference) {
 		ref.mayUse = matches
 		ref.conclude(Evidence{Reason: unknown})
 	case ref.take(matches):
-	case ref.Selector.SelectsAll() && ref.Edge.Rule == selectorRule, declaredExternal(s.graph.settings.External, ref):
+	case ref.Selector.SelectsAll() && ref.Edge.Rule == selectorRule, selectsAPIServer(ref), declaredExternal(s.graph.settings.External, ref):
 		ref.conclude(Evidence{Reason: provided})
 	case ref.namespaceUnknown:
 		ref.conclude(Evidence{Reason: unknown})

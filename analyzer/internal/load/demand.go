@@ -7,6 +7,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -137,6 +138,17 @@ func (c *catalog) defines(name, text string, want Want) bool {
 	return kustomize.IsFileName(name) && strings.Contains(text, "Generator")
 }
 
+// mayHoldMaker reports whether text has a custom resource, such as a HelmRelease or an operator's.
+func mayHoldMaker(text string) bool {
+	for _, rest := range strings.Split("\n"+text, "\napiVersion:")[1:] {
+		version, _, _ := strings.Cut(rest, "\n")
+		if kind := kinds.Parse(strings.Trim(version, " \r\"'"), ""); !kind.BuiltIn() && !strings.HasSuffix(kind.Group, ".k8s.io") && !strings.Contains(version, "{{") {
+			return true
+		}
+	}
+	return false
+}
+
 // mayMake asks for each word of a name on its own, since prefixes and templates join them.
 func (c *catalog) mayMake(e *entry, want Want) bool {
 	missing := nearmiss.Words(strings.Join(want.Words, "-"))
@@ -145,7 +157,7 @@ func (c *catalog) mayMake(e *entry, want Want) bool {
 	}
 	for _, name := range slices.Concat(e.Files, e.steering) {
 		text, _ := c.Text(name)
-		if strings.Contains(text, "helm.toolkit.fluxcd.io/v") {
+		if mayHoldMaker(text) {
 			return true
 		}
 		missing = slices.DeleteFunc(missing, func(word string) bool { return strings.Contains(text, word) })

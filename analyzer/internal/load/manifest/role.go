@@ -91,5 +91,6 @@ func isToolConfig(o *object.Object) bool {
 	case o.Annotation("config.kubernetes.io/local-config").Text() == "true":
 		return true
 	}
-	return !o.BuiltIn() && o.Get("metadata") == nil
+	// The scheduler's old policy file has the version v1.
+	return (!o.BuiltIn() || o.Kind == "Policy") && o.Get("metadata") == nil
 }
