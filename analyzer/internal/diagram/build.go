@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -18,18 +19,13 @@ import (
 type Input struct {
 	Graph *graph.Graph
 	// Objects are those that the user asked for. What they refer to is drawn too.
-	Objects   []*object.Object
-	Balancers []Balancer
+	Objects []*object.Object
+	// Balancers are drawn where one of their members is.
+	Balancers []*balancer.Balancer
 	// Findings tell which edges are broken, so that the picture agrees with `klint check`.
 	Findings []finding.Finding
 	// Shown names a file as reports do.
 	Shown func(string) string
-}
-
-// Balancer is a load balancer, with the Ingresses or the Service that make it.
-type Balancer struct {
-	Stack, Detail string
-	Members       []*object.Object
 }
 
 type builder struct {
@@ -56,10 +52,9 @@ func Build(input Input) *Diagram {
 	for _, o := range input.Objects {
 		b.object(o)
 	}
-	for _, balancer := range input.Balancers {
-		node := b.add(Node{Kind: LoadBalancer, Name: balancer.Stack, Detail: balancer.Detail, Status: string(graph.External), Unit: balancer.Members[0].Unit.Name})
-		for _, member := range balancer.Members {
-			b.link(node, b.object(member), Edge{Label: "serves", Status: string(graph.Resolved)}, b.findingOf(member, "alb-group-conflict"))
+	for _, made := range input.Balancers {
+		if slices.ContainsFunc(made.Members, func(member *balancer.Member) bool { return b.objects[member.Object] != nil }) {
+			b.serve(made)
 		}
 	}
 	for _, o := range input.Objects {
@@ -104,6 +99,22 @@ func (b *builder) object(o *object.Object) *Node {
 	}
 	b.objects[o] = b.add(content)
 	return b.objects[o]
+}
+
+func (b *builder) balancer(made *balancer.Balancer) *Node {
+	detail := strings.TrimSpace(made.Scheme + " " + made.Type + " " + made.Name())
+	return b.add(Node{Kind: LoadBalancer, Name: made.Stack, Detail: detail, Status: string(graph.External), Unit: made.Members[0].Unit.Name})
+}
+
+func (b *builder) serve(made *balancer.Balancer) {
+	edge := Edge{Label: "serves", Status: string(graph.Resolved)}
+	if made.Behind != nil {
+		b.link(b.balancer(made), b.balancer(made.Behind), edge, nil)
+		return
+	}
+	for _, member := range made.Members {
+		b.link(b.balancer(made), b.object(member.Object), edge, b.findingOf(member.Object, "alb-group-conflict", "alb-annotation"))
+	}
 }
 
 // classKinds are nearly always installed with the cluster, so an absent one would only be clutter.

@@ -1,8 +1,10 @@
 package diagram
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -66,8 +68,16 @@ type box struct {
 func (d *Diagram) boxes(providerOf map[string]string) []*box {
 	var boxes []*box
 	byPlace, units := map[place]*box{}, map[string]bool{}
+	// A load balancer sits with the first that it serves, or its edges would run behind other boxes.
+	nodes, seat := d.byID(), map[string]*Node{}
+	for _, edge := range slices.Backward(d.Edges) {
+		if nodes[edge.From].Kind == LoadBalancer {
+			seat[edge.From] = nodes[edge.To]
+		}
+	}
 	for _, node := range d.Nodes {
-		at := place{node.Unit, node.Namespace, providerOf[node.ID]}
+		beside := cmp.Or(seat[node.ID], node)
+		at := place{beside.Unit, beside.Namespace, providerOf[beside.ID]}
 		if at.namespace == "" && at.provider == "" {
 			at = place{}
 		}

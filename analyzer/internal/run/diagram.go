@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 
+	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/diagram"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 )
@@ -17,7 +18,7 @@ func (m *Model) Diagram(ctx context.Context) (*diagram.Diagram, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := diagram.Input{Graph: m.Graph, Findings: found.findings, Shown: m.Shown}
+	input := diagram.Input{Graph: m.Graph, Balancers: balancer.Of(m.Units, m.Request.Settings), Findings: found.findings, Shown: m.Shown}
 	for _, unit := range m.Checked {
 		for _, o := range unit.Objects {
 			if o.Role == object.Whole && (unit.Built || m.Request.Covers(o.Span().File())) {
