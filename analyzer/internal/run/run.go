@@ -52,6 +52,10 @@ func Check(ctx context.Context, options Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	if flags := options.Settings; len(setup.Settings.Policies) == 0 && (flags.Combine || len(flags.Data)+len(flags.PolicyNamespaces) > 0) {
+		// conftest reads policy/ unasked, so its users could take this run for a pass.
+		return nil, errors.New("--combine, --data and --policy-namespace are for your own policies: name their folder with --policy")
+	}
 	rules, err := LoadRules(ctx, setup.Settings)
 	if err != nil {
 		return nil, err
