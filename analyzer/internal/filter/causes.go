@@ -2,6 +2,7 @@ package filter
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 )
@@ -11,7 +12,7 @@ type reach uint8
 
 const (
 	sameField reach = iota
-	// sameBranch also covers a cause above or below the field.
+	// sameBranch also covers a cause below the field, or in the selector or port that holds it.
 	sameBranch
 	sameObject
 )
@@ -39,50 +40,55 @@ var givesWay = []struct {
 	{rule: "pending-operation", target: "initErrors", reach: sameObject},
 }
 
-// DropConsequences leaves out the findings of one unit that merely follow from another.
-func DropConsequences(findings []finding.Finding) []finding.Finding {
-	byObject := map[string][]finding.Finding{}
+// DropConsequences leaves out the findings of one unit that merely follow from another. heard
+// reports whether the user will be told of a cause: one that is silenced explains nothing.
+func DropConsequences(findings []finding.Finding, heard func(cause finding.Finding) bool) []finding.Finding {
+	causes := map[string]map[string][]finding.Finding{}
 	for _, found := range findings {
-		if found.Object != "" && found.Severity > finding.Note {
-			byObject[found.Object] = append(byObject[found.Object], found)
+		if found.Object != "" && found.Severity > finding.Note && heard(found) {
+			if causes[found.Object] == nil {
+				causes[found.Object] = map[string][]finding.Finding{}
+			}
+			causes[found.Object][found.Rule] = append(causes[found.Object][found.Rule], found)
 		}
 	}
-	return slices.DeleteFunc(findings, func(found finding.Finding) bool {
-		for _, row := range givesWay {
-			if row.rule == found.Rule && (row.target == "" || row.target == found.Target) &&
-				slices.ContainsFunc(byObject[found.Object], func(cause finding.Finding) bool {
-					return cause.Rule != found.Rule && (row.causes == nil || slices.Contains(row.causes, cause.Rule)) && row.reach.joins(found, cause)
-				}) {
+	return slices.DeleteFunc(findings, func(found finding.Finding) bool { return follows(found, causes[found.Object]) })
+}
+
+// follows takes the causes on the finding's object, by rule.
+func follows(found finding.Finding, causes map[string][]finding.Finding) bool {
+	for _, row := range givesWay {
+		if row.rule != found.Rule || row.target != "" && row.target != found.Target {
+			continue
+		}
+		for id, ofRule := range causes {
+			if id != found.Rule && (row.causes == nil || slices.Contains(row.causes, id)) &&
+				slices.ContainsFunc(ofRule, func(cause finding.Finding) bool { return row.reach.joins(found, cause) }) {
 				return true
 			}
 		}
-		return false
-	})
+	}
+	return false
 }
 
-func (r reach) joins(a, b finding.Finding) bool {
+func (r reach) joins(found, cause finding.Finding) bool {
+	at, causeAt := found.Path.Exact, cause.Path.Exact
 	switch r {
 	case sameField:
-		return a.Path.Exact == b.Path.Exact && a.At.File() == b.At.File() && a.At.Line == b.At.Line
+		return at == causeAt && found.At.File() == cause.At.File() && found.At.Line == cause.At.Line
 	case sameBranch:
-		return a.Root == b.Root && (isBelow(a.Path.Exact, b.Path.Exact, 1) || isBelow(b.Path.Exact, a.Path.Exact, -1))
+		return found.Root == cause.Root && (isWithin(causeAt, at) || isWithin(at, causeAt) && holdsOneReference(causeAt))
 	default:
 		return true
 	}
 }
 
-// isBelow reports whether a path continues a parent by at most so many steps; -1 allows any number.
-func isBelow(path, parent string, most int) bool {
-	if len(path) < len(parent) || path[:len(parent)] != parent {
-		return false
-	}
-	steps := 0
-	for i, r := range path[len(parent):] {
-		if r == '.' || r == '[' {
-			steps++
-		} else if i == 0 {
-			return false
-		}
-	}
-	return most < 0 || steps <= most
+// holdsOneReference tells a selector or a port from a parent such as spec, whose faults may be of any other field.
+func holdsOneReference(path string) bool {
+	return slices.ContainsFunc([]string{".selector", "Selector", ".matchLabels", ".port"}, func(key string) bool { return strings.HasSuffix(path, key) })
+}
+
+func isWithin(path, parent string) bool {
+	rest, found := strings.CutPrefix(path, parent)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }

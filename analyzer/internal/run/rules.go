@@ -87,14 +87,14 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		findings, err := r.policies.CheckCombined(ctx, model.documents(), r.settings.Enabled)
 		outcomes = append(outcomes, outcome{findings, err})
 	}
-	var findings []finding.Finding
+	var byUnit [][]finding.Finding
 	for _, unit := range outcomes {
 		if unit.err != nil {
 			return verdict{}, unit.err
 		}
-		findings = append(findings, unit.findings...)
+		byUnit = append(byUnit, unit.findings)
 	}
-	return r.sift(ctx, model, findings)
+	return r.sift(ctx, model, byUnit)
 }
 
 // documents lists the objects of the named paths, for --combine.
@@ -127,7 +127,6 @@ func (r *Rules) checkUnit(ctx context.Context, validator *validate.Validator, pa
 	for _, checked := range outcomes {
 		findings, err = append(findings, checked.findings...), errors.Join(err, checked.err)
 	}
-	findings = filter.DropConsequences(findings)
 	if pass.Unit.Built {
 		for i := range findings {
 			findings[i].Builds = []string{pass.Unit.Name}

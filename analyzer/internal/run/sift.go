@@ -23,11 +23,19 @@ type verdict struct {
 	old int
 }
 
-// sift applies the suppressions, the configured severities and the named paths.
-func (r *Rules) sift(ctx context.Context, model *Model, findings []finding.Finding) (verdict, error) {
+// sift drops what merely follows, and applies the suppressions, the configured severities and the named paths.
+func (r *Rules) sift(ctx context.Context, model *Model, byUnit [][]finding.Finding) (verdict, error) {
 	suppressions, err := model.suppressions(ctx)
 	if err != nil {
 		return verdict{}, err
+	}
+	heard := func(cause finding.Finding) bool {
+		severity, on := r.weigh(cause)
+		return on && severity > finding.Note && !suppressions.Covers(cause)
+	}
+	var findings []finding.Finding
+	for _, ofUnit := range byUnit {
+		findings = append(findings, filter.DropConsequences(ofUnit, heard)...)
 	}
 	kept, suppressed := suppressions.Apply(findings)
 	kept = append(kept, suppressions.Notes(func(id string) (bool, error) {
@@ -40,18 +48,23 @@ func (r *Rules) sift(ctx context.Context, model *Model, findings []finding.Findi
 func (r *Rules) wanted(model *Model, findings []finding.Finding) []finding.Finding {
 	wanted := findings[:0]
 	for _, found := range findings {
-		worst := finding.Error
-		if known := r.byID[found.Rule]; known != nil {
-			worst = known.Severity
-		}
 		var on bool
-		found.Severity, on = r.settings.Weigh(found.Rule, found.At.File(), found.Severity, worst)
+		found.Severity, on = r.weigh(found)
 		if on && model.concerns(found) {
 			wanted = append(wanted, found)
 		}
 	}
 	filter.Sort(wanted)
 	return filter.Merge(wanted)
+}
+
+// weigh gives the severity that the user chose for a finding.
+func (r *Rules) weigh(found finding.Finding) (severity finding.Severity, on bool) {
+	worst := finding.Error
+	if known := r.byID[found.Rule]; known != nil {
+		worst = known.Severity
+	}
+	return r.settings.Weigh(found.Rule, found.At.File(), found.Severity, worst)
 }
 
 // concerns reports whether a finding lies in, or bears on, a path that the user named.
