@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/klint-dev/klint/analyzer/internal/balancer"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/locate"
 	"github.com/klint-dev/klint/analyzer/internal/run"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -55,12 +56,8 @@ func loadBalancerCommands() []*cobra.Command {
 
 // locatable lists the load balancers of the named paths, and says what cannot be known of them.
 func locatable(model *run.Model, cluster string, warn func(string)) (found []*balancer.Balancer) {
-	for _, unit := range model.Checked {
-		for _, unread := range unit.Unread {
-			if model.Request.Covers(unread.File) && (strings.Contains(unread.Text, "Ingress") || strings.Contains(unread.Text, "LoadBalancer")) {
-				warn(model.Shown(unread.File) + " could not be read, and may make a load balancer: see `klint check --verbose`")
-			}
-		}
+	for _, file := range unreadFiles(model) {
+		warn(model.Shown(file) + " could not be read or built, and may make a load balancer: see `klint check --verbose`")
 	}
 	for _, b := range balancer.Of(model.Units, model.Request.Settings) {
 		named := slices.ContainsFunc(b.Members, func(m *balancer.Member) bool {
@@ -82,4 +79,23 @@ func locatable(model *run.Model, cluster string, warn func(string)) (found []*ba
 		warn("cluster name unknown: pass --cluster-name to get exact names and lookups that match only this cluster")
 	}
 	return found
+}
+
+// unreadFiles lists the failed builds, and the broken or templated manifests that speak of an Ingress or a LoadBalancer.
+func unreadFiles(model *run.Model) (files []string) {
+	for _, unit := range model.Checked {
+		for _, fault := range unit.Faults {
+			if fault.Rule == finding.RenderFailed && fault.Severity == finding.Error {
+				files = append(files, fault.At.File())
+			}
+		}
+		for _, unread := range unit.Unread {
+			has := func(word string) bool { return strings.Contains(unread.Text, word) }
+			if model.Request.Covers(unread.File) && has("apiVersion") && (has("Ingress") || has("LoadBalancer")) {
+				files = append(files, unread.File)
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }

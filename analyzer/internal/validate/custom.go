@@ -40,7 +40,8 @@ func (e *exam) judgeCustom(ctx context.Context, kind schema.GroupVersionKind, cr
 	if malformed != nil {
 		errs = append(errs, malformed)
 	}
-	for _, stray := range append(strays, embedded...) {
+	strays = append(strays, embedded...)
+	for _, stray := range strays[:min(len(strays), 2*maxFaults+1)] {
 		at := parsePath(stray, root)
 		if strings.HasSuffix(stray, ".") && at.child("").exists(root) {
 			at = at.child("")

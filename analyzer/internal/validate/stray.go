@@ -35,6 +35,11 @@ func shapeAt(root shape, at path) shape {
 // reportStrays reports the unknown fields. The field that each was meant to be becomes a doubt, so
 // that it is not also reported as missing.
 func (e *exam) reportStrays() {
+	if len(e.strays) > 2*maxFaults {
+		// Finding each takes a search of its map, and the rest could cause any error.
+		e.strays = e.strays[:2*maxFaults]
+		e.doubt(nil)
+	}
 	for _, at := range e.strays {
 		node, _ := at.follow(e.object.Root)
 		key, patch := at.name(), e.object.Role == object.Fragment

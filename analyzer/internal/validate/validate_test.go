@@ -261,9 +261,12 @@ func TestFaultsOfOneObjectAreBounded(t *testing.T) {
 	for i := range 20 * maxFaults {
 		fmt.Fprintf(&text, "  number%d: 1\n  a/%d: text\n", i, i)
 	}
-	found := check(t, unitOf(text.String()))
-	if len(found) != maxFaults || !strings.Contains(found[maxFaults-1].Help, "more faults") {
-		t.Errorf("got %d findings", len(found))
+	// Under metadata, the same keys are unknown fields.
+	for _, manifest := range []string{text.String(), strings.Replace(text.String(), "{name: a}\ndata:", "", 1)} {
+		found := check(t, unitOf(manifest))
+		if len(found) != maxFaults || !strings.Contains(found[maxFaults-1].Help, "more faults") {
+			t.Errorf("got %d findings", len(found))
+		}
 	}
 }
 
