@@ -3,6 +3,8 @@ package references
 import (
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -69,10 +71,11 @@ func reportCopy(pass *rule.Pass, first, second *object.Object) {
 }
 
 // areAlternativeCopies takes the signs that a reader picks one of two files: their names begin alike, a namespace
-// is still to be chosen, or each StorageClass is for another platform.
+// is still to be chosen, each StorageClass is for another platform, or the folder is one of samples.
 func areAlternativeCopies(a, b *object.Object) bool {
 	return firstWord(a.Span().File()) == firstWord(b.Span().File()) || a.NamespaceGuessed != b.NamespaceGuessed ||
-		a.GroupKind == kinds.StorageClass && !a.Get("provisioner").Equal(b.Get("provisioner"))
+		a.GroupKind == kinds.StorageClass && !a.Get("provisioner").Equal(b.Get("provisioner")) ||
+		slices.ContainsFunc(strings.Split(path.Dir(a.Span().File()), "/"), func(folder string) bool { return folder == "samples" || folder == "testdata" })
 }
 
 func firstWord(file string) string {
