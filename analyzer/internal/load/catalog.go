@@ -70,6 +70,7 @@ func newCatalog(ctx context.Context, request Request, listed *build.Listed, file
 	if len(charts)+len(overlays) > 0 && request.Host.Warm != nil {
 		request.Host.Warm()
 	}
+	c.readAhead(overlays)
 	if _, err := parallel.Map(ctx, overlays, c.Kustomize.Has); err != nil {
 		return nil, err
 	}
@@ -86,6 +87,16 @@ func newCatalog(ctx context.Context, request Request, listed *build.Listed, file
 		c.builds = append(c.builds, &entry{Plan: plan, replacedWith: c.Kustomize.File(plan.Dir)})
 	}
 	return c, c.addCharts(ctx, charts)
+}
+
+func (c *catalog) readAhead(overlays []string) {
+	beside := map[string]bool{}
+	for _, dir := range overlays {
+		beside[dir] = true
+	}
+	c.ReadAhead(slices.DeleteFunc(slices.Clone(c.Files), func(name string) bool {
+		return (!beside[path.Dir(name)] || !isManifestName(name)) && c.chartOf(path.Dir(name)) == ""
+	}))
 }
 
 // chartOf returns the outermost chart that a folder lies in, or nothing.

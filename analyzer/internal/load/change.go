@@ -30,7 +30,7 @@ func (r *Reach) pass(files *build.Workspace, focus []string) {
 		return
 	}
 	if r.files != nil {
-		files.Inherit(r.files, func(name string) bool { return slices.Contains(focus, name) })
+		files.Inherit(r.files, func(name string) bool { return discover.Covers(focus, name) })
 	}
 	r.files = files
 }

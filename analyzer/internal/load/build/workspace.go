@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,12 +62,16 @@ func (w *Workspace) Find(folder, entry string) (string, fs.FileMode, error) {
 
 // Inherit takes over what another workspace has read of the files that are the same in both trees.
 func (w *Workspace) Inherit(other *Workspace, differs func(name string) bool) {
-	other.texts.values.Range(func(name, read any) bool {
-		if !differs(name.(string)) {
-			w.texts.values.Store(name, read)
-		}
-		return true
-	})
+	w.texts.inherit(&other.texts, differs)
+	w.documents.inherit(&other.documents, differs)
+}
+
+// ReadAhead fetches files that will be needed, where the tree can do that faster for many at once.
+func (w *Workspace) ReadAhead(names []string) {
+	unread := slices.DeleteFunc(names, func(name string) bool { _, found := w.texts.values.Load(name); return found })
+	for name, content := range tree.ReadStored(w.Tree.Tree, unread) {
+		w.texts.Get(name, func() text { return text{content: content} })
+	}
 }
 
 // Text returns the bytes of a file that Find returned.
@@ -100,6 +105,15 @@ func Parse(name, content string) []parse.Document {
 
 // Memo computes the value for each key once. The zero Memo is ready for concurrent use.
 type Memo[Value any] struct{ values sync.Map }
+
+func (m *Memo[Value]) inherit(other *Memo[Value], differs func(key string) bool) {
+	other.values.Range(func(key, once any) bool {
+		if !differs(key.(string)) {
+			m.values.Store(key, once)
+		}
+		return true
+	})
+}
 
 // Get calls compute unless another call has, or is doing so.
 func (m *Memo[Value]) Get(key string, compute func() Value) Value {

@@ -107,7 +107,7 @@ func (r *Reader) read(l *layer) bool {
 		l.faults = append(l.faults, build.Undecided(l.at, "this kustomization cannot be read: "+build.Reason(err), "Check the file's permissions and size."))
 		return true
 	}
-	documents := build.Parse(l.file, text)
+	documents := r.Documents(l.file)
 	if len(documents) == 0 {
 		nothing := value.NewMap(nil, l.at)
 		documents = []parse.Document{{Root: &nothing}}
