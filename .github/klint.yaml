@@ -3,4 +3,5 @@
 version: 1
 ignore:
   - fixtures/*/broken
+  - fixtures/demo
   - testdata

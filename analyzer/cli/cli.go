@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	_ "github.com/klint-dev/klint/analyzer/internal/gctune" // tunes the collector before the other packages start
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
@@ -26,8 +27,9 @@ var errFindings = errors.New("findings")
 
 // Main runs the command line of the process, and returns its exit status.
 func Main() int {
-	if status, served := serveAsWorker(); served {
-		return status
+	if render.IsWorker() {
+		render.Serve()
+		return exitClean
 	}
 	root := &cobra.Command{
 		Use:   "klint",
@@ -42,9 +44,7 @@ func Main() int {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), testCommand(), hookCommand(), versionCommand())
-	root.AddCommand(loadBalancerCommands()...)
-	root.AddCommand(graphCommands()...)
+	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), testCommand(), hookCommand(), locateCommand(), graphCommand(), versionCommand())
 	refuseUnknownShells(root)
 
 	switch err := root.ExecuteContext(context.Background()); {

@@ -18,7 +18,7 @@ type graphFlags struct {
 	format, focus string
 }
 
-func graphCommands() []*cobra.Command {
+func graphCommand() *cobra.Command {
 	var f graphFlags
 	command := &cobra.Command{
 		Use:   "graph [PATH|-]...",
@@ -32,7 +32,7 @@ func graphCommands() []*cobra.Command {
 	command.Flags().StringVar(&f.format, "format", "text", "the `FORMAT`: "+strings.Join(graphFormats, ", "))
 	command.Flags().StringVar(&f.focus, "focus", "", "draw only `KIND/NAME` (or KIND/NAMESPACE/NAME) and its neighbours")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf(graphFormats...)))
-	return []*cobra.Command{command}
+	return command
 }
 
 func (f *graphFlags) run(command *cobra.Command, paths []string) error {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/diagram"
-	"github.com/klint-dev/klint/analyzer/internal/object"
 )
 
 // Diagram draws the objects of the named paths. It runs the rules to learn which edges are broken.
@@ -18,13 +17,7 @@ func (m *Model) Diagram(ctx context.Context) (*diagram.Diagram, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := diagram.Input{Graph: m.Graph, Balancers: balancer.Of(m.Units, m.Request.Settings), Findings: found.findings, Shown: m.Shown}
-	for _, unit := range m.Checked {
-		for _, o := range unit.Objects {
-			if o.Role == object.Whole && (unit.Built || m.Request.Covers(o.Span().File())) {
-				input.Objects = append(input.Objects, o)
-			}
-		}
-	}
-	return diagram.Build(input), nil
+	return diagram.Build(diagram.Input{
+		Objects: m.namedObjects(), Graph: m.Graph, Balancers: balancer.Of(m.Units, m.Request.Settings), Findings: found.findings, Shown: m.Shown,
+	}), nil
 }

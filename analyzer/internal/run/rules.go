@@ -99,12 +99,8 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 
 // documents lists the objects of the named paths, for --combine.
 func (m *Model) documents() (documents []policy.Document) {
-	for _, unit := range m.Checked {
-		for _, o := range unit.Objects {
-			if file := o.Span().File(); o.Role == object.Whole && (unit.Built || m.Request.Covers(file)) {
-				documents = append(documents, policy.Document{Path: m.Shown(file), Object: o})
-			}
-		}
+	for _, o := range m.namedObjects() {
+		documents = append(documents, policy.Document{Path: m.Shown(o.Span().File()), Object: o})
 	}
 	return documents
 }

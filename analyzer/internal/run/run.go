@@ -13,6 +13,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/load"
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 )
 
@@ -142,6 +143,18 @@ func (m *Model) nothingToCheck() error {
 		return fmt.Errorf("%w: skipped %s (%s)", ErrNothingToCheck, skipped[0].File, skipped[0].Reason)
 	}
 	return fmt.Errorf("%w: skipped %s (%s) and %d more", ErrNothingToCheck, skipped[0].File, skipped[0].Reason, len(skipped)-1)
+}
+
+// namedObjects lists the whole objects of the named paths.
+func (m *Model) namedObjects() (objects []*object.Object) {
+	for _, unit := range m.Checked {
+		for _, o := range unit.Objects {
+			if o.Role == object.Whole && (unit.Built || m.Request.Covers(o.Span().File())) {
+				objects = append(objects, o)
+			}
+		}
+	}
+	return objects
 }
 
 // Shown is a file's name as reports give it.

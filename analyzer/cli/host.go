@@ -14,15 +14,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 )
 
-// serveAsWorker renders for a parent klint, if that is why this process was started.
-func serveAsWorker() (status int, served bool) {
-	if !render.IsWorker() {
-		return 0, false
-	}
-	render.Serve()
-	return 0, true
-}
-
 // host gives a run its renderer and its progress line. The caller calls stop when the run is over.
 func host() (h load.Host, stop func()) {
 	pool := render.NewPool()
