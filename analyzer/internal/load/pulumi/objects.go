@@ -187,7 +187,7 @@ func (s *stack) addRelease(e *entry) {
 		}
 		return
 	}
-	releaseNamespace := cmp.Or(inClear(e.Outputs.Get("namespace")), inClear(e.Inputs.Get("namespace")), s.namespaces[e.Through])
+	releaseNamespace := s.releaseNamespace(e)
 	for key, names := range listing.Fields() {
 		groupKind, apiVersion, _ := strings.Cut(key, "/")
 		kind, _, _ := strings.Cut(groupKind, ".")
@@ -202,4 +202,12 @@ func (s *stack) addRelease(e *entry) {
 	if e.Inputs.Get("createNamespace").IsTrue() && e.fate != deleted {
 		s.place(e, object.NewOpaque("v1", kinds.Namespace.Kind, "", releaseNamespace, e.At.Span()))
 	}
+}
+
+// releaseNamespace is empty if it is unknown.
+func (s *stack) releaseNamespace(e *entry) string {
+	if given := cmp.Or(e.Outputs.Get("namespace"), e.Inputs.Get("namespace")); given.IsUnknown() || given.Text() != "" && given.IsSet() {
+		return inClear(given)
+	}
+	return s.namespaces[e.Through]
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -29,16 +28,11 @@ func (s *stack) readPlan(root *value.Node) {
 			base = state
 		}
 		isNew := slices.Contains(steps, "create")
-		e := s.add(urnNode(urn, plan.KeySpan()), goal, overlay(base, goal.Get("inputDiff")), state)
+		e := s.add(new(value.NewScalar(value.String, urn, plan.KeySpan())), goal, overlay(base, goal.Get("inputDiff")), state)
 		e.creating = isNew || slices.Contains(steps, "create-replacement") || slices.Contains(steps, "replace")
 		e.inputsPartial = !isNew && base.Kind() != value.Map
 	}
 	s.addUnlisted(listed)
-}
-
-func urnNode(urn string, at source.Span) *value.Node {
-	node := value.NewScalar(value.String, urn, at)
-	return &node
 }
 
 // overlay applies a difference, which is by top-level key.

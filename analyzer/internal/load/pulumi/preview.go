@@ -10,31 +10,13 @@ import (
 // readPreview lists the resources as they will be after the update, and those that it removes.
 func (s *stack) readPreview(root *value.Node) {
 	s.config = root.Get("config")
-	after, removed := map[string]*entry{}, map[string]bool{}
+	after := map[string]*entry{}
 	var unchanged int64
-	for step := range root.Get("steps").Items() {
-		op, urn, before, state := step.Get("op").Text(), step.Get("urn"), step.Get("oldState"), step.Get("newState")
-		replaces := op == "replace" || op == "create-replacement"
-		removes := op == "delete" || op == "delete-replaced" || strings.HasPrefix(op, "discard")
-		if (removes || replaces) && before.Kind() == value.Map && !removed[urn.Text()] {
-			removed[urn.Text()] = true
-			s.addRemoved(urn, before)
-		}
-		if op == "same" {
+	for _, steps := range stepsByResource(root.Get("steps")) {
+		last := steps[len(steps)-1]
+		after[last.Get("urn").Text()] = s.readSteps(steps)
+		if last.Get("op").Text() == "same" {
 			unchanged++
-		}
-		if removes || state.Kind() != value.Map {
-			continue
-		}
-		// A replacement takes several steps, which repeat one state.
-		if after[urn.Text()] == nil {
-			after[urn.Text()] = s.add(urn, state, state.Get("inputs"), state.Get("outputs"))
-		}
-		e := after[urn.Text()]
-		e.creating = e.creating || replaces || op == "create"
-		e.Data = e.Data || strings.HasPrefix(op, "read")
-		if op == "same" {
-			e.Outputs = cmp.Or(e.Outputs, before.Get("outputs"))
 		}
 	}
 	if total, _ := root.Get("changeSummary", "same").Int(); total > unchanged {
@@ -48,6 +30,53 @@ func (s *stack) readPreview(root *value.Node) {
 			e.AnnotationRefused = true
 		}
 	}
+}
+
+// stepsByResource keeps the order of the steps. A resource has several if it is replaced, or first refreshed.
+func stepsByResource(steps *value.Node) [][]*value.Node {
+	var groups [][]*value.Node
+	position := map[string]int{}
+	for step := range steps.Items() {
+		urn := step.Get("urn").Text()
+		if _, seen := position[urn]; !seen {
+			position[urn], groups = len(groups), append(groups, nil)
+		}
+		groups[position[urn]] = append(groups[position[urn]], step)
+	}
+	return groups
+}
+
+// readSteps lists what the steps of one resource remove, and returns what they leave of it, or nil.
+func (s *stack) readSteps(steps []*value.Node) *entry {
+	var removal, outcome *value.Node
+	creating := false
+	for _, step := range steps {
+		op := step.Get("op").Text()
+		replaces := op == "replace" || op == "create-replacement"
+		removes := op == "delete" || op == "delete-replaced" || strings.HasPrefix(op, "discard")
+		if (removes || replaces) && step.Get("oldState").Kind() == value.Map {
+			removal = step
+		}
+		switch {
+		case (op == "delete" || op == "discard") && !step.Get("oldState", "delete").IsTrue():
+			outcome = nil
+		case !removes && step.Get("newState").Kind() == value.Map:
+			outcome, creating = step, creating || replaces || op == "create"
+		}
+	}
+	if removal != nil {
+		s.addRemoved(removal.Get("urn"), removal.Get("oldState"))
+	}
+	if outcome == nil {
+		return nil
+	}
+	op, state := outcome.Get("op").Text(), outcome.Get("newState")
+	e := s.add(outcome.Get("urn"), state, state.Get("inputs"), state.Get("outputs"))
+	e.creating, e.Data = creating, e.Data || strings.HasPrefix(op, "read")
+	if op == "same" || op == "refresh" {
+		e.Outputs = cmp.Or(e.Outputs, outcome.Get("oldState", "outputs"))
+	}
+	return e
 }
 
 func (s *stack) addRemoved(urn, before *value.Node) {

@@ -46,7 +46,9 @@ func (s *stack) newProvider(resource *object.Resource, settings *value.Node, che
 	if !provider.Has("renderYamlToDirectory") {
 		provider.Cluster.Server = object.ServerAddress(server)
 	}
-	if !isUndecided(settings) && !provider.Setting("namespace").IsSecret() {
+	// In an update, a hidden kubeconfig may be one that is not known yet, and whose context has any namespace.
+	contextUnknown := s.unit.Format != object.PulumiState && provider.Setting("kubeconfig").IsUnknown() && !provider.Has("namespace")
+	if !isUndecided(settings) && !contextUnknown && !provider.Setting("namespace").IsSecret() {
 		s.namespaces[provider] = cmp.Or(provider.Setting("namespace").Str(), namespace, "default")
 	}
 	if checked {

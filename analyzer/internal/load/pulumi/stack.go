@@ -122,6 +122,24 @@ func (s *stack) build() {
 			hideEmbedded(e)
 		}
 	}
+	if s.unit.Format != object.PulumiState {
+		s.weighUpdate()
+	}
+}
+
+// weighUpdate applies what a preview or a plan tells of the time between two states.
+func (s *stack) weighUpdate() {
+	for _, e := range s.entries {
+		switch {
+		case e.creating && e.Type == releaseType:
+			// A new release may make again what the update deletes.
+			namespace := s.releaseNamespace(e)
+			s.unit.Deleted = slices.DeleteFunc(s.unit.Deleted, func(o *object.Object) bool { return namespace == "" || o.Namespace == namespace })
+		case !e.creating && e.Object != nil && e.Object.PodTemplate() == nil:
+			// What exists already keeps no pod waiting, whatever it depends on.
+			e.Step = &object.Step{}
+		}
+	}
 }
 
 func (s *stack) link(e *entry) {

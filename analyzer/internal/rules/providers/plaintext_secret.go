@@ -14,20 +14,21 @@ var plaintextSecret = &rule.Rule{
 }
 
 func checkPlaintextSecret(pass *rule.Pass) {
-	inProvider := map[string]bool{}
+	covered := map[string]bool{}
 	for _, credential := range pass.Unit.Stack.Credentials {
 		if !credential.IsOutput {
-			inProvider[credential.Field.Text()] = true
+			covered[credential.Field.Text()] = true
 		}
 	}
 	for _, credential := range pass.Unit.Stack.Credentials {
 		holder := fmt.Sprintf("the kubeconfig of provider %q", credential.Resource.Name)
 		help := "Wrap the kubeconfig in pulumi.secret(), or set it with `pulumi config set --secret`."
 		if credential.IsOutput {
-			// Marking the provider's kubeconfig at its source encrypts the output too.
-			if inProvider[credential.Field.Text()] {
+			// Marking a kubeconfig at its source encrypts every output that holds it.
+			if covered[credential.Field.Text()] {
 				continue
 			}
+			covered[credential.Field.Text()] = true
 			holder = "the kubeconfig in the stack's " + credential.Resource.Entry.PathTo(credential.Carrier).Exact
 			help = "Wrap the output in pulumi.secret()."
 		}
