@@ -80,6 +80,9 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 			in.fate = unmanaged
 		}
 		c.add(in)
+		if i == 0 && language.Provisions(block, "kubectl", "helm") {
+			c.addMaker(in, "")
+		}
 	}
 }
 
@@ -100,7 +103,7 @@ func (c *configuration) providerOf(scope *language.Scope, block *language.Block,
 	case !record:
 	case chosen.undeclared && argument != nil:
 		c.addLack(resource, argument, name)
-	case chosen.provider != nil && repeat.Existence != language.None:
+	case chosen.provider != nil && repeat.Existence != language.None && !worksOffline(resource):
 		// A provider of the root is chosen, or left to default, by the root's own block.
 		user := resource
 		for outer := scope; outer != chosen.scope && outer.Parent != nil; outer = outer.Parent {

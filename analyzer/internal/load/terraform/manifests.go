@@ -69,6 +69,9 @@ func (w *world) addKubectlManifest(in instance) {
 		return
 	}
 	root := first.Root
+	for field := range in.Inputs.Get("sensitive_fields").Items() {
+		root.Get(strings.Split(field.Text(), ".")...).MarkSecret()
+	}
 	if override := in.Inputs.Get("override_namespace"); override.IsUnknown() || override.Str() != "" {
 		root = withField(root, value.Field("namespace", override.KeySpan(), *override), "metadata")
 	}

@@ -109,11 +109,12 @@ func hideByName(resourceType string, attributes *value.Node) {
 		for setting := range attributes.Get("set_sensitive").Items() {
 			setting.Get("value").MarkSecret()
 		}
-	case resourceType == "kubernetes_manifest" || resourceType == "kubernetes_resource":
-		for _, key := range []string{"manifest", "object"} {
-			if attributes.Get(key, "kind").Text() == "Secret" {
-				attributes.Get(key, "data").MarkSecret()
-				attributes.Get(key, "stringData").MarkSecret()
+	case resourceType == "kubernetes_manifest" || resourceType == "kubernetes_resource" || resourceType == "kubernetes_resources":
+		for _, root := range slices.AppendSeq([]*value.Node{attributes.Get("manifest"), attributes.Get("object")}, attributes.Get("objects").Items()) {
+			if root.Get("kind").Text() == "Secret" {
+				root.Get("data").MarkSecret()
+				root.Get("stringData").MarkSecret()
+				root.Get("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration").MarkSecret()
 			}
 		}
 	}

@@ -49,6 +49,7 @@ func (w *world) addObjects(in instance) bool {
 func (w *world) addMaker(in instance, namespace string) {
 	if in.fate != deleted && !in.Data {
 		w.unit.Makers = append(w.unit.Makers, object.Maker{Namespace: namespace, What: in.Address, At: in.At.Span()})
+		w.newMakers[namespace] = w.newMakers[namespace] || in.waiting
 	}
 }
 
@@ -102,8 +103,9 @@ func applyQuirks(in instance, root *value.Node) *value.Node {
 	at := root.Span()
 	switch spec := root.Get("spec"); root.Get("kind").Str() {
 	case kinds.Secret.Kind:
-		if root = root.Without("data"); secretData(in.Inputs) != nil {
-			root = root.With(*secretData(in.Inputs))
+		root = root.Without("data")
+		if data := secretData(in.Inputs); data != nil {
+			root = root.With(*data)
 		}
 	case kinds.ServiceAccount.Kind:
 		if strings.HasPrefix(in.Type, "kubernetes_default_") && root.Get("metadata", "name") == nil {

@@ -16,12 +16,14 @@ type planReader struct {
 	*world
 	// blocks holds the configuration's resources by their whole address, without keys.
 	blocks map[string]*value.Node
+	// users holds, for each block that has had no instance yet, the root's own block or call that chooses its provider.
+	users map[string]*object.Resource
 	// repeated providers have for_each, and a plan does not say which instance a resource uses.
 	repeated map[*object.Provider]bool
 }
 
 func (w *world) readPlan(root *value.Node) {
-	p := planReader{w, map[string]*value.Node{}, map[*object.Provider]bool{}}
+	p := planReader{w, map[string]*value.Node{}, map[string]*object.Resource{}, map[*object.Provider]bool{}}
 	for key, block := range root.Get("configuration", "provider_config").Fields() {
 		p.addProvider(key, block)
 	}
@@ -40,6 +42,7 @@ func (w *world) readPlan(root *value.Node) {
 			p.addPlanned(instance{Resource: shownResource(record, record.Get("values"), record.Get("sensitive_values"))})
 		}
 	})
+	p.settleDeletions()
 	p.markIfPartial(root, changed)
 }
 
@@ -92,10 +95,15 @@ func (p planReader) readChange(record *value.Node) {
 }
 
 func (p planReader) addPlanned(in instance) {
-	block := p.blocks[language.WithoutKeys(in.Address)]
+	address := language.WithoutKeys(in.Address)
+	block := p.blocks[address]
 	in.Through, in.written = p.providers[block.Get("provider_config_key").Text()], block.Get("expressions")
 	if in.Through != nil {
 		in.Provider = in.Through.Resource.Address
+		if user := p.users[address]; user != nil && in.fate == stays && !worksOffline(in.Resource) {
+			p.unit.Stack.Uses = append(p.unit.Stack.Uses, object.Use{User: user, At: user.At, Name: in.Through.Name, Provider: in.Through})
+			delete(p.users, address)
+		}
 	}
 	if p.repeated[in.Through] {
 		in.cluster = &object.Cluster{Name: in.Provider}
@@ -103,6 +111,24 @@ func (p planReader) addPlanned(in instance) {
 		in.cluster = &object.Cluster{Name: in.Provider, Identifier: block.Get("provider_config_key").Text()}
 	}
 	p.add(in)
+	if !in.waiting && in.Object != nil && in.Object.PodTemplate() == nil {
+		// What exists already keeps no pod waiting, whatever it depends on.
+		in.Step = &object.Step{}
+	}
+}
+
+// settleDeletions decides what is surely gone after the plan.
+func (p planReader) settleDeletions() {
+	p.unit.Deleted = slices.DeleteFunc(p.unit.Deleted, func(o *object.Object) bool { return p.newMakers[""] || p.newMakers[o.Namespace] })
+	gone := map[object.Key]*object.Cluster{}
+	for _, o := range p.unit.Deleted {
+		gone[o.Key()] = o.Cluster
+	}
+	// A data source was read before the deletion.
+	p.unit.Objects = slices.DeleteFunc(p.unit.Objects, func(o *object.Object) bool {
+		cluster, isGone := gone[o.Key()]
+		return isGone && o.Resource.Data && cluster.Relate(o.Cluster) == object.SameCluster
+	})
 }
 
 // readModule notes each block's provider and dependencies. call stands for the root's call that leads here.
@@ -112,10 +138,7 @@ func (p planReader) readModule(module *value.Node, modulePath string, call *obje
 		p.blocks[address] = block
 		p.link(address, modulePath, referencesIn(block))
 		p.enclose(modulePath, address, address)
-		if provider := p.providers[block.Get("provider_config_key").Text()]; provider != nil {
-			user := cmp.Or(call, &object.Resource{Address: address, Type: block.Get("type").Text(), At: block.Get("address")})
-			p.unit.Stack.Uses = append(p.unit.Stack.Uses, object.Use{User: user, At: user.At, Name: provider.Name, Provider: provider})
-		}
+		p.users[address] = cmp.Or(call, &object.Resource{Address: address, Type: block.Get("type").Text(), At: block.Get("address")})
 	}
 	for name, output := range module.Get("outputs").Fields() {
 		p.link(modulePath+"output."+name, modulePath, referencesIn(output))

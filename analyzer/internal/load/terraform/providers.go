@@ -12,6 +12,9 @@ import (
 
 func talksToCluster(pkg string) bool { return pkg == "kubernetes" || pkg == "helm" || pkg == "kubectl" }
 
+// worksOffline finds what needs no settings of its provider.
+func worksOffline(resource *object.Resource) bool { return resource.Type == "helm_template" }
+
 var (
 	// fileSettings choose a cluster where there is no host.
 	fileSettings = []string{"config_path", "config_paths", "config_context", "config_context_cluster"}
@@ -55,6 +58,9 @@ func newProvider(address providerAddress, arguments, at *value.Node, trace func(
 		if provider.Settings.Kind() == value.Map && (!provider.Setting(key).IsUnknown() || provider.Sources[key].Address == "") {
 			provider.Setting(key).MarkSecret()
 		}
+	}
+	if host := provider.Setting("host"); strings.Contains(host.Str(), "@") {
+		host.MarkSecret()
 	}
 	return provider
 }

@@ -25,7 +25,8 @@ func checkTerraformProviders(pass *rule.Pass) {
 		firstUse[use.Provider] = use
 	}
 	for _, resource := range pass.Unit.Resources {
-		if resource.Type == "kubernetes_manifest" {
+		// One behind an unknown count is commonly switched on only once the cluster exists.
+		if resource.Type == "kubernetes_manifest" && (resource.Object == nil || resource.Object.Role == object.Whole) {
 			plansOnline[resource.Through] = true
 		}
 	}
@@ -72,6 +73,19 @@ var encodedAttributes = map[string][]string{
 	"azurerm_kubernetes_cluster": {"kube_config.", "kube_admin_config."},
 }
 
+// choices hand on one of their arguments, or a part of one, as it is. That may be null.
+var choices = []string{"?:", "try", "coalesce", "one", "element", "concat", "lookup"}
+
+// lastChange is the outermost function that changes a setting's value, if any does.
+func lastChange(from object.Source) string {
+	for _, call := range from.Calls {
+		if !slices.Contains(choices, call) {
+			return call
+		}
+	}
+	return ""
+}
+
 func (s settings) checkCertificates() {
 	for _, key := range []string{authority, clientCertificate, clientKey} {
 		setting, from := s.Setting(key), s.Sources[key]
@@ -80,7 +94,10 @@ func (s settings) checkCertificates() {
 		case setting.Str() != "" && !strings.Contains(setting.Str(), "-----BEGIN ") && !slices.Contains(from.Calls, "file"):
 			s.report(finding.Error, setting, fmt.Sprintf("has a %s that is not PEM text, so it cannot connect", key),
 				"Wrap base64 in base64decode(), and a path in file().")
-		case len(from.Calls) > 0 || !setting.IsUnknown():
+		case !setting.IsUnknown():
+		case lastChange(from) == "base64encode" || lastChange(from) == "filebase64":
+			s.report(finding.Error, setting, fmt.Sprintf("gets its %s in base64, where PEM text is needed", key), "Pass the text as it is, or read it with file().")
+		case lastChange(from) != "":
 		case encoded:
 			s.report(finding.Error, setting, fmt.Sprintf("takes its %s from %s, which gives base64 where PEM text is needed", key, from.Address),
 				"Wrap the value in base64decode().")
@@ -93,10 +110,10 @@ func (s settings) checkCertificates() {
 
 func (s settings) checkPath() {
 	path, from := s.Setting("config_path"), s.Sources["config_path"]
-	makesContent := len(from.Calls) > 0 && slices.Contains([]string{"file", "templatefile", "yamlencode", "jsonencode"}, from.Calls[0])
+	makesContent := slices.Contains([]string{"file", "templatefile", "yamlencode", "jsonencode", "<<"}, lastChange(from))
 	switch text := strings.TrimSpace(path.Str()); {
 	case strings.Contains(text, "\n") || strings.HasPrefix(text, "{"),
-		path.IsUnknown() && (makesContent || len(from.Calls) == 0 && from.Attribute == "kube_config_raw"):
+		path.IsUnknown() && (makesContent || lastChange(from) == "" && from.Attribute == "kube_config_raw"):
 		s.report(finding.Error, path, "has a kubeconfig's content in config_path, which takes a path, so it calls localhost instead",
 			"Give the path itself, or set host, cluster_ca_certificate and the credentials from the content.")
 	case strings.HasPrefix(text, "$HOME") || strings.HasPrefix(text, "${HOME}"):
@@ -114,7 +131,8 @@ func (s settings) checkVersion() {
 		s.report(finding.Error, version, "asks its exec plugin for v1alpha1, which current clients reject",
 			`Set api_version = "client.authentication.k8s.io/v1beta1", or v1.`)
 	}
-	if load := s.Setting("load_config_file"); load != nil && s.Package == "kubernetes" && !s.Before("2.0.0") {
+	// A provider that has made a plan has accepted its arguments.
+	if load := s.Setting("load_config_file"); load != nil && s.Package == "kubernetes" && !s.Before("2.0.0") && s.pass.Unit.Format != object.TerraformPlan {
 		s.report(finding.Error, load, "sets load_config_file, which was removed in version 2",
 			"Remove it: a kubeconfig is now read only if config_path or config_paths names one.")
 	}
@@ -124,10 +142,11 @@ func (s settings) checkVersion() {
 	}
 }
 
-// given also counts a value that is only known later, if it comes from a resource and so is not null.
+// given also counts a value that is only known later, if a resource or a function makes it and so it is not null.
 func (s settings) given(key string) bool {
 	from := s.Sources[key]
-	return s.surelyHas(key) || s.Has(key) && (from.Address != "" || len(from.Calls) > 0)
+	mayBeNull := s.Settings.IsUnknown() || slices.ContainsFunc(from.Calls, func(call string) bool { return slices.Contains(choices, call) })
+	return s.surelyHas(key) || s.Has(key) && !mayBeNull && (len(from.Calls) > 0 || from.Address != "" && from.Type != "module")
 }
 
 func (s settings) checkCombinations() {

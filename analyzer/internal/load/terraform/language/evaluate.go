@@ -119,7 +119,7 @@ func (s *Scope) named(group, name string) cty.Value {
 // variable is unknown in the root, where the command line can override any default, and if it is sensitive.
 func (s *Scope) variable(name string) cty.Value {
 	declaration := s.blocks["variable."+name]
-	if s.Parent == nil || declaration == nil || textOf(s.evaluate(Argument(declaration, "sensitive"), Instance{})) == "true" {
+	if s.Parent == nil || declaration == nil || s.isSensitive(declaration) {
 		return cty.DynamicVal
 	}
 	given := Argument(s.Call, name)
@@ -144,9 +144,14 @@ func (s *Scope) variable(name string) cty.Value {
 	return cty.DynamicVal
 }
 
+func (s *Scope) isSensitive(declaration *Block) bool {
+	return textOf(s.evaluate(Argument(declaration, "sensitive"), Instance{})) == "true"
+}
+
+// output is unknown if it is sensitive.
 func (s *Scope) output(call, name string) cty.Value {
 	child := s.onlyChild(call)
-	if child == nil {
+	if child == nil || child.isSensitive(child.blocks["output."+name]) {
 		return cty.DynamicVal
 	}
 	return child.remember("output."+name, func() cty.Value {

@@ -114,7 +114,26 @@ func (c converter) expression(expression hclsyntax.Expression, instance Instance
 		}
 		return value.NewMap(fields, at)
 	}
-	return toNode(c.scope.evaluate(expression, instance), at)
+	content := c.scope.evaluate(expression, instance)
+	if !content.Type().IsPrimitiveType() {
+		at = c.span(opening(expression))
+	}
+	return toNode(content, at)
+}
+
+// opening is the place of all the parts of a computed value. The rest of its text may hold a secret beside the part at fault.
+func opening(expression hclsyntax.Expression) hcl.Range {
+	switch inner := unwrap(expression).(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return expression.Range()
+	case *hclsyntax.FunctionCallExpr:
+		if inner == expression {
+			return inner.NameRange
+		}
+	}
+	first := expression.Range()
+	first.End = first.Start
+	return first
 }
 
 func toNode(content cty.Value, at source.Span) value.Node {

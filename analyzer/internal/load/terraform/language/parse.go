@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -55,12 +56,28 @@ func (m *Module) parseFile(files tree.Tree, name string) []*Block {
 		blocks, fault = parseNative(name, text)
 	}
 	if fault != nil {
-		m.Faults, m.Unread, m.Incomplete = append(m.Faults, *fault), append(m.Unread, object.Unread{File: name, Text: text}), true
+		m.Unread, m.Incomplete = append(m.Unread, object.Unread{File: name, Text: text}), true
+		if fault.Rule != finding.SyntaxError || !isTemplateAt(text, fault.At.Line) {
+			m.Faults = append(m.Faults, *fault)
+		}
 	}
 	for _, block := range blocks {
 		meterLoops(block)
 	}
 	return blocks
+}
+
+// isTemplateAt reports whether the line that does not parse is for another tool to fill in: Jinja, ERB, Backstage.
+func isTemplateAt(text string, line int) bool {
+	for written := range strings.Lines(text) {
+		if line--; line == 0 {
+			return slices.ContainsFunc([][2]string{{"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}}, func(marks [2]string) bool {
+				_, rest, opens := strings.Cut(written, marks[0])
+				return opens && strings.Contains(rest, marks[1])
+			})
+		}
+	}
+	return false
 }
 
 func parseNative(name, text string) ([]*Block, *finding.Finding) {

@@ -113,89 +113,19 @@ func (s *Scope) Links(visit func(name string, from *Scope, references []string))
 	}
 }
 
-// Trail is where a value comes from, whether or not it is known.
-type Trail struct {
-	// Calls are the functions that change it, outermost first.
-	Calls []string
-	// Reference is what the trail ends at, such as a resource's attribute, and Path the module in which it does.
-	Path, Reference string
-}
-
-// transparent functions hand on one of their arguments, or an element of it, as it is.
-var transparent = []string{"try", "coalesce", "one", "element", "concat", "tostring", "trimspace", "chomp", "sensitive", "nonsensitive", "pathexpand"}
-
-// Trace follows an expression, and then the attributes named by rest, through locals, variables and outputs.
-func (s *Scope) Trace(expression hclsyntax.Expression, rest ...string) Trail {
-	var trail Trail
-	var steps hcl.Traversal
-	for _, name := range rest {
-		steps = append(steps, hcl.TraverseAttr{Name: name})
-	}
-	// The bound ends a cycle of locals.
-	for range 100 {
-		switch current := unwrap(expression).(type) {
-		case *hclsyntax.ScopeTraversalExpr:
-			whole := slices.Concat(current.Traversal, steps)
-			next, definition, used := s.definition(whole)
-			if definition == nil {
-				trail.Path, trail.Reference = s.Path, traversalText(whole)
-				return trail
-			}
-			s, expression, steps = next, definition, whole[used:]
-		case *hclsyntax.RelativeTraversalExpr:
-			expression, steps = current.Source, slices.Concat(current.Traversal, steps)
-		case *hclsyntax.SplatExpr:
-			if each, isTraversal := current.Each.(*hclsyntax.RelativeTraversalExpr); isTraversal {
-				steps = slices.Concat(each.Traversal, steps)
-			}
-			expression = current.Source
-		case *hclsyntax.IndexExpr:
-			expression = current.Collection
-		case *hclsyntax.ObjectConsExpr:
-			at := slices.IndexFunc(current.Items, func(item hclsyntax.ObjectConsItem) bool { return constant(item.KeyExpr) == attributeAt(steps, 0) })
-			if at < 0 || len(steps) == 0 {
-				return trail
-			}
-			expression, steps = current.Items[at].ValueExpr, steps[1:]
-		case *hclsyntax.ConditionalExpr:
-			expression = firstVarying(current.TrueResult, current.FalseResult)
-		case *hclsyntax.TemplateExpr:
-			expression = firstVarying(current.Parts...)
-			if expression != nil {
-				trail.Calls = append(trail.Calls, "format")
-			}
-		case *hclsyntax.FunctionCallExpr:
-			if !slices.Contains(transparent, current.Name) {
-				trail.Calls = append(trail.Calls, current.Name)
-			}
-			expression = firstVarying(current.Args...)
-		default:
-			return trail
+// Provisions reports whether the text of one of a block's provisioners has one of the words.
+func Provisions(block *Block, words ...string) bool {
+	found := false
+	for _, nested := range block.Body.Blocks {
+		if nested.Type != "provisioner" {
+			continue
 		}
+		_ = hclsyntax.VisitAll(nested, func(node hclsyntax.Node) hcl.Diagnostics {
+			if literal, isLiteral := node.(*hclsyntax.LiteralValueExpr); isLiteral {
+				found = found || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(constant(literal), word) })
+			}
+			return nil
+		})
 	}
-	return trail
-}
-
-func firstVarying(expressions ...hclsyntax.Expression) hclsyntax.Expression {
-	for _, expression := range expressions {
-		if _, isCall := unwrap(expression).(*hclsyntax.FunctionCallExpr); isCall || len(expression.Variables()) > 0 {
-			return expression
-		}
-	}
-	return nil
-}
-
-// definition finds the expression behind the first steps of a reference, and tells how many steps those are.
-func (s *Scope) definition(reference hcl.Traversal) (*Scope, hclsyntax.Expression, int) {
-	switch name := attributeAt(reference, 1); reference.RootName() {
-	case "local":
-		return s, s.locals[name], 2
-	case "var":
-		return s.Parent, Argument(s.Call, name), 2
-	case "module":
-		if child := s.onlyChild(name); child != nil {
-			return child, Argument(child.blocks["output."+attributeAt(reference, 2)], "value"), 3
-		}
-	}
-	return nil, nil, 0
+	return found
 }
