@@ -41,14 +41,14 @@ func TestANameSurvivesItsAddresses(t *testing.T) {
 
 func TestSplitPairs(t *testing.T) {
 	for text, want := range map[string]map[string]string{
-		"":               {},
-		" a = 1,\n b=2 ": {"a": "1", "b": "2"},
-		`a=1\,2,b=x=y`:   {"a": "1,2", "b": "x=y"},
-		"a=1,\n":         {"a": "1,"},
-		"a:1":            nil,
-		"a=1,2":          nil,
-		"a=1,,b=2":       nil,
-		"=1":             nil,
+		"":                {},
+		"a = 1 ,\n b=2\n": {"a": "1", "b": "2"},
+		`a=1\,2,b=x=y`:    {"a": "1,2", "b": "x=y"},
+		"a=1,\n":          {"a": "1,"},
+		"a:1":             nil,
+		"a=1,2":           nil,
+		"a=1,,b=2":        nil,
+		"=1":              nil,
 	} {
 		if got, err := splitPairs(text); !maps.Equal(got, want) || (err != nil) != (want == nil) {
 			t.Errorf("%q: got %q, %v", text, got, err)

@@ -37,11 +37,12 @@ func identifiers(entries []*Entry, spell func(words []string) string, reserved s
 func snakeCase(words []string) string { return strings.Join(words, "_") }
 
 func camelCase(words []string) string {
-	name := words[0]
+	var name strings.Builder
+	name.WriteString(words[0])
 	for _, word := range words[1:] {
-		name += strings.ToUpper(word[:1]) + word[1:]
+		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
-	return name
+	return name.String()
 }
 
 // heading names an entry's members in a comment.
