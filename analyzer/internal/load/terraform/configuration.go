@@ -75,6 +75,10 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 		}
 		resource.Inputs = scope.Arguments(block, repeat)
 		resource.Entry = resource.Inputs
+		if data := resource.Inputs.Get("data"); data != nil && strings.HasPrefix(resource.Type, "kubernetes_") && language.IgnoresChanges(block, "data") {
+			// What is written only stands in until someone else fills in the real keys.
+			data.Replace(value.NewUnknown(data.ValueSpan()))
+		}
 		in := instance{Resource: resource, cluster: chosen.cluster(), waiting: true}
 		if repeat.Existence == language.Possible {
 			in.fate = unmanaged

@@ -58,12 +58,15 @@ func (c *configuration) declareProviders(scope *language.Scope) {
 			provider.SettingsBlock = arguments.Get("kubernetes")
 		}
 		provider.Versions = language.ParseConstraint(arguments.Get("version").Str())
-		provider.Repeats, provider.CalledWith = c.declared[scope][name], repeatsOf(scope)
-		if provider.Repeats == nil {
+		provider.CalledWith = repeatsOf(scope)
+		earlier := c.declared[scope][name]
+		if earlier == nil {
 			c.declared[scope][name] = provider
+		} else if !scope.IsSamples() {
+			provider.Repeats = earlier
 		}
 		// A module that is called with count is read once for each instance, but has its faults once.
-		if c.providers[provider.Name] == nil || provider.Repeats != nil {
+		if c.providers[provider.Name] == nil || earlier != nil {
 			c.unit.Stack.Providers = append(c.unit.Stack.Providers, provider)
 		}
 		c.providers[provider.Name] = cmp.Or(c.providers[provider.Name], provider)

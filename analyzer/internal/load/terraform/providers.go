@@ -70,14 +70,19 @@ func clusterOf(provider *object.Provider, address providerAddress, trails map[st
 	keys := fileSettings
 	if provider.Has("host") {
 		keys = []string{"host"}
+	} else if provider.Package == "kubectl" && provider.Has("config_context") && !provider.Has("config_path") && !provider.Has("config_paths") {
+		cluster.Settings = "config_path=~/.kube/config\x00"
 	}
 	for _, key := range keys {
 		if !provider.Has(key) {
 			continue
 		}
-		cluster.Settings += key + "="
+		// A list of one path is the same as that path.
+		cluster.Settings += strings.TrimSuffix(key, "s") + "="
 		provider.Setting(key).Walk(func(node *value.Node) bool {
-			cluster.Settings += node.Text() + "\x00"
+			if node.Kind() != value.List {
+				cluster.Settings += node.Text() + "\x00"
+			}
 			if trail := trails[key]; node.IsUnknown() {
 				cluster.SettingsComputed = true
 				// A value that cannot be traced equals no other.

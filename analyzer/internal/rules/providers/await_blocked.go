@@ -34,10 +34,24 @@ type waits struct {
 	*rule.Pass
 	order  order
 	mounts func() mounts
+	// steps are by address, which is what a Terraform resource is called as a maker.
+	steps func() map[string]*object.Step
+}
+
+func stepsOf(unit *object.Unit) map[string]*object.Step {
+	steps := make(map[string]*object.Step, len(unit.Resources))
+	for _, resource := range unit.Resources {
+		steps[resource.Address] = resource.Step
+	}
+	return steps
 }
 
 func checkAwaitBlocked(pass *rule.Pass) {
-	w := waits{pass, order{}, sync.OnceValue(func() mounts { return findMounts(pass.Graph) })}
+	w := waits{
+		Pass: pass, order: order{},
+		mounts: sync.OnceValue(func() mounts { return findMounts(pass.Graph) }),
+		steps:  sync.OnceValue(func() map[string]*object.Step { return stepsOf(pass.Unit) }),
+	}
 	for o := range pass.Objects() {
 		if o.Resource == nil || o.Resource.Wait == nil {
 			continue
@@ -155,7 +169,7 @@ func (w waits) checkClaim(claim *object.Object) {
 	case w.mayHaveOtherPods(claim) && !claim.Resource.Wait.Failed:
 		return
 	default:
-		why = "none mounts it"
+		why = "none mounts it in time"
 		if w.Unit.Format.IsTerraform() {
 			severity = finding.Warning
 		}
@@ -168,9 +182,13 @@ func (w waits) checkClaim(claim *object.Object) {
 		fmt.Sprintf("%s binds it only once a pod uses it, and %s", class, why), help, class.Related())
 }
 
-// mayHaveOtherPods is true where a release, or a workload that is not checked, could mount the claim.
+// mayHaveOtherPods is true where a release, or a workload that is not checked, could mount the claim while it waits.
 func (w waits) mayHaveOtherPods(claim *object.Object) bool {
-	return slices.ContainsFunc(w.Unit.Makers, func(maker object.Maker) bool { return maker.Namespace == "" || maker.Namespace == claim.Namespace }) ||
+	mayMount := func(maker object.Maker) bool {
+		step := w.steps()[maker.What]
+		return (maker.Namespace == "" || maker.Namespace == claim.Namespace) && (step == nil || !w.order.follows(step, claim.Resource.Step))
+	}
+	return slices.ContainsFunc(w.Unit.Makers, mayMount) ||
 		slices.ContainsFunc(awaitedWorkloads, func(kind kinds.GroupKind) bool {
 			return slices.ContainsFunc(w.Graph.OfKind(kind), func(o *object.Object) bool { return o.Role != object.Whole })
 		})

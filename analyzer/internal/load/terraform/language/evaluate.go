@@ -162,10 +162,15 @@ func (s *Scope) output(call, name string) cty.Value {
 // onlyChild is the local module of a call without count or for_each.
 func (s *Scope) onlyChild(name string) *Scope {
 	call := s.blocks["module."+name]
-	if call == nil || Argument(call, "count") != nil || Argument(call, "for_each") != nil || len(s.Children(call)) != 1 {
+	if call == nil || isRepeated(call) || len(s.Children(call)) != 1 {
 		return nil
 	}
 	return s.Children(call)[0]
+}
+
+// isRepeated reports whether a block may have other than one instance.
+func isRepeated(block *Block) bool {
+	return Argument(block, "count") != nil || Argument(block, "for_each") != nil || Argument(Nested(block, "lifecycle"), "enabled") != nil
 }
 
 // resource holds only the arguments that were written, so that asking for a computed attribute fails.
@@ -173,7 +178,7 @@ func (s *Scope) resource(block *Block) cty.Value {
 	var list []cty.Value
 	byKey := map[string]cty.Value{}
 	for _, instance := range s.Instances(block) {
-		if instance.Key == "" && (Argument(block, "count") != nil || Argument(block, "for_each") != nil) {
+		if instance.Key == "" && isRepeated(block) {
 			return cty.DynamicVal
 		}
 		arguments := s.Arguments(block, instance)

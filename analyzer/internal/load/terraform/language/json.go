@@ -17,14 +17,15 @@ import (
 // JSON does not tell blocks from objects. These are the nested blocks that must be known as such, with their label counts.
 var jsonBlocks = map[string]map[string]int{
 	"terraform": {"required_providers": 0, "backend": 1, "cloud": 0},
-	"resource":  {"metadata": 0, "dynamic": 1},
+	"resource":  {"metadata": 0, "dynamic": 1, "lifecycle": 0, "provisioner": 1},
+	"module":    {"lifecycle": 0},
 	"dynamic":   {"content": 0},
 }
 
 // jsonCode lists the arguments whose strings are references or types, not templates.
 var jsonCode = map[string][]string{
 	"resource": {"provider", "depends_on"}, "data": {"provider", "depends_on"}, "module": {"providers", "depends_on"},
-	"moved": {"from"}, "variable": {"type"}, "dynamic": {"iterator"},
+	"moved": {"from"}, "variable": {"type"}, "dynamic": {"iterator"}, "lifecycle": {"ignore_changes"},
 }
 
 // parseJSON turns a .tf.json file into the native syntax's own nodes, so that all else is written once.

@@ -44,7 +44,12 @@ type Module struct {
 	// blocks are by their address: "kubernetes_pod.a", "data.x.y", "module.m", "variable.v", "output.o".
 	blocks map[string]*Block
 	locals map[string]hclsyntax.Expression
+	// clashes counts the blocks that another file has defined before.
+	clashes int
 }
+
+// IsSamples reports whether the files are alternatives, never applied together. One clash is a slip, but several are by design.
+func (m *Module) IsSamples() bool { return m.clashes > 1 }
 
 var extensions = []string{".tf", ".tofu", ".tf.json", ".tofu.json"}
 
@@ -115,10 +120,11 @@ func (m *Module) add(block *Block, overriding bool) {
 		m.Moved = append(m.Moved, ReferenceText(Argument(block, "from")))
 	case "provider":
 		m.IsRoot = true
-		earlier := slices.IndexFunc(m.Providers, func(other *Block) bool { return overriding && ProviderName(other) == ProviderName(block) })
+		earlier := slices.IndexFunc(m.Providers, func(other *Block) bool { return ProviderName(other) == ProviderName(block) })
 		if earlier >= 0 {
-			merge(m.Providers[earlier], block)
-		} else {
+			m.addAgain(m.Providers[earlier], block, overriding)
+		}
+		if earlier < 0 || !overriding {
 			m.Providers = append(m.Providers, block)
 		}
 	default:
@@ -128,9 +134,7 @@ func (m *Module) add(block *Block, overriding bool) {
 
 func (m *Module) addNamed(block *Block, overriding bool) {
 	if earlier := m.blocks[Address(block)]; earlier != nil {
-		if overriding {
-			merge(earlier, block)
-		}
+		m.addAgain(earlier, block, overriding)
 		return
 	}
 	m.blocks[Address(block)] = block
@@ -139,6 +143,14 @@ func (m *Module) addNamed(block *Block, overriding bool) {
 		m.Resources = append(m.Resources, block)
 	case "module":
 		m.Calls = append(m.Calls, block)
+	}
+}
+
+func (m *Module) addAgain(earlier, block *Block, overriding bool) {
+	if overriding {
+		merge(earlier, block)
+	} else if earlier.TypeRange.Filename != block.TypeRange.Filename {
+		m.clashes++
 	}
 }
 

@@ -129,3 +129,9 @@ func Provisions(block *Block, words ...string) bool {
 	}
 	return found
 }
+
+// IgnoresChanges reports whether a resource leaves all of an argument to others, once it is made.
+func IgnoresChanges(block *Block, argument string) bool {
+	ignored := References(Argument(Nested(block, "lifecycle"), "ignore_changes"))
+	return slices.Contains(ignored, argument) || slices.Contains(ignored, "all")
+}

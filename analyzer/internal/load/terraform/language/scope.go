@@ -84,7 +84,7 @@ func (s *Scope) Instances(block *Block) []Instance {
 	} else if each := Argument(block, "for_each"); each != nil {
 		instances, known = eachInstances(s.evaluate(each, Instance{}), "each", Instance{})
 	} else {
-		return []Instance{{Existence: s.Existence}}
+		return []Instance{{Existence: max(s.enabled(block), s.Existence)}}
 	}
 	switch {
 	case !known || !s.run.spend(len(instances)*instanceCost):
@@ -96,6 +96,17 @@ func (s *Scope) Instances(block *Block) []Instance {
 		instances[i].Existence = s.Existence
 	}
 	return instances
+}
+
+// enabled reads OpenTofu's lifecycle.enabled.
+func (s *Scope) enabled(block *Block) Existence {
+	switch argument := Argument(Nested(block, "lifecycle"), "enabled"); {
+	case argument == nil || textOf(s.evaluate(argument, Instance{})) == "true":
+		return Certain
+	case textOf(s.evaluate(argument, Instance{})) == "false":
+		return None
+	}
+	return Possible
 }
 
 func countInstances(count cty.Value) (instances []Instance, known bool) {
