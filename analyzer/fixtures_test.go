@@ -55,8 +55,8 @@ func TestEachRuleFiresOnItsBrokenExampleOnly(t *testing.T) {
 func TestEachRuleIsExplainedOnce(t *testing.T) {
 	ids := map[string]bool{}
 	for _, rule := range analyzer.Rules() {
-		if ids[rule.ID] || rule.Summary == "" {
-			t.Errorf("%s is listed twice, or has no summary", rule.ID)
+		if ids[rule.ID] || !strings.HasSuffix(rule.Summary, ".") {
+			t.Errorf("%s is listed twice, or has no summary that ends in a period", rule.ID)
 		}
 		ids[rule.ID] = true
 		text, _ := fs.ReadFile(fixtures.Files, path.Join(rule.ID, "README.md"))

@@ -7,13 +7,18 @@
 #     having: spec.rules[1]
 package rules.ingress_split_rule
 
+import data.lib.names
+
 warn contains result if {
 	some i, rule in input.spec.rules
 	not rule.host
 	rule.http
 
 	result := {
-		"msg": sprintf("these paths are a rule of their own, so they serve every host, and %q gets none", [lone_host(i)]),
+		"msg": sprintf(
+			"these paths of Ingress %s are a rule of their own, so they serve every host, and %q gets none",
+			[names.qualified(input), lone_host(i)],
+		),
 		"help": "Remove the dash between host and http, so that both are in one rule.",
 		"path": ["spec", "rules", i, "http"],
 	}

@@ -7,6 +7,8 @@
 #     controllers: [alb, apiserver, contour, gateway, gke, target-group-binding, traefik]
 package rules.unsupported_service_type
 
+import data.lib.names
+
 # A team's own list comes first, so that one backend gets one finding.
 deny contains result if {
 	forbidden
@@ -39,12 +41,7 @@ shape := "headless" if {
 	spec.clusterIP == "None"
 } else := service_type
 
-route := sprintf("%s %s routes to the %s Service %q", [
-	input.referrer.kind,
-	object.get(input.referrer, ["metadata", "name"], "(unnamed)"),
-	shape,
-	object.get(input.service, ["metadata", "name"], "(unnamed)"),
-])
+route := sprintf("%s routes to the %s Service %s", [names.of(input.referrer), shape, names.qualified(input.service)])
 
 refusal := external_name[input.controller.name] if {
 	service_type == "ExternalName"
@@ -140,7 +137,7 @@ without_endpoint_group := {
 	"why": "which GKE can use only through network endpoint groups",
 	"help": `Most clusters add the annotation themselves; to be sure, set cloud.google.com/neg: '{"ingress": true}'.`,
 } if {
-	neg == "{}"
+	not "ingress" in object.keys(json.unmarshal(neg))
 }
 
 without_cluster_ip := needs_setting("the API server", "--enable-aggregator-routing") if {

@@ -45,7 +45,10 @@ test_gke_follows_the_neg_annotation if {
 	plain := backend("gke", {}, {})
 
 	severities(plain) == {"note"}
-	every text, want in {`{"ingress": true}`: set(), `{"ingress": false}`: {"error"}, "[unknown]": set()} {
+	every text, want in {
+		`{"ingress": true}`: set(), `{"ingress": false}`: {"error"},
+		`{"exposed_ports": {}}`: {"note"}, "[unknown]": set(),
+	} {
 		annotated := {"service": {"metadata": {"annotations": {"cloud.google.com/neg": text}}}}
 		severities(object.union(plain, annotated)) == want
 	}

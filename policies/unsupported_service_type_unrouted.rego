@@ -5,6 +5,8 @@
 #   subject: unrouted-service
 package rules.unsupported_service_type_unrouted
 
+import data.lib.names
+
 deny contains result if {
 	not service_type in input.allowedServiceTypes
 
@@ -15,7 +17,7 @@ deny contains result if {
 	}
 }
 
-name := object.get(input.service, ["metadata", "name"], "(unnamed)")
+name := names.qualified(input.service)
 
 service_type := "ClusterIP" if {
 	object.get(input.service, ["spec", "type"], "") in {"", null}

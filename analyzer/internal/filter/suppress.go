@@ -19,7 +19,7 @@ const Annotation = "klint.dev/ignore"
 var UnusedSuppression = &rule.Rule{
 	ID:       "unused-suppression",
 	Severity: finding.Note,
-	Summary:  "A klint:ignore comment or annotation that matches no finding, or gives no reason",
+	Summary:  "A klint:ignore comment or annotation that matches no finding, or gives no reason.",
 }
 
 // suppression is one rule id of a comment or an annotation.

@@ -33,13 +33,13 @@ type Edge struct {
 	Rule, Verb string
 	// Shipped targets come with their user, so their absence is a warning rather than a note.
 	Shipped bool
+	// Granted references need a ReferenceGrant to cross namespaces.
+	Granted bool
 
 	// sort groups the edges for which an object counts as used.
 	sort string
 	// controller carries a backend's traffic, where the kind alone tells.
 	controller string
-	// granted references need a ReferenceGrant to cross namespaces.
-	granted bool
 	// refine settles what the paths cannot express. It returns false if the field is no reference after all.
 	refine func(*Scope, *Reference) bool
 }

@@ -97,9 +97,9 @@ func backendEdges() []*Edge {
 		{From: ingress, Path: "spec.rules[].http.paths[]", Name: "backend.serviceName", Port: PortRule{Number: "backend.servicePort", Name: "backend.servicePort"}, Verb: routes, refine: notAnAction},
 		{From: ingress, Path: "spec.backend", Name: "serviceName", Port: PortRule{Number: "servicePort", Name: "servicePort"}, Verb: "routes by default to", refine: notAnAction},
 
-		{From: gatewayRoutes(), Path: "spec.rules[].backendRefs[]", Name: "name", Namespace: "namespace", Port: number, Verb: routes, controller: Gateway, granted: true, refine: onlyItsKind},
-		{From: mirroring, Path: "spec.rules[].filters[].requestMirror.backendRef", Name: "name", Namespace: "namespace", Port: number, Verb: "mirrors to", controller: Gateway, granted: true, refine: onlyItsKind},
-		{From: mirroring, Path: "spec.rules[].backendRefs[].filters[].requestMirror.backendRef", Name: "name", Namespace: "namespace", Port: number, Verb: "mirrors to", controller: Gateway, granted: true, refine: onlyItsKind},
+		{From: gatewayRoutes(), Path: "spec.rules[].backendRefs[]", Name: "name", Namespace: "namespace", Port: number, Verb: routes, controller: Gateway, Granted: true, refine: onlyItsKind},
+		{From: mirroring, Path: "spec.rules[].filters[].requestMirror.backendRef", Name: "name", Namespace: "namespace", Port: number, Verb: "mirrors to", controller: Gateway, Granted: true, refine: onlyItsKind},
+		{From: mirroring, Path: "spec.rules[].backendRefs[].filters[].requestMirror.backendRef", Name: "name", Namespace: "namespace", Port: number, Verb: "mirrors to", controller: Gateway, Granted: true, refine: onlyItsKind},
 
 		{From: of(admissionGroup, "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"), Path: "webhooks[].clientConfig.service", Name: "name", Namespace: "namespace", Port: https, Verb: "calls", controller: APIServer},
 		{From: only(kinds.CRD), Path: "spec.conversion.webhook.clientConfig.service", Name: "name", Namespace: "namespace", Port: https, Verb: "converts through", controller: APIServer},
@@ -155,12 +155,12 @@ func namedEdges() []*Edge {
 		{From: only(kinds.Claim), Path: "spec", Name: "storageClassName", To: kinds.StorageClass, Verb: "asks for", refine: notStaticallyBound},
 		{From: only(kinds.Claim), Path: "spec", Name: "volumeName", To: kind("", "PersistentVolume"), Verb: "binds"},
 		{From: only(kinds.StatefulSet), Path: "spec.volumeClaimTemplates[].spec", Name: "storageClassName", To: kinds.StorageClass, Verb: "asks for", refine: notStaticallyBound},
-		{From: only(kinds.StatefulSet), Path: "spec", Name: "serviceName", To: kinds.Service, Verb: "gets its pods' DNS names from", sort: "backend"},
+		{From: only(kinds.StatefulSet), Path: "spec", Name: "serviceName", To: kinds.Service, Verb: "gets its pods' DNS names from"},
 		{From: only(kinds.ServiceAccount), Path: "imagePullSecrets[]", Name: "name", To: kinds.Secret, Verb: "pulls images with"},
 
 		{From: only(kinds.Ingress), Path: "spec.tls[]", Name: "secretName", To: kinds.Secret, Verb: certificate},
 		{From: only(kinds.Ingress), Path: "spec", Name: "ingressClassName", To: kinds.IngressClass, Verb: "asks for"},
-		{From: only(kinds.Gateway), Path: "spec.listeners[].tls.certificateRefs[]", Name: "name", Namespace: "namespace", To: kinds.Secret, Verb: certificate, granted: true, refine: onlyItsKind},
+		{From: only(kinds.Gateway), Path: "spec.listeners[].tls.certificateRefs[]", Name: "name", Namespace: "namespace", To: kinds.Secret, Verb: certificate, Granted: true, refine: onlyItsKind},
 		{From: only(kinds.Gateway), Path: "spec", Name: "gatewayClassName", To: gatewayClass, Verb: "asks for"},
 		{From: gatewayRoutes(), Path: "spec.parentRefs[]", Name: "name", Namespace: "namespace", To: kinds.Gateway, Verb: "attaches to", refine: onlyItsKind},
 		{From: of(traefikGroup, "IngressRoute"), Path: "spec.routes[].middlewares[]", Name: "name", Namespace: "namespace", To: kind(traefikGroup, "Middleware"), Verb: "uses", refine: notOfAnotherProvider},

@@ -118,6 +118,10 @@ func (s *Scope) weigh(ref *Reference) {
 		ref.conclude(miss)
 		return
 	}
+	if ref.unlikelyProduct != nil {
+		ref.concludeVague(ref.unlikelyProduct)
+		return
+	}
 	if s.borrow(ref) {
 		return
 	}

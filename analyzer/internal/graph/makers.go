@@ -1,13 +1,13 @@
 package graph
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 // settingGroups hold custom kinds that only configure something. Any other may be an operator's, and make Services and pods.
@@ -32,18 +32,88 @@ func isOperatorResource(o *object.Object) bool {
 	return true
 }
 
-func (s *Scope) indexOperators() map[string]*object.Object {
-	operators := map[string]*object.Object{}
+// MakersOf lists all that may make objects for a unit: its makers, and its operators' resources.
+func MakersOf(unit *object.Unit) []object.Maker {
+	makers := slices.Clone(unit.Makers)
+	for _, o := range unit.Objects {
+		if isOperatorResource(o) {
+			makers = append(makers, object.Maker{Namespace: o.Namespace, What: o.String(), At: o.Span()})
+		}
+	}
+	return makers
+}
+
+// operators holds one of the unit's operators' resources for each namespace, and for each name.
+type operators struct{ byNamespace, byName map[string]*object.Object }
+
+func (s *Scope) indexOperators() operators {
+	index := operators{map[string]*object.Object{}, map[string]*object.Object{}}
+	keep := func(in map[string]*object.Object, key string, o *object.Object) {
+		if first := in[key]; first == nil || compareObjects(o, first) < 0 {
+			in[key] = o
+		}
+	}
 	for _, o := range s.unit.Objects {
+		if !isOperatorResource(o) {
+			continue
+		}
 		namespace := o.Namespace
 		if o.NamespaceUnknown {
 			namespace = anyNamespace
 		}
-		if first := operators[namespace]; isOperatorResource(o) && (first == nil || compareObjects(o, first) < 0) {
-			operators[namespace] = o
+		keep(index.byNamespace, namespace, o)
+		keep(index.byName, o.Name, o)
+		// An installer, such as k3s's HelmChart, lives in one namespace and fills another.
+		if target := o.Get("spec", "targetNamespace").Str(); target != "" {
+			keep(index.byNamespace, target, o)
 		}
 	}
-	return operators
+	return index
+}
+
+// stems yields a name, and each start of it that a dash follows. Controllers name what they make after its source.
+func stems(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for end := len(name); end > 0 && yield(name[:end]); {
+			end = strings.LastIndexByte(name[:end], '-')
+		}
+	}
+}
+
+// operatorByGuess returns a resource after which the target is named, where `kubectl apply -n` may put both in one namespace.
+func (s *Scope) operatorByGuess(ref *Reference) *object.Object {
+	for _, word := range ref.words() {
+		for stem := range stems(word) {
+			if o := s.operators().byName[stem]; o != nil && (o.NamespaceGuessed || ref.namespaceGuessed) {
+				return o
+			}
+		}
+	}
+	return nil
+}
+
+// gatewayBehind returns the Gateway whose proxy the reference is for. Controllers give that a label
+// that ends in gateway-name, and Istio names its Deployment and Service GATEWAY-CLASS.
+func (s *Scope) gatewayBehind(ref *Reference) *object.Object {
+	if ref.Selector != nil {
+		for _, wanted := range ref.Selector.requirements {
+			if !strings.HasSuffix(wanted.key, "gateway-name") {
+				continue
+			}
+			return firstWhere(s.graph.world().byKind[kinds.Gateway], func(gateway *object.Object) bool {
+				return !wanted.isPair() || gateway.Name == wanted.values[0]
+			})
+		}
+		return nil
+	}
+	for stem := range stems(ref.name) {
+		for _, gateway := range s.graph.world().named(kinds.Gateway, stem) {
+			if stem+"-"+gateway.Get("spec", "gatewayClassName").Str() == ref.name {
+				return gateway
+			}
+		}
+	}
+	return nil
 }
 
 // makerFor returns something that may make the target where klint cannot see it.
@@ -55,9 +125,12 @@ func (s *Scope) makerFor(ref *Reference) *object.Maker {
 		}
 	}
 	for _, namespace := range append(slices.Clip(namespaces), anyNamespace) {
-		if operator := s.operators()[namespace]; operator != nil {
+		if operator := s.operators().byNamespace[namespace]; operator != nil {
 			return operatorOf(operator)
 		}
+	}
+	if source := cmp.Or(s.operatorByGuess(ref), s.gatewayBehind(ref)); source != nil {
+		return operatorOf(source)
 	}
 	// A Service that ships with a workload of its own name is meant for that, whatever else the namespace gets.
 	if ref.Selector != nil && ref.From.GroupKind == kinds.Service && s.hasWorkload(ref.From.Namespace, ref.From.Name) {
@@ -84,7 +157,7 @@ func (s *Scope) neighbouringMaker(namespaces []string) *object.Maker {
 			}
 		}
 		for _, namespace := range namespaces {
-			if operator := s.graph.scopes[unit].operators()[namespace]; operator != nil && unit.Built && !operator.NamespaceGuessed && !s.isVariant(unit) {
+			if operator := s.graph.scopes[unit].operators().byNamespace[namespace]; operator != nil && unit.Built && !operator.NamespaceGuessed && !s.isVariant(unit) {
 				return operatorOf(operator)
 			}
 		}
@@ -94,47 +167,6 @@ func (s *Scope) neighbouringMaker(namespaces []string) *object.Maker {
 
 func operatorOf(resource *object.Object) *object.Maker {
 	return &object.Maker{What: "the operator of " + resource.String(), At: resource.Span()}
-}
-
-type unreadIn struct {
-	unit *object.Unit
-	text *object.Unread
-}
-
-func isWordBreak(r rune) bool {
-	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' && r != '.'
-}
-
-func (g *Graph) indexUnread() map[string][]unreadIn {
-	words := map[string][]unreadIn{}
-	for _, unit := range g.units {
-		for i := range unit.Unread {
-			unread := unreadIn{unit, &unit.Unread[i]}
-			for word := range strings.FieldsFuncSeq(unread.text.Text, isWordBreak) {
-				if holders := words[word]; len(holders) == 0 || holders[len(holders)-1] != unread {
-					words[word] = append(holders, unread)
-				}
-			}
-		}
-	}
-	return words
-}
-
-// unreadNaming returns text that could not be read and holds the target's name or label values as whole words.
-// One broken file must not mute the findings that have nothing to do with it.
-func (s *Scope) unreadNaming(ref *Reference) *object.Maker {
-	words := ref.words()
-	if len(words) == 0 {
-		return nil
-	}
-	holders := s.graph.unreadWords()
-	for _, unread := range holders[words[0]] {
-		lacksWord := slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(holders[word], unread) })
-		if !lacksWord && (unread.unit == s.unit || !s.isVariant(unread.unit)) {
-			return &object.Maker{What: "a file that could not be read", At: source.Start(unread.text.File)}
-		}
-	}
-	return nil
 }
 
 // selfAssignedLabels are set on running pods by the programs in them, or by an injector.

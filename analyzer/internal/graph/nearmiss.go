@@ -9,46 +9,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// usage tells which objects are in use, since most near misses must be spare: a ConfigMap "app"
-// that is mounted is no evidence against a Secret "app" that is made elsewhere.
-type usage struct {
-	used map[use]bool
-	// patterns holds, by sort, the unknown names that references ask for.
-	patterns map[string][]string
-}
-
-type use struct {
-	sort string
-	key  object.Key
-}
-
-func (s *Scope) findUsage() *usage {
-	u := &usage{used: make(map[use]bool, len(s.references)), patterns: map[string][]string{}}
-	wholeNamespaces := map[[2]string]bool{}
-	for _, ref := range s.references {
-		if ref.Selector != nil && ref.Selector.SelectsAll() {
-			seen := [2]string{ref.Edge.sort, strings.Join(ref.namespaces(), ",")}
-			if wholeNamespaces[seen] {
-				continue
-			}
-			wholeNamespaces[seen] = true
-		}
-		for _, o := range slices.Concat(ref.Targets, ref.mayUse) {
-			u.used[use{ref.Edge.sort, o.Key()}] = true
-		}
-		if ref.Reason == unknown && ref.Selector == nil && !slices.Contains(u.patterns[ref.Edge.sort], ref.name) {
-			u.patterns[ref.Edge.sort] = append(u.patterns[ref.Edge.sort], ref.name)
-		}
-	}
-	return u
-}
-
-func (s *Scope) isSpare(ref *Reference, o *object.Object) bool {
-	u := s.usage()
-	return ref.mayReach(o) && !u.used[use{ref.Edge.sort, o.Key()}] &&
-		!slices.ContainsFunc(u.patterns[ref.Edge.sort], func(pattern string) bool { return value.MayBecome(pattern, o.Name) })
-}
-
 // kindWords are what people append to a name to say what kind of thing it is.
 var kindWords = map[kinds.GroupKind][]string{
 	kinds.Service:        {"svc", "service"},
@@ -63,7 +23,7 @@ var confusableKinds = [][]kinds.GroupKind{
 	{kinds.ConfigMap, kinds.Secret},
 	{role, clusterRole},
 	{issuer, clusterIssuer},
-	{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Rollout},
+	scalableKinds,
 }
 
 // withKindWords lists the names that equal this one once a word for the kind is dropped from either.
@@ -152,7 +112,11 @@ func (s *Scope) ofOtherKind(ref *Reference, spare func(*object.Object) bool) *ob
 			if other.Namespaced() {
 				key.Namespace = ref.From.Namespace
 			}
-			if o := firstWhere(s.own().byKey[key], spare); o != nil {
+			namesakes := s.own().byKey[key]
+			if other.Namespaced() && !ref.From.Namespaced() {
+				namesakes = s.own().named(other, ref.name)
+			}
+			if o := firstWhere(namesakes, spare); o != nil {
 				return o
 			}
 		}
@@ -224,7 +188,7 @@ func (s *Scope) Closest(ref *Reference) (*object.Object, *value.Node) {
 	for _, list := range append(lists, labels.posted(label{namespace: namespace})) {
 		for _, o := range list[:min(len(list), examinedPerLabel)] {
 			own, indexed := labels.labelsOf(o)
-			if unmet := len(ref.Selector.Unmet(own, o.GroupKind).requirements); indexed && o.MadeBy == nil && o.Namespace == namespace && unmet < fewest {
+			if unmet := len(ref.Selector.Unmet(own, o.GroupKind).requirements); indexed && o.MadeBy == nil && (o.Namespace == namespace || namespace == anyNamespace) && unmet < fewest {
 				closest, fewest = o, unmet
 			}
 		}

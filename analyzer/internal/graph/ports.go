@@ -101,11 +101,14 @@ func (p Ports) Where(fits func(*value.Node) bool) *value.Node {
 }
 
 // String lists the ports for a message: `80 ("http"), 443`.
-func (p Ports) String() string {
+func (p Ports) String() string { return p.Listed("containerPort") }
+
+// Listed is String for the numbers under another key, such as targetPort. Where that is absent, the port stands in.
+func (p Ports) Listed(key string) string {
 	const most = 8
 	var shown []string
 	for _, port := range p.Declared {
-		text := fmt.Sprint(cmp.Or(port.Get("containerPort"), port.Get("port")))
+		text := fmt.Sprint(cmp.Or(port.Get(key), port.Get("port")))
 		if name := port.Get("name"); name.Str() != "" {
 			text += fmt.Sprintf(" (%q)", name)
 		}

@@ -36,7 +36,7 @@ var producers = sync.OnceValue(func() []Producer {
 		{From: kinds.StatefulSet, Makes: kinds.Claim, About: "`TEMPLATE-SET-ORDINAL`, for each of `spec.volumeClaimTemplates`", names: claimNames},
 		{From: kind(certManager, "Certificate"), Makes: kinds.Secret, About: "`spec.secretName`, " + certificateKeys + ", and any keystores", names: namesAt("spec.secretName"), keys: keysOfCertificate},
 		{From: kinds.Ingress, Makes: kinds.Secret, About: "its TLS Secrets, if it has a cert-manager issuer annotation, " + certificateKeys, names: ifIssued(namesAt("spec.tls[].secretName")), keys: keysOfCertificate},
-		{From: kinds.Gateway, Makes: kinds.Secret, About: "the same", names: ifIssued(namesAt("spec.listeners[].tls.certificateRefs[].name")), keys: keysOfCertificate},
+		{From: kinds.Gateway, Makes: kinds.Secret, About: "the same, in its own namespace", names: ifIssued(listenerCertificates), keys: keysOfCertificate},
 		{From: kind("external-secrets.io", "ExternalSecret"), Makes: kinds.Secret, About: "`spec.target.name`, else its own name, with the keys of `spec.data`", names: firstOf("spec.target.name", "metadata.name"), keys: keysOfExternalSecret},
 		{From: kind("bitnami.com", "SealedSecret"), Makes: kinds.Secret, About: "its own name, with the keys of `spec.encryptedData` and `spec.template.data`", names: firstOf("metadata.name"), keys: keysOfSealedSecret},
 		{From: kind("secrets-store.csi.x-k8s.io", "SecretProviderClass"), Makes: kinds.Secret, About: "each of `spec.secretObjects`", names: namesAt("spec.secretObjects[].secretName")},
@@ -161,6 +161,17 @@ func ifIssued(names func(*object.Object) []string) func(*object.Object) []string
 		}
 		return names(o)
 	}
+}
+
+// listenerCertificates leaves out those of another namespace, which cert-manager does not issue.
+func listenerCertificates(gateway *object.Object) (names []string) {
+	each(gateway.Root, "spec.listeners[].tls.certificateRefs[]", func(ref *value.Node) {
+		elsewhere := cmp.Or(ref.Get("namespace").Str(), gateway.Namespace) != gateway.Namespace && !gateway.NamespaceGuessed && !gateway.NamespaceUnknown
+		if name := nameOf(ref.Get("name")); name != "" && !elsewhere {
+			names = append(names, name)
+		}
+	})
+	return names
 }
 
 func servingCertificate(service *object.Object) []string {

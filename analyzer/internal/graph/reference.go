@@ -53,6 +53,8 @@ type Reference struct {
 	borrowed bool
 	// mayUse holds what a partly unknown selector may select.
 	mayUse []*object.Object
+	// unlikelyProduct has unknown labels, and is taken for the target only if there is no near miss.
+	unlikelyProduct *object.Object
 }
 
 // Port is the port of a Service that a reference asks for: by Number or by Name, or neither.
@@ -92,7 +94,7 @@ func (r *Reference) Verb() string {
 
 // NeedsGrant reports whether the reference is one of the Gateway API's across namespaces.
 func (r *Reference) NeedsGrant() bool {
-	return r.Edge.granted && r.Namespace != r.From.Namespace && !r.namespaceUnknown && !r.From.NamespaceUnknown
+	return r.Edge.Granted && r.Namespace != r.From.Namespace && !r.namespaceUnknown && !r.From.NamespaceUnknown
 }
 
 // Keys lists the keys that the reference asks of a ConfigMap or a Secret.
@@ -111,6 +113,18 @@ func (r *Reference) Sought() string {
 		text += " in namespace " + r.Namespace
 	}
 	return text
+}
+
+// Searched says where a selector looks, unless that is the referrer's own namespace: " in namespace shop".
+func (r *Reference) Searched() string {
+	switch namespaces := r.namespaces(); {
+	case namespaces[0] == anyNamespace:
+		return " in any namespace"
+	case len(namespaces) == 1 && namespaces[0] == r.From.Namespace:
+		return ""
+	default:
+		return " in namespace " + strings.Join(namespaces, " or ")
+	}
 }
 
 func (r *Reference) words() []string {

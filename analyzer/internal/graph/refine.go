@@ -27,10 +27,18 @@ func statedKind(choices ...kinds.GroupKind) func(*Scope, *Reference) bool {
 	}
 }
 
+var scalableKinds = []kinds.GroupKind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Rollout}
+
 func statedWorkload(_ *Scope, ref *Reference) bool {
 	apiVersion, stated := ref.Holder.Get("apiVersion"), ref.Holder.Get("kind")
 	if stated.IsSet() {
 		ref.Kind = stated.Str()
+	}
+	// Autoscalers look the kind up through discovery, which also knows it in lower case.
+	for _, workload := range scalableKinds {
+		if ref.Kind == strings.ToLower(workload.Kind) {
+			ref.Kind = workload.Kind
+		}
 	}
 	if apiVersion.Str() != "" {
 		ref.GroupKind = kinds.Parse(apiVersion.Str(), ref.Kind)

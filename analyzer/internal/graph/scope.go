@@ -20,7 +20,7 @@ type Scope struct {
 	deleted   func() *index
 	unlisted  func() *index
 	workloads func() map[object.Key]bool
-	operators func() map[string]*object.Object
+	operators func() operators
 	albFlags  func() map[string]string
 	backends  func() []Backend
 	usage     func() *usage

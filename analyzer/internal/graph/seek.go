@@ -2,7 +2,9 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -36,7 +38,14 @@ func (s *Scope) seek(ref *Reference) {
 func (s *Scope) seekSelected(ref *Reference) {
 	labels, _ := s.own().labelled(ref.GroupKind)
 	matches := reachable(ref.From, labels().matching(ref.namespaces(), ref.Selector.requirements))
-	vague := labels().perhapsMatching(ref.namespaces(), ref.Selector.requirements, ref.mayReach)
+	var unlikely *object.Object
+	vague := labels().perhapsMatching(ref.namespaces(), ref.Selector.requirements, func(o *object.Object) bool {
+		if ref.mayReach(o) && o.MadeBy != nil && namesAnotherApplication(ref.Selector, o) {
+			unlikely = o
+			return false
+		}
+		return ref.mayReach(o)
+	})
 	ref.Open = vague != nil || ref.Selector.Unknown || ref.namespaceUnknown
 	switch {
 	case ref.Selector.Unknown:
@@ -49,8 +58,20 @@ func (s *Scope) seekSelected(ref *Reference) {
 	case ref.namespaceUnknown:
 		ref.conclude(Evidence{Reason: unknown})
 	default:
+		ref.unlikelyProduct = unlikely
 		ref.concludeVague(vague)
 	}
+}
+
+// namesAnotherApplication reports whether a selector asks for an application whose name is unlike that of a product.
+func namesAnotherApplication(selector *Selector, product *object.Object) bool {
+	return slices.ContainsFunc(selector.requirements, func(wanted requirement) bool {
+		if !wanted.isPair() || !slices.Contains(nameLabels, wanted.key) {
+			return false
+		}
+		known := strings.ToLower(product.MadeBy.Kind) + " " + product.Name
+		return !slices.ContainsFunc(nearmiss.Words(wanted.values[0]), func(word string) bool { return strings.Contains(known, word) })
+	})
 }
 
 func (r *Reference) namespaces() []string {

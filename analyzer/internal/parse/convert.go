@@ -186,8 +186,8 @@ func (c *converter) fields(node *yaml.Node, depth int) (fields, merged []value.N
 	return fields, merged, nil
 }
 
-// invisible are characters that web pages and word processors leave where YAML wants spaces.
-const invisible = "\u00a0\u200b\u2002\u2003\u2007\u2009\u202f\u2060\u3000\ufeff"
+// Invisible are characters that web pages and word processors leave where YAML wants spaces.
+const Invisible = "\u00a0\u200b\u2002\u2003\u2007\u2009\u202f\u2060\u3000\ufeff"
 
 func (c *converter) key(node *yaml.Node, depth int) (string, *stop) {
 	key, stopped := c.convert(node, depth)
@@ -196,7 +196,7 @@ func (c *converter) key(node *yaml.Node, depth int) (string, *stop) {
 		return "", stopped
 	case key.Kind() == value.Null || key.Kind() == value.Map || key.Kind() == value.List:
 		return "", c.refuse(node, "kubectl refuses a key that is "+describeKey(key.Kind()), "Put the key in quotes, or check the indentation.")
-	case node.Style == 0 && strings.TrimLeft(node.Value, invisible) != node.Value:
+	case node.Style == 0 && strings.TrimLeft(node.Value, Invisible) != node.Value:
 		first := []rune(node.Value)[0]
 		return "", c.refuse(node, fmt.Sprintf("this line is indented with the invisible character %U, which YAML takes as part of the key", first),
 			"Replace it with plain spaces, here and on the lines that follow.")

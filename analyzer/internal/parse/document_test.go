@@ -60,8 +60,12 @@ var readings = map[string]string{
 	"b: \"open\nc: 1\nd: \"closed\"\ne: 1\n": "syntax-error@1",
 	"b: [1, 2\nc: 1\n":                       "syntax-error@1",
 	"b: 1\nc 2\nd: 3\n":                      "syntax-error@2",
-	"b:\n\u00a0c: 1\n":                       "syntax-error@2",
-	"b: 1\nc: \x1b\n":                        "syntax-error@2",
+	"b:\n  c:1\n  d: 2\n":                    "syntax-error@2",
+	"b:\n- c 1\n\n  d: 2\n":                  "syntax-error@2",
+	"b: 1\n<<<<<<< x\n---\nb: 2\n=======\n---\nb: 3\n>>>>>>> y\n---\na: 1\n": "syntax-error@2, integer 1@10:4",
+	"<<<<<<< x\nb: 1\n---\na: 1\n":                                           "syntax-error@1, integer 1@4:4",
+	"b:\n\u00a0c: 1\n":                                                       "syntax-error@2",
+	"b: 1\nc: \x1b\n":                                                        "syntax-error@2",
 }
 
 func TestDocuments(t *testing.T) {

@@ -35,7 +35,7 @@ func explain(document Document, err error) finding.Finding {
 	if strings.Contains(d.problem, "exceeded max depth") {
 		return depthFault(d.at(d.reported, 0, 0))
 	}
-	if i := slices.IndexFunc(d.lines, func(line string) bool { return strings.HasPrefix(line, "<<<<<<<") }); i >= 0 {
+	if i := slices.IndexFunc(d.lines, func(line string) bool { return strings.HasPrefix(line, conflictStart) }); i >= 0 {
 		return syntaxFault(d.wholeLine(i), "this file has an unresolved merge conflict", "Choose between the two versions and remove the markers.")
 	}
 	if fault, found := d.controlCharacter(); found {
@@ -114,13 +114,34 @@ func (d diagnosis) openQuote(faulty int) (finding.Finding, bool) {
 	return finding.Finding{}, false
 }
 
+const (
+	noColon     = "this line has no colon and space after its key"
+	noColonHelp = `Write it as "key: value".`
+)
+
+// keylessAbove finds the first entry of a map where it lacks its ": ". The decoder reads that as
+// text, and fails only at its sibling.
+func (d diagnosis) keylessAbove(faulty int) (index int, found bool) {
+	above := faulty - 1
+	for above >= 0 && isEmpty(d.lines[above]) {
+		above--
+	}
+	if above < 0 || !strings.Contains(d.problem, "mapping values are not allowed") {
+		return 0, false
+	}
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
+	line := strings.TrimRight(d.lines[above], whiteSpace)
+	return above, indent(line) == indent(d.lines[faulty]) && !strings.Contains(line+" ", ": ")
+}
+
 // advice rewords the decoder's problems, by a part of their text.
 var advice = []struct{ problem, message, help string }{
 	{"unknown anchor", "this alias names no anchor of its document", "Define the anchor above, in the same document. A value that starts with * needs quotes."},
 	{"mapping values are not allowed", "a key cannot start here", `Check the indentation of this line and the one above. A value that holds ": " needs quotes.`},
 	{"did not find expected key", "this line does not fit the map above it", "Indent it like its siblings, and look for text after a closing quote."},
 	{"did not find expected '-'", "this line does not fit the list above it", "Indent it like the item that it belongs to, or start it with a dash."},
-	{"could not find expected ':'", "this line has no colon after its key", `Write it as "key: value", with a space after the colon.`},
+	{"could not find expected ':'", noColon, noColonHelp},
+	{"expected node content", "a value is missing here, or a bracket is not closed", "Close the bracket, or remove the stray comma or dash."},
 	{"',' or ']'", "this list is not closed, or lacks a comma", "Add the missing ] or comma."},
 	{"',' or '}'", "this map is not closed, or lacks a comma", "Add the missing } or comma."},
 	{"cannot start any token", "a value cannot start with this character", "Put the value in quotes."},
@@ -135,6 +156,9 @@ func (d diagnosis) describe(faulty int) finding.Finding {
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	if tab := strings.IndexByte(indent, '\t'); tab >= 0 {
 		return syntaxFault(d.at(faulty, tab, 1), "this line is indented with a tab, which YAML does not allow", "Indent with spaces.")
+	}
+	if above, found := d.keylessAbove(faulty); found {
+		return syntaxFault(d.wholeLine(above), noColon, noColonHelp)
 	}
 	for _, known := range advice {
 		if strings.Contains(d.problem, known.problem) {

@@ -35,6 +35,8 @@ type splitter struct {
 	blanked int
 	// endedAt is the line of a "..." that no separator has followed yet.
 	endedAt int
+	// conflictEnd is the offset at which the latest merge conflict closes, or -1 once none is left to close.
+	conflictEnd int
 }
 
 func split(text string) []piece {
@@ -46,7 +48,9 @@ func split(text string) []piece {
 	offset, number := 0, 0
 	for line := range strings.Lines(text) {
 		number++
-		s.read(line, offset, number)
+		if !s.inConflict(line, offset) {
+			s.read(line, offset, number)
+		}
 		offset += len(line)
 	}
 	s.cut(len(text), len(text), number)
@@ -56,6 +60,21 @@ func split(text string) []piece {
 	}
 	return s.pieces
 }
+
+// inConflict keeps a merge conflict in one piece, whatever separators its two sides hold, since it is one fault.
+func (s *splitter) inConflict(line string, offset int) bool {
+	if offset < s.conflictEnd {
+		return true
+	}
+	if s.conflictEnd >= 0 && strings.HasPrefix(line, conflictStart) {
+		if s.conflictEnd = strings.Index(s.text[offset:], "\n>>>>>>>"); s.conflictEnd >= 0 {
+			s.conflictEnd += offset
+		}
+	}
+	return false
+}
+
+const conflictStart = "<<<<<<<"
 
 func (s *splitter) read(line string, offset, number int) {
 	if s.hasContent && line[0] != '-' && line[0] != '.' && line[0] != source.ByteOrderMark[0] {

@@ -37,7 +37,7 @@ var builtIn = sync.OnceValues(func() ([]*policy, error) {
 			continue
 		}
 		p := described.policy()
-		p.builtIn, p.Description, p.Severity = true, "", finding.Warning
+		p.builtIn, p.Summary, p.Description, p.Severity = true, p.Summary+".", "", finding.Warning
 		if strings.Contains(file.text, "\ndeny") || strings.Contains(file.text, "\nviolation") {
 			p.Severity = finding.Error
 		}

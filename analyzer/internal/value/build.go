@@ -66,6 +66,13 @@ func (n *Node) Without(keys ...string) *Node {
 	return &changed
 }
 
+// WithChildren returns a copy of a map or list that has other fields or items, of which it takes ownership.
+func (n *Node) WithChildren(children []Node) *Node {
+	changed := *n
+	changed.children = children
+	return &changed
+}
+
 // MarkSecret keeps the value, and all below it, out of every output. Keys stay readable.
 func (n *Node) MarkSecret() {
 	n.Walk(func(below *Node) bool {

@@ -51,8 +51,12 @@ func Read(documents []parse.Document, named bool) Content {
 			skipped = reason
 		}
 	}
-	for _, document := range documents {
+	for i, document := range documents {
 		if document.Root == nil && (named || len(content.Objects) > 0 || LooksLikeObject(document.Text)) {
+			if i > 0 && documents[i-1].Origin.Privacy != source.Public && !LooksLikeObject(document.Text) {
+				// A --- within a Secret's value has cut this off from it.
+				hide(document)
+			}
 			content.Faults = append(content.Faults, document.Faults...)
 			content.keepUnread(document)
 		}
@@ -61,6 +65,13 @@ func Read(documents []parse.Document, named bool) Content {
 		content.Skipped = skipped
 	}
 	return content
+}
+
+func hide(broken parse.Document) {
+	broken.Origin.Privacy = max(broken.Origin.Privacy, source.Private)
+	for i := range broken.Faults {
+		broken.Faults[i].At.Secret = true
+	}
 }
 
 // ReadTemplate takes a file that its name shows to be another tool's template. It may make what its text names.
@@ -106,13 +117,35 @@ func Objects(root *value.Node) (objects []*object.Object, reason string) {
 		return nil, NotManifest
 	}
 	if root.Get("sops").Kind() == value.Map {
-		root = root.Without("sops")
+		root = withoutSOPS(root)
 	}
 	o := object.New(root)
 	if isToolConfig(o) {
 		return nil, ToolConfig
 	}
 	return []*object.Object{o}, ""
+}
+
+// withoutSOPS gives the object as it is once decrypted. A Secret keeps its keys, and its values are unknown.
+func withoutSOPS(root *value.Node) *value.Node {
+	root = root.Without("sops")
+	for _, key := range []string{"data", "stringData"} {
+		data := root.Get(key)
+		if root.Get("kind").Str() != "Secret" || data.Kind() != value.Map {
+			continue
+		}
+		fields := make([]value.Node, 0, data.Len())
+		for name, field := range data.Fields() {
+			content := *field
+			// A ciphertext is unknown already, and its text tells two copies apart.
+			if !strings.HasPrefix(field.Text(), "ENC[") {
+				content = value.NewUnknown(field.ValueSpan())
+			}
+			fields = append(fields, value.Field(name, field.KeySpan(), content))
+		}
+		root = root.With(*data.WithChildren(fields))
+	}
+	return root
 }
 
 func isText(node *value.Node) bool {

@@ -18,8 +18,6 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	apiVersionForm = pattern(`^([\w.-]+/)?[vV]\d\w*$`)
-	yamlAPIVersion = pattern(`(?m)^(apiVersion):`)
-	yamlKind       = pattern(`(?m)^kind:`)
 	jsonAPIVersion = pattern(`"apiVersion"\s*:\s*"([\w.-]+\\?/)?v\d`)
 	jsonKind       = pattern(`"kind"\s*:`)
 
@@ -37,13 +35,22 @@ func isAPIVersion(apiVersion *value.Node) bool {
 
 // LooksLikeObject judges text that does not parse, or is too large to.
 func LooksLikeObject(text string) bool {
-	text = text[:min(len(text), source.SniffBytes)]
-	if strings.Contains(text, "\x00") {
-		// UTF-16 and UTF-32 without a usable byte order mark.
-		text = strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\uFFFD")
+	// NULs are those of UTF-16 or UTF-32 without a usable byte order mark, or of a binary file.
+	if head := text[:min(len(text), source.SniffBytes)]; len(text) > source.MaxDocumentBytes || strings.Contains(head, "\x00") {
+		text = strings.TrimLeft(strings.ReplaceAll(head, "\x00", ""), "\uFFFD")
 	}
-	return yamlAPIVersion().MatchString(text) && yamlKind().MatchString(text) ||
-		jsonAPIVersion().MatchString(text) && jsonKind().MatchString(text) && strings.IndexAny(strings.TrimSpace(text), "{[") == 0
+	return hasTopKey(text, "apiVersion:") && hasTopKey(text, "kind:") ||
+		strings.IndexAny(strings.TrimSpace(text), "{[") == 0 && jsonAPIVersion().MatchString(text) && jsonKind().MatchString(text)
+}
+
+// hasTopKey looks past invisible characters, which may be the very reason that the text does not parse.
+func hasTopKey(text, key string) bool {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(strings.TrimLeft(line, parse.Invisible), key) {
+			return true
+		}
+	}
+	return false
 }
 
 func isTemplate(document parse.Document) bool {

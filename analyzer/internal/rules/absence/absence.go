@@ -2,6 +2,7 @@
 package absence
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -73,6 +74,9 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 	case graph.OtherNamespace:
 		return fmt.Sprintf("%s is in namespace %s, not %s: %s.", candidate, candidate.Namespace, ref.Namespace, acrossNamespaces(ref))
 	case graph.OtherKind:
+		if candidate.Namespaced() && !ref.From.Namespaced() {
+			return fmt.Sprintf("%s has that name, but a %s cannot refer to a %s: make it a %s.", candidate, ref.From.Kind, candidate.Kind, ref.Kind)
+		}
 		return fmt.Sprintf("%s has that name; did you mean the kind %s?", candidate, candidate.Kind)
 	case graph.Deleted:
 		return fmt.Sprintf("Keep the %s, or remove this reference with it.", ref.Kind)
@@ -81,7 +85,7 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 	case graph.GuessedNamespace:
 		return fmt.Sprintf("%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.", candidate)
 	case graph.MadeElsewhere:
-		return fmt.Sprintf("That is fine if something else makes the %s before this is applied.", ref.Kind)
+		return fmt.Sprintf("That is fine if something else makes the %s before this is applied.%s", ref.Kind, listSiblings(scope.Siblings(ref)))
 	case graph.ForeignNamespace:
 		return fmt.Sprintf("That is fine if namespace %s is deployed from somewhere else.", ref.Namespace)
 	}
@@ -89,6 +93,9 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 }
 
 func acrossNamespaces(ref *graph.Reference) string {
+	if ref.Edge.Granted {
+		return "set this reference's namespace to " + ref.Candidate.Namespace + ", where a ReferenceGrant must allow it"
+	}
 	if ref.Edge.Namespace != "" {
 		return "set this reference's namespace to " + ref.Candidate.Namespace
 	}
@@ -137,10 +144,10 @@ func describeSelection(fault *rule.Fault, scope *graph.Scope, ref *graph.Referen
 	if ref.Selector.SelectsAll() {
 		with = "with any labels"
 	}
-	fault.Message = fmt.Sprintf("%s %s %ss %s, %s", ref.From, ref.Verb(), selected, with, state)
+	fault.Message = fmt.Sprintf("%s %s %ss %s%s, %s", ref.From, ref.Verb(), selected, with, ref.Searched(), state)
 	closest, labels := scope.Closest(ref)
 	if closest == nil {
-		fault.Help = fmt.Sprintf("The input has no %s in that namespace: unless it is deployed from somewhere else, add it or correct the namespace.", selected)
+		fault.Help = fmt.Sprintf("The input has no %s%s: unless it is deployed from somewhere else, add it or correct the namespace.", selected, cmp.Or(ref.Searched(), " in that namespace"))
 		return
 	}
 	fault.Related = []source.Related{closest.Related()}

@@ -28,7 +28,10 @@ var ingressConflict = rule.Rule{
 	},
 }
 
-type route struct{ class, entryPoints, host, path string }
+type route struct {
+	class, entryPoints, host, path string
+	exact                          bool
+}
 
 type claim struct {
 	ingress *object.Object
@@ -38,7 +41,9 @@ type claim struct {
 // sharesListener is false where each Ingress gets a load balancer of its own, or is meant to overlap.
 func sharesListener(ingress *object.Object, class graph.Class) bool {
 	canary := ingress.Annotation("nginx.ingress.kubernetes.io/canary")
-	return ingress.Role == object.Whole && !class.Unknown && !ingress.NameUnknown && class.Controller != graph.ALB && class.Controller != graph.GKE &&
+	ownAddress := class.Controller == graph.ALB || class.Controller == graph.GKE ||
+		class.Name == "tailscale" || class.Object.Get("spec", "controller").Str() == "tailscale.com/ts-ingress"
+	return ingress.Role == object.Whole && !class.Unknown && !ingress.NameUnknown && !ownAddress &&
 		(canary == nil || canary.Text() == "false") && ingress.Annotation("nginx.org/mergeable-ingress-type") == nil
 }
 
@@ -51,7 +56,9 @@ func claimRoutes(pass *rule.Pass, ingress *object.Object, class graph.Class, cla
 			if entry.Kind() != value.Map || !isPlainText(host) || !isPlainText(urlPath) || !isPlainText(entryPoints) {
 				continue
 			}
-			key := route{class.Name, entryPoints.Str(), host.Str(), cmp.Or(urlPath.Str(), "/")}
+			// An exact match goes before a prefix, so both get traffic. Only ingress-nginx refuses that too.
+			exact := entry.Get("pathType").Str() == "Exact" && class.Controller != graph.IngressNginx
+			key := route{class.Name, entryPoints.Str(), host.Str(), cmp.Or(urlPath.Str(), "/"), exact}
 			mine := claim{ingress, cmp.Or(urlPath, host, entry)}
 			if first := rivalOf(ingress, claims[key]); first != nil {
 				pass.Report(conflict(key, class, *first, mine))

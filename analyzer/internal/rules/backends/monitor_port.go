@@ -42,11 +42,11 @@ func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value
 		return
 	}
 	ports := graph.ServicePorts(ref.Targets)
-	if wanted.Kind() != value.String || ports.Vague || hasPortMatching(ports, wanted.Str()) {
+	if wanted.Kind() != value.String && wanted.Kind() != value.Int || ports.Vague || hasPortMatching(ports, wanted.Text()) {
 		return
 	}
 	help := fmt.Sprintf("The Service offers %s: use the name of one of these.", ports)
-	if _, err := strconv.Atoi(wanted.Str()); err == nil {
+	if _, err := strconv.Atoi(wanted.Text()); err == nil {
 		help = fmt.Sprintf("This field takes a name, never a number. The Service offers %s: use a port's name, and give it one if it has none.", ports)
 	} else if graph.PodPorts(pods).Named(wanted.Str()) != nil {
 		help = fmt.Sprintf("That is the container's name for the port; a ServiceMonitor needs the Service's. The Service offers %s.", ports)
@@ -81,15 +81,19 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 	case ports.Vague:
 		return
 	case isNumber:
-		if !takesNumber || ports.Numbered(number) != nil {
+		if takesNumber && ports.Numbered(number) != nil {
 			return
 		}
 	case !takesName || wanted.Str() == "" || graph.IsInjected(wanted.Str()) || hasPortMatching(ports, wanted.Str()):
 		return
 	}
+	port := fmt.Sprintf("a port named %q", wanted)
+	if isNumber && takesNumber {
+		port = fmt.Sprintf("port %s", wanted)
+	}
 	pass.Report(rule.Fault{
 		Object: ref.From, At: wanted, Related: []source.Related{pods[0].Related()},
-		Message: fmt.Sprintf("%s scrapes the port %q, which the pods of %s do not declare, so Prometheus gets no target", ref.From, wanted, pods[0]),
+		Message: fmt.Sprintf("%s scrapes %s, which the pods of %s do not declare, so Prometheus gets no target", ref.From, port, pods[0]),
 		Help:    fmt.Sprintf("The pods declare %s: use one of those (port takes a name, portNumber a number), or declare this one.", ports),
 	})
 }

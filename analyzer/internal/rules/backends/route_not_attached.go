@@ -63,11 +63,11 @@ func rejectionBy(scope *graph.Scope, gateway *object.Object, listener *value.Nod
 	route, name := ref.From, listener.Get("name")
 	section, port := ref.Holder.Get("sectionName"), ref.Holder.Get("port")
 	if section.Str() != "" && name.Kind() == value.String && name.Str() != section.Str() {
-		return &rejection{0, fmt.Sprintf("it has no listener named %q", section), "Its listeners are " + listListeners(gateway) + ".", section}
+		return &rejection{0, fmt.Sprintf("it has no listener named %q", section), "Name one of its listeners: " + listListeners(gateway) + ".", section}
 	}
 	wanted, hasPort := port.Int()
 	if offered, known := listener.Get("port").Int(); hasPort && known && offered != wanted {
-		return &rejection{1, fmt.Sprintf("no listener that it names has port %s", port), "Its listeners are " + listListeners(gateway) + ".", port}
+		return &rejection{1, fmt.Sprintf("no listener that it names has port %s", port), "Use the port of one of its listeners: " + listListeners(gateway) + ".", port}
 	}
 	if !takesKind(listener, route.Kind) {
 		return &rejection{2, fmt.Sprintf("listener %q (%s) takes no %s", name, listener.Get("protocol"), route.Kind),
@@ -77,11 +77,22 @@ func rejectionBy(scope *graph.Scope, gateway *object.Object, listener *value.Nod
 		return &rejection{3, fmt.Sprintf("listener %q takes routes only from %s", name, why),
 			"Set the listener's allowedRoutes.namespaces.from to All, or to a Selector that fits namespace " + route.Namespace + ".", ref.At}
 	}
-	if hostname := listener.Get("hostname"); !hostnamesMeet(hostname, route.Get("spec", "hostnames")) {
-		return &rejection{4, fmt.Sprintf("listener %q serves %q, which is none of the route's hostnames", name, hostname),
-			"Use a hostname that the listener covers. A wildcard *.example.com does not cover example.com itself.", ref.At}
+	if served, asked := listener.Get("hostname"), route.Get("spec", "hostnames"); !hostnamesMeet(served, asked) {
+		return hostnameRejection(listener, asked, ref.At)
 	}
 	return nil
+}
+
+func hostnameRejection(listener, asked, at *value.Node) *rejection {
+	served, help := listener.Get("hostname"), "Use a hostname that the listener covers, or add a listener for this one."
+	var hostnames []string
+	for hostname := range asked.Items() {
+		hostnames = append(hostnames, fmt.Sprintf("%q", hostname))
+		if served.Str() == "*."+hostname.Str() {
+			help = fmt.Sprintf("A wildcard does not cover %s itself: add a listener for it.", hostname)
+		}
+	}
+	return &rejection{4, fmt.Sprintf("listener %q serves %q, not %s", listener.Get("name"), served, strings.Join(hostnames, " or ")), help, at}
 }
 
 func listListeners(gateway *object.Object) string {

@@ -76,7 +76,7 @@ func checkNumberedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Port
 	}
 	severity := finding.Warning
 	// Clients of a headless Service dial the pods themselves, so its port is often a dummy.
-	if ref.From.Get("spec", "clusterIP").Str() == "None" {
+	if ref.From.Get("spec", "clusterIP").Str() == "None" || slices.ContainsFunc(ref.Targets, mainContainerIsSilent) {
 		severity = finding.Note
 	}
 	for _, target := range strays {
@@ -86,6 +86,11 @@ func checkNumberedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Port
 			Help:    "Set targetPort to the port on which the container listens, or declare this one if it does listen there.",
 		})
 	}
+}
+
+// mainContainerIsSilent is true where the declared ports are only a sidecar's or another workload's, so tell nothing of this one.
+func mainContainerIsSilent(workload *object.Object) bool {
+	return workload.PodTemplate().Get("spec", "containers").Index(0).Get("ports").Len() == 0
 }
 
 // mentions looks for the number in the workload's arguments, variables and probes, and in the ConfigMaps that it reads.

@@ -14,7 +14,7 @@ import (
 var credentials = &rule.Rule{
 	ID:       "kubeconfig-credentials",
 	Severity: finding.Error,
-	Summary:  "A kubeconfig's credentials or CA that cannot be decoded, conflict, or do not belong together",
+	Summary:  "A kubeconfig's credentials or CA that cannot be decoded, conflict, or do not belong together.",
 	Check:    each(checkCredentials),
 }
 

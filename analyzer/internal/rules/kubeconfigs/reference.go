@@ -18,7 +18,7 @@ import (
 var reference = &rule.Rule{
 	ID:       "kubeconfig-reference",
 	Severity: finding.Error,
-	Summary:  "A context, cluster or user of a kubeconfig that is named but undefined, or defined twice",
+	Summary:  "A context, cluster or user of a kubeconfig that is named but undefined, or defined twice.",
 	Check:    each(checkReferences),
 }
 

@@ -21,7 +21,7 @@ import (
 var server = &rule.Rule{
 	ID:       "kubeconfig-server",
 	Severity: finding.Error,
-	Summary:  "A kubeconfig's cluster with a missing or unusable server address",
+	Summary:  "A kubeconfig's cluster with a missing or unusable server address.",
 	Check:    each(checkServers),
 }
 

@@ -9,7 +9,7 @@ import (
 var shape = &rule.Rule{
 	ID:       kubeconfig.ShapeRule,
 	Severity: finding.Error,
-	Summary:  "A kubeconfig that is not what its reader takes: encoded, of the wrong type, or with a misplaced field",
+	Summary:  "A kubeconfig that is not what its reader takes: encoded, of the wrong type, or with a misplaced field.",
 	Check:    each(checkShape),
 }
 

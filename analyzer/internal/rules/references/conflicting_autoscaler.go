@@ -1,6 +1,7 @@
 package references
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 var conflictingAutoscaler = rule.Rule{
@@ -39,11 +41,11 @@ func firstClash(earlier []*graph.Reference, ref *graph.Reference) (rule.Fault, b
 		}
 		fault := rule.Fault{Object: b, At: ref.At, Related: []source.Related{a.Related()}, Target: a.Key().String()}
 		switch {
-		case a.GroupKind != graph.VPA && b.GroupKind != graph.VPA && !takesOver(a, b) && !takesOver(b, a):
+		case a.GroupKind != graph.VPA && b.GroupKind != graph.VPA && !owns(a, b) && !owns(b, a):
 			fault.Message = fmt.Sprintf("%s scales %s, as %s does, so neither will scale it", b, ref.Sought(), a)
 			fault.Help = "Keep one autoscaler and give it all the metrics, or point this one at the workload that it is meant for."
 			return fault, true
-		case resizes(a) && scalesOnResources(b), resizes(b) && scalesOnResources(a):
+		case fightOverResource(a, b), fightOverResource(b, a):
 			fault.Severity = finding.Warning
 			fault.Message = fmt.Sprintf("%s and %s both react to the CPU or memory of %s, so each undoes what the other did", b, a, ref.Sought())
 			fault.Help = `Set the VerticalPodAutoscaler's updateMode to "Off", or scale on a metric that it does not control.`
@@ -67,38 +69,57 @@ func areAlternatives(a, b *graph.Reference) bool {
 	return !besideTarget && (strings.HasSuffix(first, "-"+path.Base(second)) || strings.HasSuffix(second, "-"+path.Base(first)))
 }
 
-// takesOver reports whether KEDA adopts the HPA, in place of making a second one.
-func takesOver(scaled, hpa *object.Object) bool {
-	name := scaled.Get("spec", "advanced", "horizontalPodAutoscalerConfig", "name")
-	return scaled.Annotation("scaledobject.keda.sh/transfer-hpa-ownership").Text() == "true" && hpa.GroupKind == graph.HPA && (name.IsUnknown() || name.Str() == hpa.Name)
-}
-
-func resizes(o *object.Object) bool {
-	mode := o.Get("spec", "updatePolicy", "updateMode")
-	// An unquoted Off is a boolean, which is a fault of its own.
-	return o.GroupKind == graph.VPA && !mode.IsUnknown() && mode.Text() != "Off" && !limitsResources(o)
-}
-
-// limitsResources is true for a VPA that is confined to one resource, so that an HPA can have the other.
-func limitsResources(vpa *object.Object) bool {
-	for policy := range vpa.Get("spec", "resourcePolicy", "containerPolicies").Items() {
-		if policy.Get("controlledResources").Len() == 1 {
+// owns reports whether the HPA is the one that KEDA made for the ScaledObject, or adopts in place of making one.
+func owns(scaled, hpa *object.Object) bool {
+	if scaled.GroupKind != graph.ScaledObject || hpa.GroupKind != graph.HPA {
+		return false
+	}
+	for owner := range hpa.Get("metadata", "ownerReferences").Items() {
+		if owner.Get("kind").Str() == scaled.Kind && owner.Get("name").Str() == scaled.Name {
 			return true
 		}
 	}
-	return false
+	name := scaled.Get("spec", "advanced", "horizontalPodAutoscalerConfig", "name")
+	return scaled.Annotation("scaledobject.keda.sh/transfer-hpa-ownership").Text() == "true" &&
+		(name.IsUnknown() || cmp.Or(name.Str(), "keda-hpa-"+scaled.Name) == hpa.Name)
 }
 
-func scalesOnResources(o *object.Object) bool {
-	if o.GroupKind != graph.HPA {
+func fightOverResource(vpa, hpa *object.Object) bool {
+	return vpa.GroupKind == graph.VPA && hpa.GroupKind == graph.HPA &&
+		slices.ContainsFunc([]string{"cpu", "memory"}, func(resource string) bool { return resizes(vpa, resource) && scalesOn(hpa, resource) })
+}
+
+// resizes is false where any of the VPA's policies leaves the resource to an HPA.
+func resizes(vpa *object.Object, resource string) bool {
+	// An unquoted Off is a boolean, which is a fault of its own.
+	mayBeOff := func(mode *value.Node) bool { return mode.IsUnknown() || mode.Text() == "Off" }
+	policies := vpa.Get("spec", "resourcePolicy", "containerPolicies")
+	if mayBeOff(vpa.Get("spec", "updatePolicy", "updateMode")) || policies.IsUnknown() {
 		return false
 	}
-	metrics := o.Get("spec", "metrics")
+	for policy := range policies.Items() {
+		if mayBeOff(policy.Get("mode")) {
+			// Sparing one container, such as a sidecar, leaves the others to it.
+			if policy.Get("containerName").Text() == "*" {
+				return false
+			}
+			continue
+		}
+		controlled := policy.Get("controlledResources")
+		if controlled.IsSet() && !slices.ContainsFunc(slices.Collect(controlled.Items()), func(item *value.Node) bool { return item.Str() == resource }) {
+			return false
+		}
+	}
+	return true
+}
+
+func scalesOn(hpa *object.Object, resource string) bool {
+	metrics := hpa.Get("spec", "metrics")
 	for metric := range metrics.Items() {
-		if kind := metric.Get("type").Str(); kind == "Resource" || kind == "ContainerResource" {
+		if cmp.Or(metric.Get("resource"), metric.Get("containerResource")).Get("name").Str() == resource {
 			return true
 		}
 	}
 	// With no metric an HPA scales on CPU.
-	return metrics.Len() == 0 && !metrics.IsUnknown()
+	return resource == "cpu" && metrics.Len() == 0 && !metrics.IsUnknown()
 }

@@ -51,7 +51,7 @@ type keySet struct {
 func keysOf(targets []*object.Object, volume bool) *keySet {
 	set := &keySet{keys: map[string]bool{}, open: !slices.ContainsFunc(targets, func(o *object.Object) bool { return o.Role != object.Fragment })}
 	for _, target := range targets {
-		set.open = set.open || target.Role == object.Opaque
+		set.open = set.open || target.Role == object.Opaque || isFilledIn(target)
 		for _, field := range []string{"data", "stringData", "binaryData"} {
 			if field == "binaryData" && !volume {
 				continue
@@ -67,6 +67,16 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 		}
 	}
 	return set
+}
+
+// fillingAnnotations ask a controller to add keys to the object that has them.
+var fillingAnnotations = []string{
+	"secret-generator.v1.mittwald.de/autogenerate", "secret-generator.v1.mittwald.de/type", "replicator.v1.mittwald.de/replicate-from",
+	"reflector.v1.k8s.emberstack.com/reflects", "service.beta.openshift.io/inject-cabundle",
+}
+
+func isFilledIn(o *object.Object) bool {
+	return slices.ContainsFunc(fillingAnnotations, func(key string) bool { return o.Annotation(key).Text() != "" })
 }
 
 func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySet) {
@@ -98,7 +108,10 @@ func suggestKey(set *keySet, wanted string) string {
 		keys = append(keys, key)
 	}
 	if nearest, ok := nearmiss.Nearest(wanted, keys); ok {
-		return fmt.Sprintf("Did you mean %q? Keys are case-sensitive.", nearest)
+		if strings.EqualFold(nearest, wanted) {
+			return fmt.Sprintf("Did you mean %q? Keys are case-sensitive.", nearest)
+		}
+		return fmt.Sprintf("Did you mean %q?", nearest)
 	}
 	slices.Sort(keys)
 	if len(keys) > most {
