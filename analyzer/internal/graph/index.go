@@ -50,7 +50,12 @@ func newIndex(objects []*object.Object) *index {
 		}
 	}
 	x.pods = x.labelsBy(PodLabels)
-	x.services = x.labelsBy(func(o *object.Object) (*value.Node, bool) { return o.Labels(), o.GroupKind == kinds.Service })
+	x.services = x.labelsBy(func(o *object.Object) (*value.Node, bool) {
+		if o.GroupKind != kinds.Service {
+			return nil, false
+		}
+		return Meant(o.Get("metadata"), "labels"), true
+	})
 	x.podDecoys = x.labelsBy(func(o *object.Object) (*value.Node, bool) { return o.Labels(), o.PodTemplate() != nil })
 	x.serviceDecoys = x.labelsBy(func(o *object.Object) (*value.Node, bool) {
 		return o.Get("spec", "selector"), o.GroupKind == kinds.Service
@@ -64,10 +69,13 @@ func newIndex(objects []*object.Object) *index {
 
 // PodLabels returns the labels of the pods that an object is or makes, if it does.
 func PodLabels(o *object.Object) (*value.Node, bool) {
-	template := o.PodTemplate()
-	_, isWorkload := o.GroupKind.PodTemplate()
+	if _, isWorkload := o.GroupKind.PodTemplate(); !isWorkload {
+		return nil, false
+	}
+	// A template that is indented too little is a fault of its own.
+	template := cmp.Or(o.PodTemplate(), o.Get("template"))
 	// A Rollout with a workloadRef has no template of its own.
-	return template.Get("metadata", "labels"), isWorkload && (template != nil || o.Role != object.Whole)
+	return Meant(template.Get("metadata"), "labels"), template != nil || o.Role != object.Whole
 }
 
 func (x *index) labelsBy(labelsOf func(*object.Object) (*value.Node, bool)) func() *labelIndex {

@@ -113,6 +113,10 @@ func (s *Scope) weigh(ref *Reference) {
 		ref.conclude(Evidence{Reason: OtherCluster, Candidate: others[0]})
 		return
 	}
+	if o := s.mistyped().exactOrJoined(ref); o != nil {
+		ref.conclude(Evidence{Reason: MayBeMade, Maker: &object.Maker{What: "correcting the apiVersion or kind of " + o.String(), At: o.Span()}})
+		return
+	}
 	joined := s.own().joinedByGuess(ref, ref.mayReach)
 	if miss := s.nearMiss(ref); miss.Reason != found && joined == nil {
 		ref.conclude(miss)

@@ -32,7 +32,7 @@ func ServicePorts(services []*object.Object) Ports {
 	var ports Ports
 	for _, service := range services {
 		ports.Vague = ports.Vague || service.Role == object.Opaque || service.Role == object.Fragment && len(services) == 1
-		ports.add(service.Get("spec", "ports"), "port")
+		ports.add(Meant(service.Get("spec"), "ports"), "port")
 	}
 	return ports
 }
@@ -40,7 +40,7 @@ func ServicePorts(services []*object.Object) Ports {
 // ContainerPorts collects the ports of one container.
 func ContainerPorts(container *value.Node) Ports {
 	var ports Ports
-	ports.add(container.Get("ports"), "containerPort")
+	ports.add(Meant(container, "ports"), "containerPort")
 	return ports
 }
 
@@ -54,11 +54,11 @@ func PodPorts(workloads []*object.Object) Ports {
 		for container := range containers.Items() {
 			// Istio's gateways are injected whole, in place of the image "auto".
 			ports.Vague = ports.Vague || container.Get("image").Str() == "auto" || container.Kind() != value.Map
-			ports.add(container.Get("ports"), "containerPort")
+			ports.add(Meant(container, "ports"), "containerPort")
 		}
 		for container := range spec.Get("initContainers").Items() {
 			if container.Get("restartPolicy").Str() == "Always" {
-				ports.add(container.Get("ports"), "containerPort")
+				ports.add(Meant(container, "ports"), "containerPort")
 			}
 		}
 	}

@@ -16,9 +16,11 @@ type Scope struct {
 	graph *Graph
 	unit  *object.Unit
 	// own indexes the unit's objects, and those that its producers make.
-	own       func() *index
-	deleted   func() *index
-	unlisted  func() *index
+	own      func() *index
+	deleted  func() *index
+	unlisted func() *index
+	// mistyped indexes the objects whose kind or group is a slip, under the kind that was meant.
+	mistyped  func() *index
 	workloads func() map[object.Key]bool
 	operators func() operators
 	albFlags  func() map[string]string
@@ -35,6 +37,7 @@ func newScope(graph *Graph, unit *object.Unit) *Scope {
 	s.own = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Objects)) })
 	s.deleted = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Deleted)) })
 	s.unlisted = sync.OnceValue(func() *index { return newIndex(unit.Unlisted) })
+	s.mistyped = sync.OnceValue(func() *index { return newIndex(withMeantKinds(unit.Objects)) })
 	s.workloads = sync.OnceValue(s.indexWorkloads)
 	s.operators = sync.OnceValue(s.indexOperators)
 	s.albFlags = sync.OnceValue(s.findALBFlags)

@@ -62,7 +62,7 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 func checkNumberedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) {
 	var strays []*value.Node
 	for port := range ref.From.Get("spec", "ports").Items() {
-		target := port.Get("targetPort")
+		target := graph.Meant(port, "targetPort")
 		if number, isNumber := target.Int(); !target.IsSet() || isNumber && number == 0 {
 			target = port.Get("port")
 		}
@@ -90,7 +90,7 @@ func checkNumberedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Port
 
 // mainContainerIsSilent is true where the declared ports are only a sidecar's or another workload's, so tell nothing of this one.
 func mainContainerIsSilent(workload *object.Object) bool {
-	return workload.PodTemplate().Get("spec", "containers").Index(0).Get("ports").Len() == 0
+	return graph.Meant(workload.PodTemplate().Get("spec", "containers").Index(0), "ports").Len() == 0
 }
 
 // mentions looks for the number in the workload's arguments, variables and probes, and in the ConfigMaps that it reads.

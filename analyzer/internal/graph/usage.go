@@ -1,0 +1,81 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// usage tells which objects are in use, since most near misses must be spare: a ConfigMap "app"
+// that is mounted is no evidence against a Secret "app" that is made elsewhere.
+type usage struct {
+	used map[use]bool
+	// patterns holds, by sort, the unknown names that references ask for.
+	patterns map[string][]string
+	// mentioned holds the ConfigMaps and Secrets that custom resources name. An empty namespace stands for any.
+	mentioned map[object.Key]bool
+}
+
+type use struct {
+	sort string
+	key  object.Key
+}
+
+func (s *Scope) findUsage() *usage {
+	u := &usage{used: make(map[use]bool, len(s.references)), patterns: map[string][]string{}, mentioned: map[object.Key]bool{}}
+	for _, o := range s.unit.Objects {
+		if !o.BuiltIn() && o.PodTemplate() == nil && len(producersByKind()[o.GroupKind]) == 0 {
+			u.addMentions(o)
+		}
+	}
+	wholeNamespaces := map[[2]string]bool{}
+	for _, ref := range s.references {
+		if ref.Selector != nil && ref.Selector.SelectsAll() {
+			seen := [2]string{ref.Edge.sort, strings.Join(ref.namespaces(), ",")}
+			if wholeNamespaces[seen] {
+				continue
+			}
+			wholeNamespaces[seen] = true
+		}
+		for _, o := range slices.Concat(ref.Targets, ref.mayUse) {
+			u.used[use{ref.Edge.sort, o.Key()}] = true
+		}
+		if ref.Reason == unknown && ref.Selector == nil && !slices.Contains(u.patterns[ref.Edge.sort], ref.name) {
+			u.patterns[ref.Edge.sort] = append(u.patterns[ref.Edge.sort], ref.name)
+		}
+	}
+	return u
+}
+
+// addMentions covers the custom kinds that the table of edges lacks, by their fields' names: secretRef, configMapName.
+func (u *usage) addMentions(resource *object.Object) {
+	resource.Get("spec").Walk(func(field *value.Node) bool {
+		key := object.Key{GroupKind: kinds.Secret}
+		switch name := strings.ToLower(field.Key()); {
+		case strings.Contains(name, "configmap"):
+			key.GroupKind = kinds.ConfigMap
+		case !strings.Contains(name, "secret") && !strings.Contains(name, "credential"):
+			return true
+		}
+		if !resource.NamespaceGuessed {
+			key.Namespace = cmp.Or(field.Get("namespace").Str(), resource.Namespace)
+		}
+		field.Walk(func(part *value.Node) bool {
+			key.Name = part.Str()
+			u.mentioned[key] = true
+			return true
+		})
+		return false
+	})
+}
+
+func (s *Scope) isSpare(ref *Reference, o *object.Object) bool {
+	u := s.usage()
+	return ref.mayReach(o) && !u.used[use{ref.Edge.sort, o.Key()}] &&
+		!u.mentioned[o.Key()] && !u.mentioned[object.Key{GroupKind: o.GroupKind, Name: o.Name}] &&
+		!slices.ContainsFunc(u.patterns[ref.Edge.sort], func(pattern string) bool { return value.MayBecome(pattern, o.Name) })
+}
