@@ -7,6 +7,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -20,7 +21,7 @@ var missingGrant = rule.Rule{
 		var grants map[string][]*object.Object
 		for _, ref := range pass.Graph.References() {
 			// An absent target that is an error has its own finding, whose fix may need no grant.
-			if !ref.NeedsGrant() || ref.Severity() > finding.Note {
+			if !ref.NeedsGrant() || ref.Severity() > finding.Note || isMeshRoute(ref.From) {
 				continue
 			}
 			if grants == nil {
@@ -29,6 +30,17 @@ var missingGrant = rule.Rule{
 			checkGrant(pass, ref, grants)
 		}
 	},
+}
+
+// isMeshRoute is true if all the route's parents are Services. A mesh's clients can reach any namespace anyway, so it asks for no grant.
+func isMeshRoute(route *object.Object) bool {
+	parents := route.Get("spec", "parentRefs")
+	for parent := range parents.Items() {
+		if parent.Get("kind").Str() != kinds.Service.Kind {
+			return false
+		}
+	}
+	return parents.Len() > 0
 }
 
 // grantsByNamespace files those whose namespace is not stated under "", as they may be anywhere.
