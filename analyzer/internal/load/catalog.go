@@ -144,7 +144,7 @@ func (c *catalog) render(ctx context.Context, builds []*entry) error {
 	_, err := parallel.Map(ctx, builds, func(e *entry) struct{} {
 		e.unit = c.Load(ctx, e.Plan)
 		findKubeconfigs(e.unit)
-		deployed, makers := c.follow(e.unit.Objects)
+		deployed, makers := c.follow(e.unit.Objects, e.Provisional)
 		e.deploys, e.unit.Makers = deployed, append(e.unit.Makers, makers...)
 		c.request.Host.progress(0, 1)
 		return struct{}{}

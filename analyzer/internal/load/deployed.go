@@ -16,29 +16,37 @@ import (
 const maxDeployerDepth = 12
 
 // follow plans what the deployers among the objects apply.
-func (c *catalog) follow(objects []*object.Object) (deployed []*entry, makers []object.Maker) {
+func (c *catalog) follow(objects []*object.Object, provisional bool) (deployed []*entry, makers []object.Maker) {
 	for _, o := range objects {
 		if !deployer.Is(o) {
 			continue
 		}
-		plans, remote := c.Follow(o, objects)
+		plans, remote := c.Follow(o, objects, provisional)
 		makers = append(makers, remote...)
 		for i, plan := range plans {
-			identity := strings.Join([]string{plan.Name, o.ID(), strconv.Itoa(i), build.JSON(o.Get("spec"))}, "\x00")
-			deployed = append(deployed, c.deployed.Get(identity, func() *entry { return &entry{Plan: plan, steering: filesOf(o)} }))
+			// Clusters often repeat one deployer, each with a ConfigMap of its own.
+			identity := []string{plan.Name, o.ID(), strconv.Itoa(i), strconv.FormatBool(provisional), build.JSON(o.Get("spec"))}
+			for _, settings := range plan.Settings {
+				identity = append(identity, build.JSON(settings))
+			}
+			deployed = append(deployed, c.deployed.Get(strings.Join(identity, "\x00"), func() *entry {
+				return &entry{Plan: plan, steering: filesOf(append(slices.Clip(plan.Settings), o.Root))}
+			}))
 		}
 	}
 	return deployed, makers
 }
 
-// filesOf lists the files that gave an object's values.
-func filesOf(o *object.Object) (files []string) {
-	o.Root.Walk(func(node *value.Node) bool {
-		if name := node.Span().File(); name != "" && !slices.Contains(files, name) {
-			files = append(files, name)
-		}
-		return true
-	})
+// filesOf lists the files that gave the values of objects.
+func filesOf(roots []*value.Node) (files []string) {
+	for _, root := range roots {
+		root.Walk(func(node *value.Node) bool {
+			if name := node.Span().File(); name != "" && !slices.Contains(files, name) {
+				files = append(files, name)
+			}
+			return true
+		})
+	}
 	return files
 }
 
@@ -49,7 +57,7 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 	var deployed []*entry
 	for _, f := range files {
 		holder := &entry{replacedWith: f.name}
-		if holder.deploys, f.makers = c.follow(f.manifest.Objects); len(holder.deploys) > 0 {
+		if holder.deploys, f.makers = c.follow(f.manifest.Objects, false); len(holder.deploys) > 0 {
 			bare, deployed = append(bare, holder), append(deployed, holder.deploys...)
 		}
 	}

@@ -1,12 +1,16 @@
 package build
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // JSON writes a value for a tool to read, with its secrets and placeholders as they were written.
+// Keys are sorted, so equal values give equal text.
 func JSON(node *value.Node) string { return string(appendJSON(nil, node)) }
 
 func appendJSON(text []byte, node *value.Node) []byte {
@@ -23,8 +27,9 @@ func appendJSON(text []byte, node *value.Node) []byte {
 		return append(text, ']')
 	case value.Map:
 		text = append(text, '{')
-		for key, field := range node.Fields() {
-			text = appendJSON(append(appendQuoted(separate(text), key), ':'), field)
+		fields := maps.Collect(node.Fields())
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			text = appendJSON(append(appendQuoted(separate(text), key), ':'), fields[key])
 		}
 		return append(text, '}')
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // Plan is a unit that is not rendered yet. Making one costs little, so that a check of one file can
@@ -19,6 +20,10 @@ type Plan struct {
 	Format    object.Format
 	// Files are all that the build reads, and Absent the paths that it names and finds elsewhere, by a link, or not at all.
 	Files, Absent []string
+	// Provisional means that an installation may give it further values.
+	Provisional bool
+	// Settings are the objects, beside its deployer, that give it values or variables.
+	Settings []*value.Node
 	// Fill adds the objects and faults to the unit.
 	Fill func(context.Context, *object.Unit)
 }

@@ -14,12 +14,11 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
-	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-func (f *Follower) application(o *object.Object) (plans []*build.Plan, makers []object.Maker) {
+func (f *Follower) application(o *object.Object, provisional bool) (plans []*build.Plan, makers []object.Maker) {
 	sources := slices.Collect(o.Get("spec", "sources").Items())
 	if len(sources) == 0 {
 		sources = append(sources, o.Get("spec", "source"))
@@ -29,7 +28,7 @@ func (f *Follower) application(o *object.Object) (plans []*build.Plan, makers []
 		if from.Get("ref").IsSet() && !from.Get("path").IsSet() && !from.Get("chart").IsSet() {
 			continue
 		}
-		if plan := f.argoSource(o, from, namespace); plan != nil {
+		if plan := f.argoSource(o, from, namespace, provisional); plan != nil {
 			plans = append(plans, plan)
 		} else {
 			makers = []object.Maker{remote(o)}
@@ -46,7 +45,7 @@ func (f *Follower) application(o *object.Object) (plans []*build.Plan, makers []
 	return plans, makers
 }
 
-func (f *Follower) argoSource(o *object.Object, from, namespace *value.Node) *build.Plan {
+func (f *Follower) argoSource(o *object.Object, from, namespace *value.Node, provisional bool) *build.Plan {
 	dir, found := f.folder(o, from.Get("path"))
 	switch {
 	case !found || !from.Get("path").IsSet() || from.Get("chart").IsSet() || from.Get("plugin") != nil:
@@ -61,7 +60,7 @@ func (f *Follower) argoSource(o *object.Object, from, namespace *value.Node) *bu
 		}
 		return f.Kustomize.Extend(unitName(o, dir), dir, from.Get("path").Span(), changes)
 	case f.Helm.Has(dir):
-		return f.argoChart(o, from.Get("helm"), helm.Install{Name: unitName(o, dir), Dir: dir, Namespace: namespace.Text(), Whole: true})
+		return f.argoChart(o, from.Get("helm"), helm.Install{Name: unitName(o, dir), Dir: dir, Namespace: namespace.Text(), Whole: !provisional})
 	case dir == f.rootOf(o) || f.Kustomize.Has(dir):
 		// Every repository has a root, so that path alone does not show that this repository is meant.
 		return nil
@@ -81,8 +80,8 @@ func (f *Follower) argoChart(o *object.Object, settings *value.Node, install hel
 		case err == nil && !info.IsDir():
 			install.Values = append(install.Values, helm.Values{File: name})
 		case settings.Get("ignoreMissingValueFiles").IsTrue():
-		case from != install.Dir || entry.IsUnknown() || strings.ContainsAny(file, ":*") || f.LeftOut(name):
-			// The file may be in another repository.
+		case from != install.Dir || !install.Whole || entry.IsUnknown() || strings.ContainsAny(file, ":*") || f.LeftOut(name):
+			// The file may be in another repository, or its name may not be final.
 			return nil
 		default:
 			return failedPlan(install, name, entry)
@@ -97,11 +96,9 @@ func (f *Follower) argoChart(o *object.Object, settings *value.Node, install hel
 		return nil
 	}
 	for parameter := range settings.Get("parameters").Items() {
-		content := parameter.Get("value").Text()
-		if !strings.HasPrefix(content, "{") {
-			content = strings.ReplaceAll(strings.ReplaceAll(content, `\,`, ","), ",", `\,`)
-		}
-		install.Parameters = append(install.Parameters, render.Parameter{Assignment: parameter.Get("name").Text() + "=" + content, AsString: parameter.Get("forceString").IsTrue()})
+		install.Parameters = append(install.Parameters, helm.Parameter{
+			Name: parameter.Get("name").Text(), Value: parameter.Get("value"), AsString: parameter.Get("forceString").IsTrue(),
+		})
 	}
 	return f.chartPlan(o, install)
 }

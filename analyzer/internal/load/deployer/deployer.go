@@ -49,16 +49,17 @@ func Is(o *object.Object) bool {
 }
 
 // Follow plans what a deployer applies from the repository. What it takes from elsewhere, it may
-// make. Neighbours are the objects that are applied with it.
-func (f *Follower) Follow(o *object.Object, neighbours []*object.Object) ([]*build.Plan, []object.Maker) {
+// make. Neighbours are the objects that are applied with it. A provisional deployer comes from a
+// chart's defaults, so what it lacks is no fault.
+func (f *Follower) Follow(o *object.Object, neighbours []*object.Object, provisional bool) ([]*build.Plan, []object.Maker) {
 	var plan *build.Plan
 	switch o.GroupKind {
 	case fluxKustomization:
 		plan = f.fluxKustomization(o, neighbours)
 	case helmRelease:
-		plan = f.helmRelease(o, neighbours)
+		plan = f.helmRelease(o, neighbours, provisional)
 	case application:
-		return f.application(o)
+		return f.application(o, provisional)
 	}
 	if plan == nil {
 		return nil, []object.Maker{remote(o)}

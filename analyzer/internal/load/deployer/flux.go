@@ -38,8 +38,9 @@ func (f *Follower) fluxKustomization(o *object.Object, neighbours []*object.Obje
 		changes = append(changes, listOf("resources", f.fluxResources(dir, at), at))
 	}
 	plan := f.Kustomize.Extend(unitName(o, dir), dir, at, changes)
+	plan.Settings = f.substituteFrom(o, neighbours)
 	plan.Then(func(unit *object.Unit) {
-		variables := f.variables(o, neighbours)
+		variables := variablesOf(o, plan.Settings)
 		for i, built := range unit.Objects {
 			addMetadata(built, spec.Get("commonMetadata"))
 			unit.Objects[i] = substitute(built, variables)
@@ -112,7 +113,7 @@ func addMetadata(o *object.Object, common *value.Node) {
 }
 
 // helmRelease follows a chart of the repository, if all of its values are known.
-func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object) *build.Plan {
+func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object, provisional bool) *build.Plan {
 	spec := o.Get("spec")
 	chart := spec.Get("chart", "spec")
 	if chart.Get("sourceRef", "kind").Str() != "GitRepository" || isForeign(o, neighbours) {
@@ -122,7 +123,7 @@ func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object) *b
 	if !found || !f.Helm.Has(dir) {
 		return nil
 	}
-	install := helm.Install{Name: unitName(o, dir), Dir: dir, Release: spec.Get("releaseName").Text(), Namespace: spec.Get("targetNamespace").Text(), Whole: true}
+	install := helm.Install{Name: unitName(o, dir), Dir: dir, Release: spec.Get("releaseName").Text(), Namespace: spec.Get("targetNamespace").Text(), Whole: !provisional}
 	if install.Release == "" {
 		install.Release = strings.TrimPrefix(install.Namespace+"-"+o.Name, "-")
 	}
@@ -136,19 +137,22 @@ func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object) *b
 			return nil
 		}
 	}
+	var carriers []*value.Node
 	for reference := range spec.Get("valuesFrom").Items() {
 		carrier := f.referenced(reference, neighbours).Get("data", cmp.Or(reference.Get("valuesKey").Str(), "values.yaml"))
 		if carrier.Text() == "" || reference.Get("targetPath").IsSet() {
 			return nil
 		}
-		install.Values = append(install.Values, embeddedValues(carrier))
+		install.Values, carriers = append(install.Values, embeddedValues(carrier)), append(carriers, carrier)
 	}
 	if spec.Get("postRenderers").Len() > 0 {
 		// What the chart renders is not what is applied.
 		return nil
 	}
 	install.Values = append(install.Values, inlineValues(spec.Get("values"))...)
-	return f.chartPlan(o, install)
+	plan := f.chartPlan(o, install)
+	plan.Settings = carriers
+	return plan
 }
 
 // chartPlan lets a release that cannot be rendered stand for what it would make.

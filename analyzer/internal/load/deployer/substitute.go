@@ -15,8 +15,23 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// variables are those of postBuild that the input states. A Secret's stay unknown, since they would be printed.
-func (f *Follower) variables(o *object.Object, neighbours []*object.Object) map[string]string {
+// substituteFrom finds the ConfigMaps and Secrets of postBuild that the input has.
+func (f *Follower) substituteFrom(o *object.Object, neighbours []*object.Object) (sources []*value.Node) {
+	for reference := range o.Get("spec", "postBuild", "substituteFrom").Items() {
+		if configMap := f.referenced(reference, neighbours); configMap != nil {
+			sources = append(sources, configMap)
+		}
+		for _, other := range neighbours {
+			if other.GroupKind == kinds.Secret && reference.Get("kind").Str() == other.Kind && other.Name == reference.Get("name").Str() {
+				sources = append(sources, other.Root)
+			}
+		}
+	}
+	return sources
+}
+
+// variablesOf gives those of postBuild that the input states. A Secret's stay unknown, since they would be printed.
+func variablesOf(o *object.Object, sources []*value.Node) map[string]string {
 	variables := map[string]string{}
 	add := func(pairs *value.Node) {
 		for name, content := range pairs.Fields() {
@@ -26,17 +41,9 @@ func (f *Follower) variables(o *object.Object, neighbours []*object.Object) map[
 			}
 		}
 	}
-	for reference := range o.Get("spec", "postBuild", "substituteFrom").Items() {
-		if reference.Get("kind").Str() == kinds.ConfigMap.Kind {
-			add(f.referenced(reference, neighbours).Get("data"))
-			continue
-		}
-		for _, other := range neighbours {
-			if other.GroupKind == kinds.Secret && other.Name == reference.Get("name").Str() {
-				add(other.Get("data"))
-				add(other.Get("stringData"))
-			}
-		}
+	for _, from := range sources {
+		add(from.Get("data"))
+		add(from.Get("stringData"))
 	}
 	add(o.Get("spec", "postBuild", "substitute"))
 	maps.DeleteFunc(variables, func(_, content string) bool { return strings.Contains(content, "\n") })

@@ -63,8 +63,8 @@ func (r *release) explain(failure *render.Failure) finding.Finding {
 		return build.Undecided(at, "the chart was not checked, because it asks the cluster: "+message, "Pipe the output of `helm template --dry-run=server` to `klint check -`.")
 	case failure.Cause == render.Demanded && r.Whole:
 		return build.Failure(at, "the chart refuses these values: "+message, "Set the value that it asks for.")
-	case failure.Cause == render.Demanded:
-		return build.Undecided(at, "the chart was not checked, because it needs more values: "+message, passValues)
+	case failure.Cause == render.Demanded, r.awaitsValues(template.line(failure.Line), message):
+		return build.Undecided(at, needsValues+message, passValues)
 	case r.hasPlaceholders():
 		return build.Undecided(at, "the chart was not checked, because it fails while its values hold placeholders: "+message, passValues)
 	}
@@ -78,7 +78,10 @@ func (r *release) explain(failure *render.Failure) finding.Finding {
 	return fault
 }
 
-const passValues = "Pass the values with --values, or list them under charts in .klint.yaml."
+const (
+	needsValues = "the chart was not checked, because it needs more values: "
+	passValues  = "Pass the values with --values, or list them under charts in .klint.yaml."
+)
 
 func (r *release) misfit(failure *render.Failure) finding.Finding {
 	at := r.start()

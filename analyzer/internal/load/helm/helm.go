@@ -65,7 +65,7 @@ type Install struct {
 	Release, Namespace string
 	// Values override the chart's own, and later ones win.
 	Values     []Values
-	Parameters []render.Parameter
+	Parameters []Parameter
 	// Whole means that these are all the values that the chart will get, so one that it demands is an error.
 	Whole bool
 }
@@ -109,7 +109,7 @@ func (r *Reader) Installable(dirs []string) []string {
 // Plan lists the chart's files, and renders nothing yet.
 func (r *Reader) Plan(install Install) *build.Plan {
 	c := r.chart(install.Dir)
-	plan := &build.Plan{Name: install.Name, Dir: install.Dir, Format: object.Helm}
+	plan := &build.Plan{Name: install.Name, Dir: install.Dir, Format: object.Helm, Provisional: !install.Whole}
 	for inside, name := range c.files {
 		if isPart(inside) {
 			plan.Files = append(plan.Files, name)
@@ -180,7 +180,7 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 		// Templates write .Release.Namespace out, which is no more than the guess.
 		o.NamespaceGuessed = guessed && o.Namespace == r.namespace()
 	}
-	if r.Release == "" && slices.ContainsFunc(objects, hasLongName) {
+	if r.Release == "" && (slices.ContainsFunc(objects, hasLongName) || haveClippedNames(objects)) {
 		// The length of a name that klint made up is no fault of the chart.
 		r.Release = shortRelease
 		r.fill(ctx, unit)
@@ -198,9 +198,24 @@ func hasLongName(o *object.Object) bool {
 	return len(o.Name) > longest && strings.Contains(o.Name, defaultRelease) && (o.GroupKind == kinds.Service || o.PodTemplate() != nil)
 }
 
+// haveClippedNames reports whether `trunc 63` has cut off what told two objects apart.
+func haveClippedNames(objects []*object.Object) bool {
+	// A dash at the cut is trimmed too.
+	const clipped = 62
+	seen := map[object.Key]bool{}
+	return slices.ContainsFunc(objects, func(o *object.Object) bool {
+		repeated := seen[o.Key()]
+		seen[o.Key()] = true
+		return repeated && len(o.Name) >= clipped && strings.Contains(o.Name, defaultRelease)
+	})
+}
+
 func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 	options := r.capabilities()
-	options.Name, options.Namespace, options.Parameters = cmp.Or(r.Release, defaultRelease), r.namespace(), r.Parameters
+	options.Name, options.Namespace = cmp.Or(r.Release, defaultRelease), r.namespace()
+	for _, parameter := range r.Parameters {
+		options.Parameters = append(options.Parameters, parameter.assignment())
+	}
 	job := &render.Job{Release: &options, Files: map[string]string{}}
 	size := 0
 	read := func(name string) (string, bool) {

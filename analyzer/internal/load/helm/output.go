@@ -25,7 +25,11 @@ func (r *release) read(output render.Output) (objects []*object.Object, faults [
 		t.offset = offset
 		for _, document := range parse.Documents(t.origin.File, text) {
 			if document.Root == nil {
-				return nil, []finding.Finding{t.brokenOutput(document.Faults[len(document.Faults)-1])}, true
+				fault := t.brokenOutput(document.Faults[len(document.Faults)-1])
+				if r.awaitsTag(text) {
+					fault = build.Undecided(fault.At, needsValues+"an image has no tag", passValues)
+				}
+				return nil, []finding.Finding{fault}, true
 			}
 			found, _ := manifest.Objects(document.Root)
 			for _, fault := range document.Faults {
@@ -35,10 +39,11 @@ func (r *release) read(output render.Output) (objects []*object.Object, faults [
 				}
 			}
 			for _, o := range found {
-				o.Root = unshared(o.Root)
-				t.place(o.Root, t.faultSpan(o.Root.ValueSpan()), nil)
+				root := unshared(o.Root)
+				t.place(root, t.faultSpan(root.ValueSpan()), nil)
+				// Placing may have made its name unknown.
+				objects = append(objects, object.New(root))
 			}
-			objects = append(objects, found...)
 		}
 	}
 	return objects, faults, false

@@ -129,6 +129,9 @@ func (t *template) place(node *value.Node, parent source.Span, from []string) {
 	if written == nil && node.Key() != "" {
 		written = t.findValues(node, number)
 	}
+	if t.leavesOpen(node, number, from) {
+		node.Replace(value.NewUnknown(at))
+	}
 	node.Move(key, at)
 	own := node.KeySpan()
 	if written != nil && (from != nil || node.Len() == 0) {

@@ -3,7 +3,6 @@
 package kustomize
 
 import (
-	"context"
 	"path"
 	"slices"
 
@@ -154,6 +153,6 @@ func (r *Reader) plan(name string, top *layer) *build.Plan {
 	}
 	slices.Sort(plan.Files)
 	plan.Files = slices.Compact(plan.Files)
-	plan.Fill = func(ctx context.Context, unit *object.Unit) { job.fill(ctx, unit) }
+	plan.Fill = job.fill
 	return plan
 }

@@ -1,0 +1,79 @@
+package helm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Many charts are never installed with their defaults alone. This file tells what they leave to the
+// installer from what is wrong with them.
+
+var rangeAction = pattern(`^\s*\{\{-?\s*range\b`)
+
+// leavesOpen reports whether a value is empty only because the installer is to give it. Number is the
+// template's line that wrote it, and from its path in the values, if a function wrote it.
+func (t *template) leavesOpen(node *value.Node, number int, from []string) bool {
+	if t.release.Whole || !isEmpty(node) || node.Key() == "namespace" {
+		return false
+	}
+	if number > 0 && !strings.Contains(t.line(number), "{{") {
+		return node.Kind() == value.Null && rangeAction().MatchString(t.line(number+1))
+	}
+	if from == nil {
+		from = t.findValues(node, number)
+	}
+	if from == nil {
+		return false
+	}
+	if setting, given := t.setting(from); setting != nil {
+		return !given && isEmpty(setting)
+	}
+	// A key that a map of the defaults lacks, or one that is nearly a default's, is a slip.
+	for key := range t.release.root(t.release.chart.files["values.yaml"]).Fields() {
+		if key == from[0] || nearmiss.Typo(from[0], key) {
+			return false
+		}
+	}
+	return len(t.Subchart) == 0
+}
+
+func isEmpty(node *value.Node) bool {
+	return node.Kind() == value.Null || node.Kind() == value.String && node.Str() == ""
+}
+
+// environments lists the files such as values-prod.yaml, if the chart may be given one that it has not.
+func (r *release) environments() (files []string) {
+	for inside, name := range r.chart.files {
+		if !r.Whole && IsSpareValues(inside) && !strings.HasPrefix(inside, "ci/") {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+// absentArgument is how a function refuses a value that is not set.
+var absentArgument = pattern(`invalid value; expected |expected \w+; got interface \{\}`)
+
+// awaitsValues reports whether a line fails for want of a value that an installation gives.
+func (r *release) awaitsValues(line, message string) bool {
+	if !r.Whole && absentArgument().MatchString(message) {
+		return true
+	}
+	return strings.Contains(message, "nil pointer") && slices.ContainsFunc(pathsIn(line), func(path string) bool {
+		steps := strings.Split(path, ".")
+		return slices.ContainsFunc(r.environments(), func(file string) bool {
+			// A deployer gives all its charts the same globals.
+			return steps[0] == "global" || follow(r.root(file), steps) != nil
+		})
+	})
+}
+
+var emptyTag = pattern(`(?m)^[ -]*image: +[^\s"']*: *$`)
+
+// awaitsTag reports whether text may be broken only by an unquoted image that has no tag yet.
+func (r *release) awaitsTag(text string) bool {
+	return len(r.environments()) > 0 && emptyTag().MatchString(text)
+}
