@@ -77,7 +77,13 @@ func (m *Model) concerns(found finding.Finding) bool {
 	if m.Request.Covers(found.At.File()) || found.At.Origin != nil && found.At.Origin.Also != nil && m.Request.Covers(found.At.Origin.Also.At.File()) {
 		return true
 	}
-	return slices.ContainsFunc(found.Related, func(related source.Related) bool { return m.Request.Covers(related.At.File()) })
+	return slices.ContainsFunc(found.Related, func(related source.Related) bool { return m.Request.Covers(related.At.File()) }) ||
+		slices.ContainsFunc(found.Builds, m.isNamedBuild)
+}
+
+// isNamedBuild reports whether the user named a build's folder, and so asked about its bases too.
+func (m *Model) isNamedBuild(name string) bool {
+	return slices.ContainsFunc(m.Checked, func(unit *object.Unit) bool { return unit.Built && unit.Name == name && m.Request.Covers(unit.Dir) })
 }
 
 func (m *Model) suppressions(ctx context.Context) (*filter.Suppressions, error) {
