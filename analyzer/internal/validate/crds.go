@@ -64,15 +64,16 @@ func (l *library) add(crd *object.Object) {
 			return
 		}
 	}
-	l.byKind[kind] = append(copies, &definition{crd: crd, units: []*object.Unit{crd.Unit}})
+	l.byKind[kind] = append(copies, newDefinition(crd))
 }
 
-// find prefers the unit's own CRD, then one under --crds, then that of the nearest other unit.
-func (l *library) find(kind schema.GroupKind, from *object.Unit) *definition {
+// find prefers the unit's own CRD, then one under --crds, then that of the nearest other unit. Of
+// several that are equally near the largest comes first, as the likeliest to be the newest.
+func (l *library) find(kind schema.GroupKind, from *object.Unit) []*definition {
 	const own, given = 1 << 20, 1 << 19
 	candidates := l.byKind[kind]
-	if len(candidates) == 0 {
-		return nil
+	if len(candidates) < 2 {
+		return candidates
 	}
 	closeness := func(d *definition) (best int) {
 		for _, unit := range d.units {
@@ -87,10 +88,10 @@ func (l *library) find(kind schema.GroupKind, from *object.Unit) *definition {
 		}
 		return best
 	}
-	if len(candidates) == 1 {
-		return candidates[0]
-	}
-	return slices.MaxFunc(candidates, func(a, b *definition) int { return cmp.Compare(closeness(a), closeness(b)) })
+	nearest := closeness(slices.MaxFunc(candidates, func(a, b *definition) int { return cmp.Compare(closeness(a), closeness(b)) }))
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(d *definition) bool { return closeness(d) < nearest })
+	slices.SortStableFunc(candidates, func(a, b *definition) int { return cmp.Compare(b.size(), a.size()) })
+	return candidates
 }
 
 func sharedFolders(a, b string) (shared int) {

@@ -28,6 +28,15 @@ type definition struct {
 	// units are those that have this very CRD.
 	units    []*object.Unit
 	compiled sync.Map
+	// size counts its values.
+	size func() int
+}
+
+func newDefinition(crd *object.Object) *definition {
+	return &definition{crd: crd, units: []*object.Unit{crd.Unit}, size: sync.OnceValue(func() (values int) {
+		crd.Get("spec").Walk(func(*value.Node) bool { values++; return true })
+		return values
+	})}
 }
 
 // compiled is one version of a custom kind, as the server would serve it.

@@ -79,14 +79,38 @@ func (v *Validator) Check(ctx context.Context, unit *object.Unit) []finding.Find
 		if !judged {
 			return nil
 		}
-		e := &exam{object: o, version: v.version}
-		e.contain(func() error { return v.judge(ctx, e, kind) })
-		return e.findings
+		return v.examine(ctx, o, kind)
 	})
 	if err != nil {
 		return nil
 	}
 	return slices.Concat(found...)
+}
+
+// examine gives the mildest verdict of the nearest CRDs: a repository may hold one for each release or channel.
+func (v *Validator) examine(ctx context.Context, o *object.Object, kind schema.GroupVersionKind) []finding.Finding {
+	by := func(crd *definition) []finding.Finding {
+		e := &exam{object: o, version: v.version}
+		e.contain(func() error { return v.judge(ctx, e, kind, crd) })
+		return e.findings
+	}
+	crds := v.crds.find(kind.GroupKind(), o.Unit)
+	if len(crds) == 0 {
+		return by(nil)
+	}
+	mildest := by(crds[0])
+	for _, crd := range crds[1:] {
+		if len(mildest) == 0 {
+			break
+		}
+		// A CRD that lacks the version says less, but is no better a fit.
+		if served, _ := crd.served(); slices.Contains(served, kind.Version) {
+			if found := by(crd); len(found) < len(mildest) || mildest[0].Rule == UnknownKind {
+				mildest = found
+			}
+		}
+	}
+	return mildest
 }
 
 // contain keeps a failure inside Kubernetes' code to the object that caused it.
@@ -109,14 +133,14 @@ func (e *exam) contain(judge func() error) {
 	e.reportStrays()
 }
 
-func (v *Validator) judge(ctx context.Context, e *exam, kind schema.GroupVersionKind) error {
+func (v *Validator) judge(ctx context.Context, e *exam, kind schema.GroupVersionKind, crd *definition) error {
 	if api, isBuiltIn := builtIn().apis[kind]; isBuiltIn {
 		if !e.checkServed(api) {
 			return nil
 		}
 		return asServer(v.version, kind.Group, func() { e.judgeBuiltIn(ctx, kind) })
 	}
-	switch crd := v.crds.find(kind.GroupKind(), e.object.Unit); {
+	switch {
 	case inTypedState(e.object):
 	case crd != nil:
 		return v.judgeBy(ctx, e, kind, crd)
