@@ -36,8 +36,8 @@ type walker struct {
 	context int
 }
 
-// Walk lists the files below the roots. It leaves out what .gitignore, the vendored folders and
-// ignored exclude, but for the paths that the user named.
+// Walk lists the files below the roots. It leaves out vendored folders, test inputs, and what
+// .gitignore and ignored exclude, but for the paths that the user named.
 func Walk(ctx context.Context, files tree.Tree, roots, paths []string, ignored func(string) bool) (Listing, error) {
 	w := walker{ctx: ctx, tree: files, ignored: ignored, paths: paths, entered: map[string]bool{}}
 	for _, root := range roots {
@@ -88,6 +88,8 @@ func (w *walker) enter(folder string, ignores ignoreList) {
 		name := path.Join(folder, entry.Name())
 		switch {
 		case ignores.excludes(name, entry.IsDir()), w.ignored != nil && w.ignored(name):
+		case entry.IsDir() && holdsTestInputs(name) && !slices.ContainsFunc(w.paths, func(named string) bool { return tree.Within(named, name) }):
+			w.listing.Skipped = append(w.listing.Skipped, finding.Skip{File: name, Reason: "a folder of test inputs; name it to check it"})
 		case entry.IsDir():
 			if !slices.Contains(vendored, entry.Name()) {
 				w.enter(name, ignores)

@@ -1,6 +1,8 @@
 package load
 
 import (
+	"slices"
+
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 )
@@ -29,9 +31,18 @@ func plainUnits(files []*file) []*object.Unit {
 	}
 	units := make([]*object.Unit, len(order))
 	for i, folder := range order {
-		units[i] = newPlainUnit(folder, folder, members[folder])
+		if units[i] = newPlainUnit(folder, folder, members[folder]); isSnippets(units[i]) {
+			units[i].Makers = append(units[i].Makers, object.Maker{What: "the reader of these examples", At: units[i].Objects[0].Span()})
+		}
 	}
 	return units
+}
+
+// isSnippets reports whether a unit is examples with no workload, which leave the application to their reader.
+func isSnippets(unit *object.Unit) bool {
+	return len(unit.Objects) > 0 && !slices.ContainsFunc(unit.Objects, func(o *object.Object) bool {
+		return o.PodTemplate() != nil || !discover.IsExample(o.Span().File())
+	})
 }
 
 func newPlainUnit(name, folder string, files []*file) *object.Unit {

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -16,7 +17,7 @@ func (r *Reader) scriptThatWrites(absent string) string {
 				continue
 			}
 			if name, mode, err := r.Find(dir, entry.Name()); err == nil && mode.IsRegular() {
-				if text, _ := r.Text(name); writes(text, absent, dir == path.Dir(absent)) {
+				if text, _ := r.Text(name); writes(text, absent, dir == path.Dir(absent)) || embeds(text, dir, absent) {
 					return name
 				}
 			}
@@ -28,7 +29,13 @@ func (r *Reader) scriptThatWrites(absent string) string {
 }
 
 func isScriptName(name string) bool {
-	return slices.Contains([]string{".sh", ".bash", ".mk", ".ps1"}, path.Ext(name)) || slices.Contains([]string{"Makefile", "justfile", "kustomize"}, name)
+	return slices.Contains([]string{".sh", ".bash", ".mk", ".ps1", ".go"}, path.Ext(name)) || slices.Contains([]string{"Makefile", "justfile", "kustomize"}, name)
+}
+
+// embeds reports whether a Go program in the folder carries the absent file's kustomization, and names the file.
+func embeds(program, dir, absent string) bool {
+	kustomization := strings.TrimPrefix(path.Join(path.Dir(absent), fileNames[0]), dir+"/")
+	return strings.Contains(program, "//go:embed "+kustomization) && strings.Contains(program, strconv.Quote(path.Base(absent)))
 }
 
 // writtenPath follows a redirection, an output flag, or an assignment to a variable.

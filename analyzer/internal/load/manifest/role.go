@@ -24,7 +24,9 @@ var (
 	// directive is a template's mark where it opens a line or an unquoted value.
 	directive    = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?(\{\{|\{%|<%|%\{|\[\[ *[.$a-z])|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
 	yttDirective = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?#@`)
-	blockHeader  = pattern(`(:|^\s*-) +[|>][-+\d]*\s*(#.*)?$`)
+	// hiddenToken is a value that a script replaces, and that YAML would read as a comment.
+	hiddenToken = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +|- +)(#\{[\w.-]+\}|##[A-Z][A-Z0-9_]*##)`)
+	blockHeader = pattern(`(:|^\s*-) +[|>][-+\d]*\s*(#.*)?$`)
 )
 
 // isAPIVersion tells Kubernetes' versions from the dates and numbers that other formats put under that key.
@@ -59,6 +61,8 @@ func isTemplate(document parse.Document) bool {
 		return true
 	case document.Root == nil && len(document.Text) <= source.MaxDocumentBytes && opensLine(document.Text, directive()):
 		return true
+	case (strings.Contains(document.Text, " #{") || strings.Contains(document.Text, ": ##")) && opensLine(document.Text, hiddenToken()):
+		return true
 	}
 	return strings.Contains(document.Text, "#@") && opensLine(document.Text, yttDirective())
 }
@@ -74,7 +78,7 @@ func opensLine(text string, mark *regexp.Regexp) bool {
 			continue
 		}
 		blockIndent = -1
-		if strings.ContainsAny(line, "{<$@[") && mark.MatchString(line) {
+		if strings.ContainsAny(line, "{<$#[") && mark.MatchString(line) {
 			return true
 		}
 		if strings.ContainsAny(line, "|>") && blockHeader().MatchString(line) {

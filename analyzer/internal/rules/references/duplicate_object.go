@@ -3,9 +3,8 @@ package references
 import (
 	"fmt"
 	"path"
-	"slices"
-	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
@@ -18,13 +17,24 @@ var duplicateObject = rule.Rule{
 	ID: "duplicate-object", Severity: finding.Error,
 	Summary: "One object defined twice in one unit.",
 	Check: func(pass *rule.Pass) {
+		var copies [][2]*object.Object
+		shared := map[[2]string]int{}
 		for o := range pass.Objects() {
 			if earlier := earlierCopy(pass.Graph.Copies(o.Key()), o); earlier != nil {
-				reportCopy(pass, earlier, o)
+				copies = append(copies, [2]*object.Object{earlier, o})
+				shared[filesOf(earlier, o)]++
 			}
+		}
+		for _, pair := range copies {
+			reportCopy(pass, pair[0], pair[1], shared[filesOf(pair[0], pair[1])] >= sharedByBundles)
 		}
 	},
 }
+
+// sharedByBundles objects in common show two files to be whole installations, of which a reader picks one.
+const sharedByBundles = 5
+
+func filesOf(a, b *object.Object) [2]string { return [2]string{a.Span().File(), b.Span().File()} }
 
 // earlierCopy prefers a copy in the same file, where no reader chooses between them.
 func earlierCopy(copies []*object.Object, o *object.Object) *object.Object {
@@ -44,7 +54,7 @@ func earlierCopy(copies []*object.Object, o *object.Object) *object.Object {
 	return nil
 }
 
-func reportCopy(pass *rule.Pass, first, second *object.Object) {
+func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 	fault := rule.Fault{
 		Object: second, At: second.Get("metadata", "name"), Related: []source.Related{{Message: "the first definition", At: first.Span()}},
 		Message: fmt.Sprintf("%s is defined twice, so whichever is applied last silently replaces the other", second),
@@ -56,6 +66,8 @@ func reportCopy(pass *rule.Pass, first, second *object.Object) {
 	case second.Resource != nil:
 		fault.Message = fmt.Sprintf("%s is managed by two resources, %s and %s, so one fails or undoes the other", second, first.Resource.Name, second.Resource.Name)
 		fault.Help = "Rename one of the objects, or keep one resource and refer to it."
+	case pass.Unit.Built && discover.IsExample(secondFile) && !first.Get("apiVersion").Equal(second.Get("apiVersion")):
+		fault.Severity, fault.Help = finding.Note, "That is fine if each shows one version of the kind."
 	case pass.Unit.Built:
 		fault.Message = fmt.Sprintf("%s is defined twice in one build, which cannot be applied", second)
 	case path.Dir(firstFile) != path.Dir(secondFile):
@@ -64,18 +76,18 @@ func reportCopy(pass *rule.Pass, first, second *object.Object) {
 	case equal:
 		fault.Severity, fault.Help = finding.Note, "That is harmless while the copies stay equal; keep one to be safe."
 		fault.Message = fmt.Sprintf("%s is defined twice, with the same content", second)
-	case firstFile != secondFile && areAlternativeCopies(first, second):
+	case firstFile != secondFile && (inBundles || areAlternativeCopies(first, second)):
 		fault.Severity, fault.Help = finding.Note, "That is fine if the files are alternatives, of which only one is applied."
 	}
 	pass.Report(fault)
 }
 
 // areAlternativeCopies takes the signs that a reader picks one of two files: their names begin alike, a namespace
-// is still to be chosen, each StorageClass is for another platform, or the folder is one of samples.
+// is still to be chosen, each StorageClass is for another platform, or the folder is one of examples.
 func areAlternativeCopies(a, b *object.Object) bool {
 	return firstWord(a.Span().File()) == firstWord(b.Span().File()) || a.NamespaceGuessed != b.NamespaceGuessed ||
 		a.GroupKind == kinds.StorageClass && !a.Get("provisioner").Equal(b.Get("provisioner")) ||
-		slices.ContainsFunc(strings.Split(path.Dir(a.Span().File()), "/"), func(folder string) bool { return folder == "samples" || folder == "testdata" })
+		discover.IsExample(a.Span().File())
 }
 
 func firstWord(file string) string {
