@@ -171,7 +171,8 @@ func (s *Scope) isForeign(ref *Reference, namespace string) bool {
 	}
 	here := s.graph.world().inhabited()[namespace]
 	if ref.Edge.Rule == selectorRule {
-		return !here.pods
+		// The pods of other builds share a guessed namespace only by that guess.
+		return !here.pods || s.unit.Built && ref.namespaceGuessed && len(s.own().pods().all) == 0
 	}
 	// A Service that is put in a namespace with no pod, while the unit's pods run in others, is for pods installed there.
 	if ref.From.GroupKind == kinds.Service && !here.pods && !ref.namespaceGuessed && len(s.own().pods().all) > 0 {

@@ -14,7 +14,13 @@ func (s *Scope) borrow(ref *Reference) bool {
 		return false
 	}
 	world := s.graph.world()
-	if ref.take(s.nearest(ref.From, world.exact(ref))) {
+	nearest := s.nearest(ref.From, world.exact(ref))
+	if len(nearest) > 0 && s.unit.Format == object.Helm && len(s.unit.Makers) > 0 && nearest[0].Unit.Format == object.Helm {
+		// The other chart may be the absent dependency, which would get other values.
+		ref.conclude(Evidence{Reason: unknown, Candidate: nearest[0]})
+		return true
+	}
+	if ref.take(nearest) {
 		ref.borrowed = true
 		return true
 	}

@@ -52,8 +52,14 @@ func checkAttachment(pass *rule.Pass, ref *graph.Reference) {
 		}
 	}
 	gateway := ref.Targets[0]
+	severity := finding.Error
+	if gateway.Unit != pass.Unit && gateway.NamespaceGuessed {
+		// Only its name ties the Gateway to the route.
+		severity = finding.Note
+	}
 	pass.Report(rule.Fault{
-		Object: ref.From, At: best.at, Help: best.help, Related: []source.Related{gateway.Related()}, Target: gateway.Key().String(),
+		Severity: severity,
+		Object:   ref.From, At: best.at, Help: best.help, Related: []source.Related{gateway.Related()}, Target: gateway.Key().String(),
 		Message: fmt.Sprintf("%s does not accept %s, which then gets no traffic: %s", gateway, ref.From, best.why),
 	})
 }
