@@ -7,7 +7,7 @@ import (
 )
 
 // exampleWords leave out "test", which is often an environment.
-var exampleWords = []string{"example", "examples", "sample", "samples", "docs", "tests", "testdata"}
+var exampleWords = []string{"example", "examples", "sample", "samples", "docs", "tests", "e2e", "testdata"}
 
 // holdsTestInputs reports whether a folder has what a program's tests read, much of it broken on purpose.
 func holdsTestInputs(folder string) bool {

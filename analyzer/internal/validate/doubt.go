@@ -1,8 +1,10 @@
 package validate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -18,7 +20,15 @@ func (e *exam) doubtOpenValues() {
 			e.doubt(at)
 		}
 	})
+	for _, key := range []string{"name", "namespace"} {
+		if sedToken().MatchString(e.object.Get("metadata", key).Str()) {
+			e.doubt(keys("metadata", key))
+		}
+	}
 }
+
+// sedToken is a word such as APP_NAME, which in an object's name is there for a script to replace.
+var sedToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Z]{2,}(_[A-Z]{2,})+\b`) })
 
 // mayCause reports whether the error could be owed to a value that the server's code was not given
 // as it will be. An error does not say what it depends on, so this errs on the side of silence.

@@ -63,11 +63,11 @@ func MayBecome(pattern, text string) bool {
 }
 
 var blank = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\([\w.-]+\)|<[A-Za-z][\w .|/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]*%|#\{[\w.]+\}|@[A-Z][A-Z0-9_]*@|^\{[A-Z][A-Z0-9_]*\}$|^\.\.\..+\.\.\.$|PLACEHOLDER|(CHANGE|REPLACE)_?ME`)
+	return regexp.MustCompile(`\$\([\w.-]+\)|<[A-Za-z][\w .|/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]*%|#\{[\w.]+\}|@[A-Z][A-Z0-9_]*@|^\{[A-Z][A-Z0-9_]*\}$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|PLACEHOLDER|(CHANGE|REPLACE)_?ME`)
 })
 
 // IsBlank reports whether the text holds a blank for a person or a script to fill in: $(NAME),
-// <words>, __NAME__, %NAME%, #{NAME}, @NAME@, {NAME}, ...words..., PLACEHOLDER or CHANGEME. Such text
+// <words>, __NAME__, %NAME%, #{NAME}, @NAME@, $$name$$, {NAME}, ...words..., PLACEHOLDER or CHANGEME. Such text
 // is also common as plain content, so it stays a string; it only matters where it would otherwise be a fault.
 func IsBlank(text string) bool {
 	return (strings.ContainsAny(text, "$<_%#@{E") || strings.HasPrefix(text, "...")) && blank().MatchString(text)
