@@ -15,7 +15,7 @@ import (
 const (
 	// ALBPrefix starts the annotations of the AWS Load Balancer Controller.
 	ALBPrefix = "alb.ingress.kubernetes.io/"
-	// ActionPrefix, followed by a backend's name, is the annotation that defines that action.
+	// ActionPrefix and a backend's name make the annotation that defines that action.
 	ActionPrefix = ALBPrefix + "actions."
 
 	autoModeController = "eks.amazonaws.com/alb"

@@ -126,10 +126,12 @@ func (s *Scope) weigh(ref *Reference) {
 		ref.concludeVague(ref.unlikelyProduct)
 		return
 	}
-	if s.borrow(ref) {
+	deleted = reachable(ref.From, deleted)
+	// A plan removes the object from the cluster, whichever other file still describes it.
+	if planned := len(deleted) > 0 && deleted[0].Resource != nil; !planned && s.borrow(ref) {
 		return
 	}
-	evidence := s.weighAbsence(ref, reachable(ref.From, deleted), joined)
+	evidence := s.weighAbsence(ref, deleted, joined)
 	evidence.Unlisted = s.unlisted().exactOrJoined(ref)
 	ref.conclude(evidence)
 }

@@ -44,7 +44,7 @@ func (s *Scope) seekSelected(ref *Reference) {
 			unlikely = o
 			return false
 		}
-		return ref.mayReach(o)
+		return ref.mayReach(o) && !s.patchesAnother(o, labels().labels(o), matches)
 	})
 	ref.Open = vague != nil || ref.Selector.Unknown || ref.namespaceUnknown
 	switch {
@@ -61,6 +61,13 @@ func (s *Scope) seekSelected(ref *Reference) {
 		ref.unlikelyProduct = unlikely
 		ref.concludeVague(vague)
 	}
+}
+
+// patchesAnother reports whether o is a fragment that adds no label to an object of the unit which is not selected.
+func (s *Scope) patchesAnother(o *object.Object, labels *value.Node, selected []*object.Object) bool {
+	return o.Role == object.Fragment && !labels.IsSet() && slices.ContainsFunc(s.own().byKey[o.Key()], func(whole *object.Object) bool {
+		return whole.Role == object.Whole && !slices.Contains(selected, whole)
+	})
 }
 
 // namesAnotherApplication reports whether a selector asks for an application whose name is unlike that of a product.

@@ -75,6 +75,8 @@ func (f *file) readPlainState(head string, content io.Reader) bool {
 		return false
 	case tool == pulumiEvents:
 		f.skip = finding.Skip{File: f.name, Reason: "Pulumi's event log; check the output of `pulumi preview --json` or `pulumi stack export`"}
+	case tool == terraformEvents:
+		f.skip = finding.Skip{File: f.name, Reason: "the log of a Terraform command; run `terraform plan -out tfplan`, and check the output of `terraform show -json tfplan`"}
 	case f.size > source.MaxStateBytes:
 		f.refuseLargeState()
 	default:
@@ -128,11 +130,12 @@ func (f *file) readDocuments(documents []parse.Document) (taken bool) {
 		}
 		taken, document.Origin.Privacy = true, source.Private
 		unit, err := read()
-		if errors.Is(err, terraform.ErrOldState) {
+		switch {
+		case errors.Is(err, terraform.ErrOldState):
 			f.skip = finding.Skip{File: f.name, Reason: err.Error(), Loud: true}
-		} else if err != nil {
+		case err != nil:
 			f.refuse(err, !errors.Is(err, terraform.ErrBackend))
-		} else {
+		default:
 			unit.Faults = append(unit.Faults, document.Faults...)
 			f.units = append(f.units, unit)
 		}

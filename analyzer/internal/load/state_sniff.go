@@ -15,6 +15,7 @@ const (
 	pulumiTool
 	pulumiEvents
 	terraformTool
+	terraformEvents
 )
 
 // rewrite is the help for a file that is cut short or damaged.
@@ -39,6 +40,8 @@ func sniffTool(head string) stateTool {
 		return noTool
 	case has("sequence") && has("timestamp") && has("preludeEvent", "diagnosticEvent", "resourcePreEvent", "stdoutEvent", "summaryEvent", "cancelEvent", "policyLoadEvent", "progressEvent"):
 		return pulumiEvents
+	case has("@module") && has("@message") && has("terraform", "tofu"):
+		return terraformEvents
 	case has("deployment", "checkpoint", "latest", "steps", "resourcePlans") && (strings.Contains(head, `"urn:pulumi:`) || strings.Contains(head, `"magic"`)):
 		return pulumiTool
 	case has("terraform_version") && has("serial", "format_version"), has("lineage") && has("serial", "resources"),

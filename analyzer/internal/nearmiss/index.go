@@ -2,7 +2,7 @@ package nearmiss
 
 import (
 	"slices"
-	"strings"
+	"unicode"
 )
 
 // Index finds the typos of a name among many without comparing it with each. Two names that are
@@ -44,7 +44,7 @@ func forms(name string) []string {
 		return all
 	}
 	for i := range len(whole) {
-		if repeated := i > 0 && whole[i] == whole[i-1]; !repeated && !strings.Contains("0123456789", whole[i:i+1]) {
+		if repeated := i > 0 && whole[i] == whole[i-1]; !repeated && !unicode.IsDigit(rune(whole[i])) {
 			all = append(all, whole[:i]+whole[i+1:])
 		}
 	}

@@ -3,6 +3,7 @@ package parse
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -145,7 +146,7 @@ func (c *converter) scalar(node *yaml.Node) (value.Node, *stop) {
 		if decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(node.Value), "")); err == nil {
 			return value.NewString(source.Decode(string(decoded)), at), nil
 		}
-	case tagged && strings.Contains(" !!int !!float !!bool !!null ", " "+node.Tag+" "):
+	case tagged && slices.Contains([]string{"!!int", "!!float", "!!bool", "!!null"}, node.Tag):
 		return plainScalar(node.Value, at), nil
 	case node.Style == 0 && isNotFinite(node.Value):
 		return value.Node{}, c.refuse(node, "kubectl cannot send an infinite or undefined number", "Put the value in quotes.")

@@ -78,9 +78,10 @@ func TestDocuments(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	aliases := "l0: &l0 [x, x, x, x, x, x, x, x, x, x]\n"
+	var aliases strings.Builder
+	aliases.WriteString("l0: &l0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for level := 1; level < 7; level++ {
-		aliases += fmt.Sprintf("l%d: &l%[1]d [%s]\n", level, strings.Repeat(fmt.Sprintf("*l%d, ", level-1), 10))
+		fmt.Fprintf(&aliases, "l%d: &l%[1]d [%s]\n", level, strings.Repeat(fmt.Sprintf("*l%d, ", level-1), 10))
 	}
 	for name, trial := range map[string]struct{ text, want string }{
 		"YAML within":     {"b: " + nested(900), ""},
@@ -88,7 +89,7 @@ func TestLimits(t *testing.T) {
 		"deeper YAML":     {"b: " + nested(20_000), "input-limit@1"},
 		"deep JSON":       {`{"b": ` + nested(1100) + "}", "input-limit@1"},
 		"deep by aliases": {"b: &b " + nested(600) + "\nc: " + strings.Replace(nested(600), "[]", "[*b]", 1), "input-limit@2"},
-		"many aliases":    {aliases, "input-limit@6"},
+		"many aliases":    {aliases.String(), "input-limit@6"},
 		"large aliases":   {"b: &b " + strings.Repeat("x", 1<<20) + "\nc: [" + strings.Repeat("*b, ", 70) + "]", "input-limit@2"},
 	} {
 		if got := outline(trial.text); got != trial.want {

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -82,10 +83,7 @@ func eachMirrored(values, mirror *value.Node, visit func(node, mirrored *value.N
 	visit(values, mirror)
 	switch values.Kind() {
 	case value.Map:
-		mirrored := make(map[string]*value.Node, mirror.Len())
-		for key, flag := range mirror.Fields() {
-			mirrored[key] = flag
-		}
+		mirrored := maps.Collect(mirror.Fields())
 		for key, field := range values.Fields() {
 			eachMirrored(field, mirrored[key], visit)
 		}

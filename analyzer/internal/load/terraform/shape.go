@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"reflect"
 	"strings"
 	"sync"
@@ -25,9 +26,7 @@ func fieldsOf(shape reflect.Type) map[string]apiField {
 		if name != "" {
 			table[strings.ToLower(name)] = apiField{name, field.Type}
 		} else if field.Anonymous && field.Type.Kind() == reflect.Struct {
-			for key, inner := range fieldsOf(field.Type) {
-				table[key] = inner
-			}
+			maps.Copy(table, fieldsOf(field.Type))
 		}
 	}
 	fieldTables.Store(shape, table)

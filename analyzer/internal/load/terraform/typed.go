@@ -213,16 +213,16 @@ func coerceManifest(node *value.Node, shape reflect.Type) {
 
 // secretData is the union of a Secret's clear and binary values, in base64. Write-only values have unknown keys.
 func secretData(attributes *value.Node) *value.Node {
-	clear, binary := attributes.Get("data"), attributes.Get("binary_data")
-	place := cmp.Or(clear, binary, attributes)
+	plain, binary := attributes.Get("data"), attributes.Get("binary_data")
+	place := cmp.Or(plain, binary, attributes)
 	data := value.NewUnknown(place.ValueSpan())
-	if !clear.IsUnknown() && !binary.IsUnknown() && !isRevision(attributes.Get("data_wo_revision")) && !isRevision(attributes.Get("binary_data_wo_revision")) {
+	if !plain.IsUnknown() && !binary.IsUnknown() && !isRevision(attributes.Get("data_wo_revision")) && !isRevision(attributes.Get("binary_data_wo_revision")) {
 		var fields []value.Node
 		taken := map[string]bool{}
 		for key, entry := range binary.Fields() {
 			taken[key], fields = true, append(fields, *entry)
 		}
-		for key, entry := range clear.Fields() {
+		for key, entry := range plain.Fields() {
 			if !taken[key] && entry.IsSet() {
 				fields = append(fields, encoded(entry))
 			}

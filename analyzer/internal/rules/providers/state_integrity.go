@@ -2,6 +2,7 @@ package providers
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
@@ -19,8 +20,8 @@ var stateIntegrity = &rule.Rule{
 func checkStateIntegrity(pass *rule.Pass) {
 	records := pass.Unit.Stack.Records
 	position := make(map[string]int, len(records))
-	for i := len(records) - 1; i >= 0; i-- {
-		position[records[i].Resource.Address] = i
+	for i, record := range slices.Backward(records) {
+		position[record.Resource.Address] = i
 	}
 	live := make(map[string]*object.Resource, len(records))
 	for i, record := range records {

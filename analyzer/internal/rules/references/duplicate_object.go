@@ -64,7 +64,11 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 	equal := first.Root.Equal(second.Root)
 	switch {
 	case second.Resource != nil:
-		fault.Message = fmt.Sprintf("%s is managed by two resources, %s and %s, so one fails or undoes the other", second, first.Resource.Name, second.Resource.Name)
+		one, other := first.Resource.Address, second.Resource.Address
+		if pass.Unit.Format.IsPulumi() && first.Resource.Name != second.Resource.Name {
+			one, other = first.Resource.Name, second.Resource.Name
+		}
+		fault.Message = fmt.Sprintf("%s is managed by two resources, %s and %s, so one fails or undoes the other", second, one, other)
 		fault.Help = "Rename one of the objects, or keep one resource and refer to it."
 	case pass.Unit.Built && discover.IsExample(secondFile) && !first.Get("apiVersion").Equal(second.Get("apiVersion")):
 		fault.Severity, fault.Help = finding.Note, "That is fine if each shows one version of the kind."
