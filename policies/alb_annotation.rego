@@ -150,9 +150,11 @@ misplaced(ingress, annotation) := redirect_verdict(ingress, annotation) if {
 	annotation.name == "ssl-redirect"
 	ports := ingress.group.httpsPorts
 	not annotation.value in ports
+	not listeners_misspelt(ingress)
 } else := ignored(annotation, "warning", "the Ingress has no HTTPS port", add_https) if {
 	needs_https(annotation)
 	count(ingress.listeners.httpsPorts) == 0
+	not listeners_misspelt(ingress)
 } else := ignored(annotation, "warning", "security-groups decides who may connect", help) if {
 	annotation.name in {"inbound-cidrs", "security-group-prefix-lists"}
 	ingress.group.hasSecurityGroups
@@ -163,7 +165,23 @@ misplaced(ingress, annotation) := redirect_verdict(ingress, annotation) if {
 
 add_https := `Add {"HTTPS": 443} to listen-ports.`
 
-needs_https(annotation) if annotation.name in {"certificate-arn", "jwt-validation"}
+listeners_misspelt(ingress) if {
+	some name in {"listen-ports", "certificate-arn"}
+	misspelt(ingress)[name]
+}
+
+# A misspelt key stands for an annotation with no value, so that what follows from its absence gets no finding.
+misspelt(owner) := {name: {} |
+	some stray in owner.strays
+	stray.meant != ""
+	name := trim_prefix(stray.meant, "alb.ingress.kubernetes.io/")
+	not owner.annotations[name]
+}
+
+needs_https(annotation) if {
+	annotation.name in {"certificate-arn", "jwt-validation"}
+	annotation.value != []
+}
 
 needs_https(annotation) if {
 	annotation.name == "auth-type"
@@ -219,12 +237,15 @@ targets := [object.union(object.remove(backend, ["annotations"]), {"annotations"
 ] if {
 	input.annotationsKnown
 	count(input.backends) > 0
-} else := [{"annotations": input.annotations}] if {
+} else := [{"annotations": intended}] if {
 	input.annotationsKnown
 }
 
-merged(backend) := object.union(object.remove(input.annotations, object.keys(own)), own) if {
-	own := {name: annotation | some name, annotation in backend.annotations; annotation.onService}
+intended := object.union(input.annotations, misspelt(input))
+
+merged(backend) := object.union(object.remove(intended, object.keys(own)), own) if {
+	stated := {name: annotation | some name, annotation in backend.annotations; annotation.onService}
+	own := object.union(stated, misspelt(backend))
 }
 
 target_faults(target) := array.flatten([

@@ -4,11 +4,9 @@ package balancer
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -52,9 +50,7 @@ type Balancer struct {
 }
 
 // Of lists the load balancers that the units surely make, unit by unit.
-func Of(units []*object.Unit, settings *config.Settings) (all []*Balancer) {
-	// With no unit to check, this only sets up lazy indexes, and cannot fail.
-	g, _ := graph.Build(context.Background(), units, nil, settings)
+func Of(g *graph.Graph, units []*object.Unit) (all []*Balancer) {
 	cluster := ClusterName(units)
 	for _, unit := range units {
 		all = append(all, In(g.Scope(unit))...)
@@ -108,8 +104,11 @@ func (b *Balancer) Tags() map[string]string {
 	return tags
 }
 
-// Hostname is that in a member's status, or empty.
+// Hostname is that in a member's status, or empty. It would spell out a secret name or group, so is then withheld.
 func (b *Balancer) Hostname() string {
+	if slices.ContainsFunc(b.Members, func(m *Member) bool { return m.NameSetting().isSecret() || m.Setting(GroupAnnotation).isSecret() }) {
+		return ""
+	}
 	position := 0
 	if b.Behind != nil {
 		position = 1
@@ -185,9 +184,9 @@ func (b *Balancer) agreed(setting func(*Member) *Setting) (text string, set bool
 	return text, set
 }
 
-// Sets reports whether any member has the setting, whatever its value.
+// Sets reports whether any member has the setting, with any value but an empty list.
 func (b *Balancer) Sets(name string) bool {
-	return slices.ContainsFunc(b.Members, func(m *Member) bool { return m.Setting(name) != nil })
+	return slices.ContainsFunc(b.Members, func(m *Member) bool { return m.Setting(name) != nil && !m.Setting(name).IsEmpty() })
 }
 
 // HasFrontend reports whether a network load balancer stands before it.

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
@@ -63,7 +65,16 @@ type (
 	}
 )
 
-var errNotJSON = errors.New("is not valid JSON")
+// withoutJSONStrings empties the strings of a JSON document, where #{host} or <h1> is content and no blank to fill in.
+// It returns any other text as it is.
+func withoutJSONStrings(text string) string {
+	if start := strings.TrimSpace(text); !strings.HasPrefix(start, "{") && !strings.HasPrefix(start, "[") {
+		return text
+	}
+	return jsonString().ReplaceAllString(text, `""`)
+}
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
 func document[T any](text string) (any, error) { return decode[T](text) }
 
@@ -74,7 +85,7 @@ func decode[T any](text string) (decoded T, err error) {
 	case err == nil:
 		return decoded, nil
 	case !isWrongType:
-		return decoded, errNotJSON
+		return decoded, errors.New("is not valid JSON")
 	}
 	found, _, _ := strings.Cut(wrong.Value, " ")
 	where := ""

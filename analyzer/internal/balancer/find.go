@@ -139,8 +139,21 @@ func isTaken(scope *graph.Scope, service *object.Object) bool {
 	if sort == "nlb-ip" || sort == "external" && targets {
 		return true
 	}
-	return graph.ServiceType(service) == "LoadBalancer" &&
-		(sort == "external" || targets || service.Annotation(ServicePrefix+schemeAnnotation).Text() != "" || scope.ALBFlags() != nil)
+	if graph.ServiceType(service) != "LoadBalancer" {
+		return false
+	}
+	return sort == "external" ||
+		(targets || service.Annotation(ServicePrefix+schemeAnnotation).Text() != "" || scope.ALBFlags() != nil) && !isInTree(service)
+}
+
+// isInTree looks for the marks of Kubernetes' own cloud provider, which keeps the Services that are
+// older than the controller's webhook: a name of its making, or a value that only it accepts.
+func isInTree(service *object.Object) bool {
+	return service.Annotation(ServicePrefix+"internal").Str() == "0.0.0.0/0" ||
+		slices.ContainsFunc((&Member{Object: service}).Hostnames(), func(hostname string) bool {
+			address, _ := ParseAddress(hostname)
+			return isInTreeName(address.Name)
+		})
 }
 
 func ofService(scope *graph.Scope, service *object.Object) *Balancer {

@@ -35,6 +35,14 @@ func (s *Setting) Meant() string {
 // Text is the value of a setting that is plain text, and otherwise empty. It accepts nil.
 func (s *Setting) Text() string { return ValueOf[string](s) }
 
+// IsEmpty reports whether the value is a list of nothing, which is how a chart's template leaves one unset.
+func (s *Setting) IsEmpty() bool {
+	list, isList := s.Value.([]string)
+	return isList && len(list) == 0
+}
+
+func (s *Setting) isSecret() bool { return s != nil && s.Node.IsSecret() }
+
 // ValueOf is the zero T unless the setting is there, known and valid.
 func ValueOf[T any](s *Setting) (content T) {
 	if s != nil {
@@ -52,14 +60,12 @@ func newSetting(spec *Spec, name string, owner *object.Object, node *value.Node)
 	if node.Kind() != value.String || node.IsSecret() {
 		return s
 	}
-	// A blank such as #{host} or <h1> is plain content inside JSON that parses.
-	text := strings.TrimSpace(node.Str())
-	inJSON := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")
-	switch content, err := spec.read(node.Str()); {
-	case !isFinal(node) && (!inJSON || errors.Is(err, errNotJSON)):
-	case err != nil:
+	if value.IsBlank(withoutJSONStrings(node.Str())) {
+		return s
+	}
+	if content, err := spec.read(node.Str()); err != nil {
 		s.Problem = err
-	default:
+	} else {
 		s.Value = content
 	}
 	return s
@@ -190,7 +196,7 @@ func (m *Member) Listeners() Listeners {
 	}
 	certificates, created := m.Setting("certificate-arn"), m.Setting("create-acm-cert")
 	switch {
-	case certificates != nil && (certificates.Value == nil || len(ValueOf[[]string](certificates)) > 0), ValueOf[bool](created):
+	case certificates != nil && !certificates.IsEmpty(), ValueOf[bool](created):
 		return Listeners{443: HTTPS}
 	case created != nil && created.Value == nil && created.Problem == nil:
 		return nil

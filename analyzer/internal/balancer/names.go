@@ -49,7 +49,7 @@ func SplitDefaultName(name string) []string {
 	if len(parts) == 4 {
 		longest = partLength
 	}
-	if len(parts) < 3 || len(parts) > 4 || parts[0] != "k8s" || len(hash) != hashLength || strings.Trim(hash, digits+"abcdef") != "" {
+	if len(parts) < 3 || len(parts) > 4 || parts[0] != "k8s" || len(hash) != hashLength || !isHex(hash) {
 		return nil
 	}
 	parts = parts[1 : len(parts)-1]
@@ -60,6 +60,14 @@ func SplitDefaultName(name string) []string {
 	}
 	return parts
 }
+
+// isInTreeName holds for an "a" and the start of a Service's uid.
+func isInTreeName(name string) bool {
+	const length = 32
+	return len(name) == length && name[0] == 'a' && isHex(name)
+}
+
+func isHex(text string) bool { return strings.Trim(text, digits+"abcdef") == "" }
 
 func frontendName(name string) string {
 	const kept = 28

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/klint-dev/klint/analyzer/internal/balancer"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 // identifiers gives each entry a name of its own, made of its stack. spell joins the words as a language likes them.
@@ -144,4 +145,18 @@ func quoteShorthand(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }
 
-func quoteShell(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+// quoteShell spells out a word with control characters, which a terminal would obey when it shows or pastes them.
+func quoteShell(word string) string {
+	if source.Printable(word) == word {
+		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	var escaped strings.Builder
+	for _, octet := range []byte(word) {
+		if octet < ' ' || octet > '~' || octet == '\'' || octet == '\\' {
+			fmt.Fprintf(&escaped, `\%03o`, octet)
+		} else {
+			escaped.WriteByte(octet)
+		}
+	}
+	return "$'" + escaped.String() + "'"
+}

@@ -14,7 +14,7 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 	for _, file := range m.unreadFiles() {
 		warn(m.Shown(file) + " could not be read or built, and may make a load balancer: see `klint check --verbose`")
 	}
-	for _, b := range balancer.Of(m.Units, m.Request.Settings) {
+	for _, b := range balancer.Of(m.Graph, m.Units) {
 		named := slices.ContainsFunc(b.Members, func(member *balancer.Member) bool {
 			return m.Request.Covers(member.Span().File()) || member.Unit.Built && slices.Contains(m.Checked, member.Unit)
 		})
@@ -28,12 +28,19 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 			}
 		}
 	}
+	if at := slices.IndexFunc(found, m.assumesNamespace); at >= 0 {
+		warn(fmt.Sprintf("%s names no namespace, so its stack is taken to be %s: pass --namespace if it is applied to another", found[at], found[at].Stack))
+	}
 	if len(found) == 0 {
 		warn("found no load balancer of the AWS Load Balancer Controller")
 	} else if found[0].Cluster == "" {
 		warn("cluster name unknown: pass --cluster-name to get exact names and lookups that match only this cluster")
 	}
 	return found
+}
+
+func (m *Model) assumesNamespace(b *balancer.Balancer) bool {
+	return !b.Explicit && b.Members[0].NamespaceGuessed && m.Request.Settings.Namespace == ""
 }
 
 // unreadFiles lists the failed builds, and the broken or templated manifests that speak of an Ingress or a LoadBalancer.

@@ -18,6 +18,6 @@ func (m *Model) Diagram(ctx context.Context) (*diagram.Diagram, error) {
 		return nil, err
 	}
 	return diagram.Build(diagram.Input{
-		Objects: m.namedObjects(), Graph: m.Graph, Balancers: balancer.Of(m.Units, m.Request.Settings), Findings: found.findings, Shown: m.Shown,
+		Objects: m.namedObjects(), Graph: m.Graph, Balancers: balancer.Of(m.Graph, m.Units), Findings: found.findings, Shown: m.Shown,
 	}), nil
 }

@@ -196,10 +196,7 @@ func (g *group) claimsOf(m *balancer.Member) (claims []claim) {
 
 // reads is false for a value that is unknown, rejected, empty, or of no concern to this group.
 func (g *group) reads(s *balancer.Setting) bool {
-	if list, isList := s.Value.([]string); isList && len(list) == 0 {
-		return false
-	}
-	return s.Value != nil && s.Value != "" && !g.unread[s.Name] && (g.frontend || !strings.HasPrefix(s.Name, "frontend-nlb-"))
+	return s.Value != nil && s.Value != "" && !s.IsEmpty() && !g.unread[s.Name] && (g.frontend || !strings.HasPrefix(s.Name, "frontend-nlb-"))
 }
 
 // onPort is what a setting asks of one listener, or nil.

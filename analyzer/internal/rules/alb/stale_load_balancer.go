@@ -114,7 +114,8 @@ func (c *census) replaced(m mention, fitting []*balancer.Balancer) (rule.Fault, 
 
 func (c *census) hasOtherScheme(m mention, b *balancer.Balancer) bool {
 	// The scheme of an explicit group may be stated by a member that is not in the input.
-	if !b.OfIngresses() || b.StackUnknown || b.Scheme == "" || b.Explicit && !b.SchemeStated || b.Members[0].Role == object.Opaque {
+	open := b.Explicit && !b.SchemeStated && !c.pass.Settings.Complete
+	if !b.OfIngresses() || b.StackUnknown || b.Scheme == "" || open || b.Members[0].Role == object.Opaque {
 		return false
 	}
 	other := balancer.Internal
@@ -155,7 +156,7 @@ func (c *census) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fault,
 				return stale(m, fmt.Sprintf("but %s is now in %s", member, b), fmt.Sprintf("The group's stack is %q. %s", b.Stack, lookItUp), member.Object), true
 			}
 		}
-		if alike == nil && m.tagPrefix != "" && isAlike(m.stack, b) {
+		if alike == nil && m.asksForKindOf(b) && isAlike(m.stack, b) {
 			alike = b
 		}
 	}
@@ -163,6 +164,13 @@ func (c *census) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fault,
 		return rule.Fault{}, false
 	}
 	return stale(m, "which nothing in the input makes", fmt.Sprintf("Did you mean %q?", alike.Stack), alike.Members[0].Object), true
+}
+
+// asksForKindOf reports whether the mention's tag is for the kind of object that makes the load balancer.
+// An Ingress and a Service in different namespaces often share a name by chance.
+func (m mention) asksForKindOf(b *balancer.Balancer) bool {
+	kind, _, _ := strings.Cut(m.tagPrefix, ".")
+	return strings.EqualFold(kind, b.Members[0].Kind)
 }
 
 // isAlike holds for a typo, for the name in another namespace, and for the name without one.
@@ -173,9 +181,9 @@ func isAlike(stack string, b *balancer.Balancer) bool {
 	o := b.Members[0]
 	namespace, name, hasNamespace := strings.Cut(stack, "/")
 	if !hasNamespace {
-		return stack == o.Name
+		return strings.EqualFold(stack, o.Name)
 	}
-	return name == o.Name || (namespace == o.Namespace || o.NamespaceGuessed) && nearmiss.Typo(name, o.Name)
+	return strings.EqualFold(name, o.Name) || (namespace == o.Namespace || o.NamespaceGuessed) && nearmiss.Typo(name, o.Name)
 }
 
 // neighbour returns an object with a load balancer in the namespace that the mention names.
