@@ -57,11 +57,12 @@ func Build(input Input) *Diagram {
 			b.serve(made)
 		}
 	}
+	lost := b.lostProviders()
 	for _, o := range input.Objects {
 		for _, ref := range input.Graph.Scope(o.Unit).ReferencesOf(o) {
 			b.reference(ref)
 		}
-		b.provider(o)
+		b.provider(o, lost)
 	}
 	b.diagram.sort()
 	return b.diagram
@@ -103,7 +104,12 @@ func (b *builder) object(o *object.Object) *Node {
 
 func (b *builder) balancer(made *balancer.Balancer) *Node {
 	detail := strings.TrimSpace(made.Scheme + " " + made.Type + " " + made.Name())
-	return b.add(Node{Kind: LoadBalancer, Name: made.Stack, Detail: detail, Status: string(graph.External), Unit: made.Members[0].Unit.Name})
+	// The place of its first member tells it from another cluster's of the same stack.
+	first := made.Members[0]
+	return b.add(Node{
+		Kind: LoadBalancer, Name: cmp.Or(made.Stack, "(unknown group)"), Detail: detail, Status: string(graph.External),
+		Unit: first.Unit.Name, File: b.Shown(first.Span().File()), Line: first.Span().Line,
+	})
 }
 
 func (b *builder) serve(made *balancer.Balancer) {
@@ -153,36 +159,56 @@ func (b *builder) faultOf(ref *graph.Reference) *finding.Finding {
 	fields := append(ref.Keys(), ref.At, ref.Port.At, ref.Holder.Get("namespace"), ref.Holder.Get("sectionName"))
 	for i, found := range b.findings[ref.From.ID()] {
 		inField := slices.ContainsFunc(fields, func(field *value.Node) bool { return field != nil && samePlace(field.Span(), found.At) })
-		// A base's finding stands once for all the overlays that have it, and not for those that do not.
-		inUnit := found.Root == ref.From.Root || slices.Contains(found.Builds, ref.From.Unit.Name)
-		if inUnit && (inField || ref.Selector != nil && slices.Contains(selectionRules, found.Rule)) {
+		if concerns(found, ref.From) && (inField || ref.Selector != nil && slices.Contains(selectionRules, found.Rule)) {
 			return &b.findings[ref.From.ID()][i]
 		}
 	}
 	return nil
 }
 
+// concerns tells an object from its namesakes in other units. A base's finding stands once for all
+// the overlays that have it, and not for those that do not.
+func concerns(found finding.Finding, o *object.Object) bool {
+	return found.Root == o.Root || slices.Contains(found.Builds, o.Unit.Name) || len(found.Builds) == 0 && found.At.File() == o.Span().File()
+}
+
 func samePlace(a, b source.Span) bool { return a.Compare(b) == 0 }
 
 func (b *builder) findingOf(o *object.Object, rules ...string) *finding.Finding {
 	found := b.findings[o.ID()]
-	if i := slices.IndexFunc(found, func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) }); i >= 0 {
+	if i := slices.IndexFunc(found, func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) && concerns(f, o) }); i >= 0 {
 		return &found[i]
 	}
 	return nil
 }
 
-func (b *builder) provider(o *object.Object) {
+type providerKey struct {
+	unit *object.Unit
+	name string
+}
+
+// lostProviders gives each missing provider its finding, which stands on only one of the objects that need it.
+func (b *builder) lostProviders() map[providerKey]*finding.Finding {
+	lost := map[providerKey]*finding.Finding{}
+	for _, o := range b.Objects {
+		if fault := b.findingOf(o, "missing-provider"); fault != nil && o.Resource != nil {
+			lost[providerKey{o.Unit, o.Resource.Provider}] = fault
+		}
+	}
+	return lost
+}
+
+func (b *builder) provider(o *object.Object, lost map[providerKey]*finding.Finding) {
 	if o.Resource == nil || o.Resource.Provider == "" {
 		return
 	}
-	from, fault := b.object(o), b.findingOf(o, "missing-provider", "default-provider")
+	from, fault := b.object(o), b.findingOf(o, "default-provider")
 	node, status := Node{Kind: Provider, Name: o.Resource.Provider, Status: defined, Unit: from.Unit}, graph.Resolved
 	if o.Cluster != nil {
 		node.Name = cmp.Or(o.Cluster.Name, node.Name)
 	}
-	if fault != nil && fault.Rule == "missing-provider" {
-		node.Status, status = string(graph.Missing), graph.Missing
+	if missing := lost[providerKey{o.Unit, o.Resource.Provider}]; missing != nil {
+		node.Status, status, fault = string(graph.Missing), graph.Missing, missing
 	}
 	b.link(from, b.add(node), Edge{Label: "through", Status: string(status)}, fault)
 }

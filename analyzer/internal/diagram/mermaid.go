@@ -1,7 +1,6 @@
 package diagram
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -50,11 +49,37 @@ func (d *Diagram) WriteMermaid(out io.Writer) {
 			fmt.Fprintf(out, "  box%d -.-|\"through\"| %s\n", i, names[group.provider])
 		}
 	}
+	d.alignBoxes(out, boxes, names)
 	if len(broken) > 0 {
 		fmt.Fprintf(out, "  linkStyle %s stroke:#d1242f,stroke-width:3px,color:#d1242f\n", strings.Join(broken, ","))
 	}
 	fmt.Fprintln(out, "  classDef missing fill:#ffebe9,stroke:#d1242f,color:#82071e")
 	fmt.Fprintln(out, "  classDef undecidable fill:none,stroke:#888,stroke-dasharray:4")
+}
+
+// alignBoxes ties each box that no edge enters to a load balancer, with an invisible link. Mermaid would
+// otherwise put it in the load balancers' column, which doubles the width and hides their edges.
+func (d *Diagram) alignBoxes(out io.Writer, boxes []*box, names map[string]string) {
+	anchor := slices.IndexFunc(d.Nodes, func(node *Node) bool { return node.Kind == LoadBalancer })
+	if anchor < 0 {
+		return
+	}
+	boxOf, entered := map[string]*box{}, map[*box]bool{}
+	for _, group := range boxes {
+		for _, node := range group.nodes {
+			boxOf[node.ID] = group
+		}
+	}
+	for _, edge := range d.Edges {
+		if boxOf[edge.From] != boxOf[edge.To] {
+			entered[boxOf[edge.To]] = true
+		}
+	}
+	for _, group := range boxes {
+		if group.place != (place{}) && !entered[group] {
+			fmt.Fprintf(out, "  %s ~~~ %s\n", names[d.Nodes[anchor].ID], names[group.nodes[0].ID])
+		}
+	}
 }
 
 type place struct{ unit, namespace, provider string }
@@ -65,22 +90,29 @@ type box struct {
 	nodes []*Node
 }
 
+// places seats each node. The zero place, that of load balancers and providers, is outside every box.
+func (d *Diagram) places(providerOf map[string]string) map[string]place {
+	nodes, places := d.byID(), map[string]place{}
+	for _, node := range d.Nodes {
+		if node.Namespace != "" || providerOf[node.ID] != "" {
+			places[node.ID] = place{node.Unit, node.Namespace, providerOf[node.ID]}
+		}
+	}
+	for _, edge := range d.Edges {
+		// An absent target has no provider, and would get a second box for its namespace.
+		if from, to := nodes[edge.From], nodes[edge.To]; to.File == "" && to.Namespace != "" && to.Namespace == from.Namespace {
+			places[to.ID] = places[from.ID]
+		}
+	}
+	return places
+}
+
 func (d *Diagram) boxes(providerOf map[string]string) []*box {
 	var boxes []*box
 	byPlace, units := map[place]*box{}, map[string]bool{}
-	// A load balancer sits with the first that it serves, or its edges would run behind other boxes.
-	nodes, seat := d.byID(), map[string]*Node{}
-	for _, edge := range slices.Backward(d.Edges) {
-		if nodes[edge.From].Kind == LoadBalancer {
-			seat[edge.From] = nodes[edge.To]
-		}
-	}
+	places := d.places(providerOf)
 	for _, node := range d.Nodes {
-		beside := cmp.Or(seat[node.ID], node)
-		at := place{beside.Unit, beside.Namespace, providerOf[beside.ID]}
-		if at.namespace == "" && at.provider == "" {
-			at = place{}
-		}
+		at := places[node.ID]
 		if byPlace[at] == nil {
 			byPlace[at] = &box{place: at, title: at.namespace}
 			boxes = append(boxes, byPlace[at])
