@@ -87,6 +87,12 @@ verdict(annotation) := unread(input, annotation) if {
 } else := misread(annotation) if {
 	annotation.text
 	is_read(annotation)
+	not lacks_frontend(annotation)
+}
+
+lacks_frontend(annotation) if {
+	startswith(annotation.name, "frontend-nlb-")
+	not input.annotations["enable-frontend-nlb"].value
 }
 
 is_read(annotation) if {

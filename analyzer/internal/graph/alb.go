@@ -50,11 +50,13 @@ func (s *Scope) albSettings(class Class, ingress, service *object.Object) map[st
 	settings := func(targetType, from string) map[string]string {
 		return map[string]string{"targetType": targetType, "targetTypeFrom": from}
 	}
-	const annotation = ALBPrefix + "target-type"
+	annotation := func(o *object.Object) *value.Node {
+		return Meant(o.Get("metadata", "annotations"), ALBPrefix+"target-type")
+	}
 	for _, stated := range []struct {
 		node *value.Node
 		from string
-	}{{class.Params.Get("spec", "targetType"), "params"}, {service.Annotation(annotation), "service"}, {ingress.Annotation(annotation), "ingress"}} {
+	}{{class.Params.Get("spec", "targetType"), "params"}, {annotation(service), "service"}, {annotation(ingress), "ingress"}} {
 		if stated.node.IsSet() {
 			return settings(stated.node.Str(), stated.from)
 		}

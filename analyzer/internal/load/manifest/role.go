@@ -25,7 +25,7 @@ var (
 	directive    = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?(\{\{|\{%|<%|%\{|\[\[ *[.$a-z])|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
 	yttDirective = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?#@`)
 	// hiddenToken is a value that a script replaces, and that YAML would read as a comment.
-	hiddenToken = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +|- +)(#\{[\w.-]+\}|##[A-Z][A-Z0-9_]*##)`)
+	hiddenToken = pattern(`^\s*(- +)*([^\s"'#][^#"']*?: +|- +)(#\{[\w.-]+\}|##[A-Z][A-Z0-9_]*##)`)
 	blockHeader = pattern(`(:|^\s*-) +[|>][-+\d]*\s*(#.*)?$`)
 )
 

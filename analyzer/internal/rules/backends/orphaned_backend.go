@@ -30,7 +30,10 @@ var orphanedBackend = rule.Rule{
 // checkActions follows the backends that name an ALB action in an annotation, not a Service.
 func checkActions(pass *rule.Pass, ingress *object.Object) {
 	for _, name := range graph.Actions(ingress) {
-		if ingress.Annotation(graph.ActionPrefix+name.Str()) != nil || isSteeredByRollout(pass.Graph, ingress) {
+		// A typo before the action's name is alb-annotation's to report.
+		defining := graph.Meant(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name.Str())
+		if strings.HasSuffix(defining.Key(), name.Str()) && !strings.HasPrefix(defining.Key(), graph.ActionPrefix) ||
+			defining.Key() == graph.ActionPrefix+name.Str() || isSteeredByRollout(pass.Graph, ingress) {
 			continue
 		}
 		fault := rule.Fault{
