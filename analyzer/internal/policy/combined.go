@@ -52,7 +52,7 @@ func (in combinedInput) origin() (string, *object.Object) { return combinedName,
 func (in combinedInput) term() *ast.Term {
 	elements := make([]*ast.Term, len(in))
 	for i, document := range in {
-		elements[i] = combinedElement(document.Path, inputTerm(document.Object.Root))
+		elements[i] = combinedElement(document.Path, objectTerm(document.Object.Root))
 	}
 	return ast.ArrayTerm(elements...)
 }

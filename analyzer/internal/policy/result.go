@@ -30,6 +30,9 @@ func (p *policy) results(decisions []decision, answers topdown.QueryResult) ([]r
 			continue
 		}
 		for _, answer := range members(answers[ast.Var(answerVariable(i))]) {
+			if d.suffix != "" && ast.IsScalar(answer.Value) {
+				continue // A helper with a decision's name, such as warn_only or deny_reason, which conftest passes over.
+			}
 			for _, said := range members(answer) {
 				r := result{policy: p, severity: d.severity}
 				if !r.read(said) {

@@ -25,7 +25,7 @@ func (in objectInput) kind() string { return in.Kind }
 
 func (in objectInput) origin() (string, *object.Object) { return in.Span().File(), in.Object }
 
-func (in objectInput) term() *ast.Term { return inputTerm(in.Root) }
+func (in objectInput) term() *ast.Term { return objectTerm(in.Root) }
 
 func (in objectInput) locate(r result) (finding.Finding, bool) {
 	fault, known := r.fault(in.Root, r.path)

@@ -7,14 +7,27 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
+// view is how much of a value a policy gets to see.
+type view uint8
+
+const (
+	asWritten view = iota
+	// withoutSecrets keeps text that only holds a placeholder somewhere, as a script or an image with a ${TAG} does.
+	withoutSecrets
+	onlyFinal
+)
+
+// objectTerm is an object as conftest's policies expect it.
+func objectTerm(node *value.Node) *ast.Term { return ast.NewTerm(convert(node, withoutSecrets)) }
+
 // inputTerm is a value as a policy may see it: without its secrets, and without text that is not final.
-func inputTerm(node *value.Node) *ast.Term { return ast.NewTerm(convert(node, true)) }
+func inputTerm(node *value.Node) *ast.Term { return ast.NewTerm(convert(node, onlyFinal)) }
 
 // literalTerm is a value as it was written, for the user's own data.
-func literalTerm(node *value.Node) *ast.Term { return ast.NewTerm(convert(node, false)) }
+func literalTerm(node *value.Node) *ast.Term { return ast.NewTerm(convert(node, asWritten)) }
 
 // convert costs as much as a small policy does, so it allocates the terms of a map or a list at once.
-func convert(node *value.Node, masked bool) ast.Value {
+func convert(node *value.Node, seen view) ast.Value {
 	const usualFields = 8
 	switch kind := node.Kind(); {
 	case !node.IsSet():
@@ -23,19 +36,19 @@ func convert(node *value.Node, masked bool) ast.Value {
 		terms, fields := make([][2]ast.Term, node.Len()), make([][2]*ast.Term, 0, usualFields)
 		for key, field := range node.Fields() {
 			pair := &terms[len(fields)]
-			pair[0].Value, pair[1].Value = ast.String(key), convert(field, masked)
+			pair[0].Value, pair[1].Value = ast.String(key), convert(field, seen)
 			fields = append(fields, ast.Item(&pair[0], &pair[1]))
 		}
 		return ast.NewObject(fields...)
 	case kind == value.List:
 		terms, items := make([]ast.Term, node.Len()), make([]*ast.Term, node.Len())
 		for i := range items {
-			terms[i].Value, items[i] = convert(node.Index(i), masked), &terms[i]
+			terms[i].Value, items[i] = convert(node.Index(i), seen), &terms[i]
 		}
 		return ast.NewArray(items...)
-	case masked && kind == value.Unknown:
+	case seen.hidesAsUnknown(node):
 		return ast.String(value.UnknownText)
-	case masked && node.IsSecret():
+	case seen != asWritten && node.IsSecret():
 		return ast.String(source.Mask)
 	case kind == value.Bool:
 		return ast.Boolean(node.IsTrue())
@@ -43,6 +56,10 @@ func convert(node *value.Node, masked bool) ast.Value {
 		return ast.Number(node.Canonical())
 	}
 	return ast.String(node.Text())
+}
+
+func (v view) hidesAsUnknown(node *value.Node) bool {
+	return node.IsUnknown() && (v == onlyFinal || v == withoutSecrets && (node.Text() == "" || value.IsPlaceholder(node.Text())))
 }
 
 func item(key string, content *ast.Term) [2]*ast.Term {

@@ -13,6 +13,12 @@ func HasPlaceholder(text string) bool {
 	return start >= 0
 }
 
+// IsPlaceholder reports whether the text is one placeholder and no more.
+func IsPlaceholder(text string) bool {
+	start, end := findPlaceholder(text)
+	return start == 0 && end == len(text)
+}
+
 // findPlaceholder returns the bounds of the first placeholder, or -1.
 func findPlaceholder(text string) (start, end int) {
 	if strings.HasPrefix(text, "ENC[") {
