@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -55,6 +56,9 @@ func decode(file, root, text string) (*Settings, error) {
 	documents := parse.Documents(d.file, text)
 	for _, document := range documents {
 		for _, fault := range document.Faults {
+			if fault.Rule == finding.DuplicateKey && fault.Target != "" {
+				fault.Message = fmt.Sprintf("the key %q is given twice", fault.Target)
+			}
 			d.fail(fault.At, "%s", fault.Message)
 		}
 	}
