@@ -57,13 +57,13 @@ func dropRepeats(fields []value.Node, faults *[]finding.Finding) []value.Node {
 func duplicateFault(first, second *value.Node) finding.Finding {
 	fault := finding.Finding{
 		Rule: finding.DuplicateKey, Severity: finding.Error, At: second.KeySpan(), Target: second.Key(),
-		Message: fmt.Sprintf("the key %q is given twice, so its first value is silently lost", second.Key()),
+		Message: fmt.Sprintf("the key %q is given twice, so its first value is silently lost", second.ShownKey()),
 		Help:    "Merge the two values under one key, or remove one.",
 		Related: []source.Related{{Message: "the first one", At: first.KeySpan()}},
 	}
 	if first.Equal(second) {
 		fault.Severity, fault.Help = finding.Warning, "Remove one of them."
-		fault.Message = fmt.Sprintf("the key %q is given twice with the same value, which Kustomize refuses", second.Key())
+		fault.Message = fmt.Sprintf("the key %q is given twice with the same value, which Kustomize refuses", second.ShownKey())
 	}
 	return fault
 }

@@ -33,6 +33,11 @@ var (
 	})
 )
 
+// SetsCredential reports whether the text gives a value to a name such as password or token.
+func SetsCredential(text string) bool {
+	return strings.ContainsAny(text, ":=") && credentialKey().MatchString(text)
+}
+
 // Quote cuts the span's surroundings out of its line, and masks what may be secret.
 func Quote(line string, at Span) Excerpt {
 	line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), ByteOrderMark)
@@ -43,7 +48,7 @@ func Quote(line string, at Span) Excerpt {
 	if at.Secret || at.Origin.Privacy == Hidden {
 		marked = Mask
 	}
-	if at.Secret || at.Origin.Privacy != Public || credentialKey().MatchString(before+marked+after) {
+	if at.Secret || at.Origin.Privacy != Public || SetsCredential(before+marked+after) {
 		before = onlyKey(before)
 		if after = strings.TrimSpace(after); after != "" && after != ":" && after != "," {
 			after = " " + ellipsis

@@ -23,7 +23,7 @@ func (n *Node) PathTo(target *Node) Path {
 			exact.WriteString("[" + strconv.Itoa(i) + "]")
 			stable.WriteString("[" + child.itemName() + "]")
 		} else {
-			step := keyStep(child.key)
+			step := keyStep(child.ShownKey())
 			exact.WriteString(step)
 			stable.WriteString(step)
 		}

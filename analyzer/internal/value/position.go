@@ -35,7 +35,7 @@ func (n *Node) KeySpan() source.Span {
 	if n == nil || n.keyLine == 0 {
 		return n.ValueSpan()
 	}
-	return source.Span{Origin: n.origin, Line: int(n.keyLine), Column: int(n.keyColumn), Width: int(n.keyWidth)}
+	return source.Span{Origin: n.origin, Line: int(n.keyLine), Column: int(n.keyColumn), Width: int(n.keyWidth), Secret: n.keyHoldsSecret()}
 }
 
 // Origin is the document that the value was read from.
