@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -42,7 +43,8 @@ func (e *exam) judgeBuiltIn(ctx context.Context, kind schema.GroupVersionKind) {
 	if err != nil {
 		return // An old alpha or beta API, whose types the libraries no longer have.
 	}
-	e.shape = e.decode(e.object.Root, typed)
+	e.shape = planFor(reflect.TypeOf(typed))
+	e.decode(e.object.Root, typed)
 	if e.object.Role == object.Fragment {
 		return
 	}
@@ -129,6 +131,10 @@ func (e *exam) admit(obj runtime.Object) field.ErrorList {
 		_, errs := podsecurity.PolicyToEvaluate(obj.Labels, podsecurity.Policy{})
 		return errs
 	case *core.Pod:
+		if _, isMirror := obj.Annotations[core.MirrorPodAnnotationKey]; !isMirror && obj.Spec.ServiceAccountName == "" {
+			// The ServiceAccount admission plugin does this, and a projected token needs it.
+			obj.Spec.ServiceAccountName, obj.Spec.DeprecatedServiceAccount = "default", "default"
+		}
 		if e.wasStored() {
 			obj.Spec.EphemeralContainers = nil // They are added to a running pod.
 		}

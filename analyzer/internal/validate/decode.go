@@ -21,13 +21,11 @@ type decoder struct {
 }
 
 // decode reads the node, which lies at the keys, into what the pointer points at.
-func (e *exam) decode(node *value.Node, pointer any, at ...string) *plan {
+func (e *exam) decode(node *value.Node, pointer any, at ...string) {
 	const usualDepth = 12
 	target := reflect.ValueOf(pointer).Elem()
-	p := planFor(target.Type())
 	d := decoder{exam: e, at: append(make(path, 0, usualDepth), keys(at...)...)}
-	d.value(node, p, target)
-	return p
+	d.value(node, planFor(target.Type()), target)
 }
 
 func (d *decoder) value(node *value.Node, p *plan, target reflect.Value) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -39,6 +40,10 @@ func (e *exam) follows(r, other *refusal) bool {
 // isOnCopyOf is for a default that the server made from a faulty value: a targetPort from its
 // port, a name from generateName, a Job's labels from its name.
 func (r *refusal) isOnCopyOf(other *refusal) bool {
+	if r.absent && r.isOnQuantity() {
+		// A request defaults to its limit, and a LimitRange's defaults to its bounds.
+		return other.isOnScalar() && other.at.name() == r.at.name() && slices.Equal(r.at.parent().parent(), other.at.parent().parent())
+	}
 	if r.isOnScalar() || r.onKey || r.Type == field.ErrorTypeRequired || r.scope != nil || r.badText() == "" {
 		return false
 	}
@@ -48,6 +53,11 @@ func (r *refusal) isOnCopyOf(other *refusal) bool {
 		return sibling && (other.Type == field.ErrorTypeRequired || other.at.name() == "port")
 	}
 	return other.isOnScalar() && (sibling || other.badText() != "" && strings.HasPrefix(r.badText(), other.badText()))
+}
+
+func (r *refusal) isOnQuantity() bool {
+	_, is := r.BadValue.(resource.Quantity)
+	return is
 }
 
 func (r *refusal) mentions(other path) bool {

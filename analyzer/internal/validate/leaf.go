@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -111,7 +112,8 @@ func readLeaf(node *value.Node, p *plan, target reflect.Value) want {
 func readQuantity(node *value.Node, target *resource.Quantity) want {
 	// The parser would work out every digit of 1e-999999999.
 	const longest, largestExponent = 1000, 1000
-	text := strings.TrimSpace(node.Canonical())
+	// The server trims the JSON text, in which a line break or a tab is an escape and so stays.
+	text := strings.TrimFunc(node.Canonical(), func(r rune) bool { return r >= ' ' && unicode.IsSpace(r) })
 	if at := strings.LastIndexAny(text, "eE"); at >= 0 {
 		if exponent, _ := strconv.Atoi(text[at+1:]); exponent > largestExponent || exponent < -largestExponent {
 			return wantQuantity

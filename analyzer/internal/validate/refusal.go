@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -55,7 +56,7 @@ func (e *exam) refuse(errs field.ErrorList) {
 		if fault.Message, fault.Help = e.word(r); !r.isOnScalar() {
 			fault.Target = r.at.name() + " " + r.Type.String() + " " + e.scrub(r.Detail, r.node)
 		}
-		e.report(InvalidField, fault)
+		e.reportValue(r.at, fault)
 	}
 }
 
@@ -76,7 +77,7 @@ func (r *refusal) repeats(other *refusal) bool {
 
 func (e *exam) place(err *field.Error) *refusal {
 	r := &refusal{Error: err}
-	r.moveTo(e.asWritten(parsePath(err.Field, e.object.Root)), e.object.Root)
+	r.moveTo(e.asWritten(parsePath(e.fieldOf(err), e.object.Root)), e.object.Root)
 	if !e.isCustom() || r.at.passes("metadata") {
 		r.narrow(e)
 	}
@@ -89,42 +90,6 @@ func (r *refusal) moveTo(at path, root *value.Node) {
 	if r.gap = at[:min(steps+1, len(at))]; !node.IsSet() {
 		r.gap = at[:steps]
 	}
-}
-
-// asWritten turns a path in the server's internal types into one in the manifest, where they differ.
-func (e *exam) asWritten(at path) path {
-	root := e.object.Root
-	if at.exists(root) {
-		return at
-	}
-	for i, s := range at {
-		before, after := at[:i], at[i+1:]
-		var moved path
-		switch s.key {
-		case "labels", "annotations":
-			moved = slices.Concat(before.child("metadata", s.key), after)
-		case "securityContext", "persistentVolumeSource", "volumeSource":
-			moved = slices.Concat(before, after)
-		case "data":
-			moved = slices.Concat(before.child("stringData"), after)
-		case "metrics":
-			moved = before.child("targetCPUUtilizationPercentage")
-		case "serviceAccountName":
-			moved = before.child("serviceAccount")
-		case "clusterIPs":
-			moved = before.child("clusterIP")
-		case "validation", "subresources", "additionalPrinterColumns", "selectableFields":
-			// Inside the server, a CRD whose versions agree keeps these once for all.
-			moved = append(before.child("versions"), step{item: true}, step{key: strings.Replace(s.key, "validation", "schema", 1)})
-			if moved.exists(root) {
-				return e.asWritten(slices.Concat(moved, after))
-			}
-		}
-		if len(moved) > i && moved.exists(root) {
-			return moved
-		}
-	}
-	return at
 }
 
 // narrow goes down to the value or key that the error quotes, since many errors name only the map
@@ -186,6 +151,7 @@ func (r *refusal) badText() string {
 
 func (e *exam) wrongType(at path, node *value.Node, wanted want) {
 	e.doubt(at)
-	message, help := wordType(node, wanted)
-	e.report(InvalidField, rule.Fault{At: node, Message: fmt.Sprintf("%s: %s %s", e.object, at.short(), message), Help: help})
+	message, help := wordType(node, e.shown(at, node), wanted)
+	help = cmp.Or(e.otherShape(at, node, wanted), help)
+	e.reportValue(at, rule.Fault{At: node, Message: fmt.Sprintf("%s: %s %s", e.object, at.short(), message), Help: help})
 }

@@ -2,11 +2,14 @@ package validate
 
 import (
 	"encoding/base64"
+	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -29,6 +32,40 @@ func (e *exam) scrub(text string, faulty *value.Node) string {
 		}
 	}
 	return text
+}
+
+// isCredential is for a value outside any Secret that is plainly a password: that of a variable
+// with such a name, or a URL that holds one.
+func (e *exam) isCredential(at path, node *value.Node) bool {
+	text := node.Text()
+	if address, err := url.Parse(text); err == nil {
+		if _, has := address.User.Password(); has {
+			return true
+		}
+	}
+	if holder, _ := at.parent().follow(e.object.Root); at.name() == "value" && text != "" {
+		text = holder.Get("name").Str() + "=" + text
+	}
+	return at.passes("env") && source.SetsCredential(text)
+}
+
+// shown is a scalar as a message quotes it.
+func (e *exam) shown(at path, node *value.Node) string {
+	switch {
+	case e.isCredential(at, node):
+		return source.Mask
+	case node.Kind() == value.String:
+		return fmt.Sprintf("%q", node)
+	}
+	return fmt.Sprintf("%s", node)
+}
+
+// reportValue reports an invalid field, and keeps a credential out of its excerpt.
+func (e *exam) reportValue(at path, fault rule.Fault) {
+	next := len(e.findings)
+	if e.report(InvalidField, fault); next < len(e.findings) && !fault.OnKey && e.isCredential(at, fault.At) {
+		e.findings[next].At.Secret = true
+	}
 }
 
 // secretsIn lists every form in which a message may hold a secret, longest first.

@@ -3,9 +3,9 @@ package validate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -26,27 +26,33 @@ func clip(text string, length int) string {
 
 func quote(text string) string { return strconv.Quote(clip(text, longestQuote)) }
 
-// shown is a scalar as a message quotes it.
-func shown(node *value.Node) string {
-	if node.Kind() == value.String {
-		return fmt.Sprintf("%q", node)
-	}
-	return fmt.Sprintf("%s", node)
-}
-
 // word says what the server's error says, for a person.
 func (e *exam) word(r *refusal) (message, help string) {
 	subject := cmp.Or(r.at.short(), "the object")
 	switch {
 	case r.onKey:
-		subject = fmt.Sprintf("the key %s of %s", quote(r.node.Key()), r.at.parent().short())
+		subject = fmt.Sprintf("the key %s of %s", quote(r.node.ShownKey()), r.at.parent().short())
 	case r.isOnScalar() && r.node.IsSet():
-		subject += " " + shown(r.node)
+		subject += " " + e.shown(r.at, r.node)
 	}
 	if message, help = e.wordRelation(r, subject); message == "" {
 		message, help = e.wordError(r, subject)
 	}
+	if r.onKey {
+		help = cmp.Or(keyHelp(r), help)
+	}
 	return fmt.Sprintf("%s: %s", e.object, message), help
+}
+
+func keyHelp(r *refusal) string {
+	key := r.node.Key()
+	if !r.node.IsSet() && strings.Contains(key, ":") {
+		return spaceAfterColon
+	}
+	if nearest, ok := nearmiss.Nearest(key, standardResources); ok && nearmiss.Typo(key, nearest) && r.at.passes("requests", "limits", "hard") {
+		return fmt.Sprintf("Did you mean %q?", nearest)
+	}
+	return ""
 }
 
 // wordRelation is for the common faults whose message does not name the other party.
@@ -62,6 +68,10 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 		default:
 			return fmt.Sprintf("the selector asks for the label %s to be %q, but the pod template has %q", quote(wanted.Key()), wanted, found), help
 		}
+	case r.Detail == "`selector` not auto-generated":
+		return subject + " is set by the server in a Job", "Remove it, or set manualSelector: true."
+	case r.isAlternatives():
+		return e.wordAlternatives(r, subject)
 	case r.Type == field.ErrorTypeNotFound && r.at.passes("volumeMounts", "volumeDevices"):
 		help = "Add a volume of that name to the pod, or remove the mount."
 		if nearest, ok := nearmiss.Nearest(r.node.Str(), e.volumeNames()); ok && !r.node.IsSecret() {
@@ -81,8 +91,9 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 	return "", ""
 }
 
+const change = "Change it: the API server refuses the object as it is."
+
 func (e *exam) wordError(r *refusal, subject string) (message, help string) {
-	const change = "Change it: the API server refuses the object as it is."
 	detail, example := plainDetail(e.scrub(r.Detail, r.node))
 	detail = clip(detail, longestDetail)
 	with := func(verdict string) string {
@@ -90,16 +101,7 @@ func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 	}
 	switch r.Type {
 	case field.ErrorTypeRequired:
-		if !r.absent && r.node.Kind() == value.Map {
-			return with("is incomplete"), "Add what it lacks."
-		}
-		if !r.absent && r.node.Text() != "" && r.node.IsSet() {
-			return with("is not valid"), change
-		}
-		if len(r.gap) < len(r.at) {
-			return r.gap.short() + " is required", fmt.Sprintf("Add it, with at least %s.", r.at)
-		}
-		return with("is required"), fmt.Sprintf("Set %s.", r.at)
+		return wordRequired(r, with)
 	case field.ErrorTypeNotSupported:
 		return e.wordChoices(r, subject)
 	case field.ErrorTypeDuplicate:
@@ -107,6 +109,9 @@ func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 	case field.ErrorTypeNotFound:
 		return with("names something that the object does not define"), "Correct the name, or define it."
 	case field.ErrorTypeForbidden:
+		if r.absent && strings.HasPrefix(detail, "must specify") {
+			return wordRequired(r, with)
+		}
 		return with("is not allowed"), "Remove it, or change what rules it out."
 	case field.ErrorTypeInternal:
 		return with("could not be validated"), change
@@ -116,15 +121,51 @@ func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 	if r.scope != nil {
 		return with("fails a rule of its CRD"), help
 	}
-	if bad := r.badText(); r.isUnset() && (bad == "" || bad == "0") && len(r.at) > 0 {
+	if bad := r.badText(); r.isUnset() && (bad == "" || bad == "0") && len(r.at) > 0 && !r.isOnQuantity() {
 		return with("is required"), fmt.Sprintf("Set %s.", r.at)
 	}
-	for _, verb := range []string{"must ", "may ", "cannot ", "can't ", "should ", "is "} {
+	for _, verb := range []string{"must ", "may ", "cannot ", "can't ", "should ", "is ", "does not compile"} {
 		if strings.HasPrefix(detail, verb) {
 			return subject + " " + detail, help
 		}
 	}
 	return with("is not valid"), help
+}
+
+func wordRequired(r *refusal, with func(verdict string) string) (message, help string) {
+	switch {
+	case !r.absent && r.node.Kind() == value.Map:
+		return with("is incomplete"), "Add what it lacks."
+	case !r.isUnset() && r.node.Text() != "":
+		return with("is not valid"), change
+	case !r.isUnset():
+		return with("must not be empty"), "Give it a value."
+	case len(r.gap) < len(r.at) && !slices.Contains([]string{"annotations", "labels", "data"}, r.gap.name()):
+		return r.gap.short() + " is required", fmt.Sprintf("Add it, with at least %s.", r.at)
+	}
+	return with("is required"), fmt.Sprintf("Set %s.", r.at)
+}
+
+// wordAlternatives names the fields of a oneOf or anyOf whose forms each require one.
+func (e *exam) wordAlternatives(r *refusal, subject string) (message, help string) {
+	s, isSchema := shapeAt(e.shape, r.at).(schemaShape)
+	if !isSchema || s.ValueValidation == nil {
+		return "", ""
+	}
+	forms, count := s.ValueValidation.OneOf, "exactly"
+	if strings.Contains(r.Detail, "at least one schema") {
+		forms, count = s.ValueValidation.AnyOf, "at least"
+	} else if !strings.Contains(r.Detail, "only one schema") {
+		return "", ""
+	}
+	var names []string
+	for _, form := range forms {
+		if len(form.Required) != 1 || len(form.Properties) > 0 || slices.Contains(names, form.Required[0]) {
+			return "", ""
+		}
+		names = append(names, form.Required[0])
+	}
+	return fmt.Sprintf("%s must have %s one of %s", subject, count, clip(strings.Join(names, ", "), longestDetail)), change
 }
 
 func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
@@ -138,6 +179,9 @@ func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
 	choices := strings.Split(strings.Trim(listed, `"`), `", "`)
 	if r.node.Kind() == value.Map && !r.absent {
 		return subject + " takes only " + clip(listed, longestDetail), "Set that, and nothing else."
+	}
+	if r.isOnScalar() && slices.Contains(choices, r.node.Str()) {
+		return fmt.Sprintf("%s needs a feature gate that is off in Kubernetes %s", subject, e.version), "Use another value, unless the cluster turns that gate on."
 	}
 	if len(choices) == 1 {
 		return subject + " must be " + clip(listed, longestDetail), "Set it to that."
@@ -156,6 +200,7 @@ var plainWords = [...]struct{ mark, words string }{
 	{"RFC 1123 label must", "must be lower-case letters, digits and '-', with a letter or digit at each end"},
 	{"DNS-1035 label must", "must be lower-case letters, digits and '-', start with a letter and not end in '-'"},
 	{"a valid label must be", "must be letters, digits, '-', '_' and '.', with a letter or digit at each end"},
+	{"name part must consist of", "must be letters, digits, '-', '_' and '.', with a letter or digit at each end, after an optional prefix and '/'"},
 	{"a valid config key must", "must be letters, digits, '-', '_' and '.'"},
 	{"must validate one and only one schema", "must have exactly one of the forms that its CRD allows"},
 	{"must validate at least one schema", "must have one of the forms that its CRD allows"},
@@ -167,6 +212,13 @@ var plainWords = [...]struct{ mark, words string }{
 func plainDetail(detail string) (words, help string) {
 	if cause, rule, found := strings.Cut(detail, " evaluating rule: "); found {
 		detail = rule + " (" + cause + ")"
+	}
+	detail = strings.TrimPrefix(detail, "failed rule: ")
+	if _, rest, found := strings.Cut(detail, "compilation failed: ERROR: <input>:"); found {
+		// CEL goes on to draw the expression, with a caret under the fault.
+		first, _, _ := strings.Cut(rest, "\n")
+		place, cause, _ := strings.Cut(first, ": ")
+		return "does not compile, at " + place + ": " + strings.TrimSuffix(cause, " (in container '')"), ""
 	}
 	if _, rest, found := strings.Cut(detail, "in body "); found {
 		detail = strings.Replace(rest, "should ", "must ", 1)
@@ -185,13 +237,15 @@ func plainDetail(detail string) (words, help string) {
 			return plain.words, help
 		}
 	}
-	return strings.TrimRight(strings.Join(strings.FieldsFunc(detail, unicode.IsSpace), " "), "."), help
+	if words = strings.Join(strings.Fields(detail), " "); strings.HasSuffix(words, " .") {
+		return strings.TrimSuffix(words, ".") + "'.'", help
+	}
+	return strings.TrimRight(words, "."), help
 }
 
 // wordType completes a sentence that starts with the name of a field.
-func wordType(node *value.Node, wanted want) (message, help string) {
+func wordType(node *value.Node, is string, wanted want) (message, help string) {
 	kind := node.Kind()
-	is := shown(node)
 	switch {
 	case kind == value.Null:
 		is = "empty"

@@ -1,0 +1,80 @@
+package validate
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+)
+
+func homeHelp(home path) string {
+	if len(home) == 0 {
+		return "It belongs at the top level: check its indentation."
+	}
+	return fmt.Sprintf("It belongs under %s: check its indentation.", home)
+}
+
+// homeOf searches outward from a map for the nearest one that has the key. It prefers maps that
+// the object has, and enters others only a little way, or a pod would have a home for any word.
+// A map that has the key already is the last resort.
+func (e *exam) homeOf(key string, from path) (home path, taken bool) {
+	const farthest = 6
+	type place struct {
+		at   path
+		cost int
+	}
+	queue, seen := []place{{from, 0}}, map[string]bool{from.String(): true}
+	visit := func(at path, cost int) {
+		if name := at.String(); cost <= farthest && !seen[name] && !at.passes("status") {
+			seen[name] = true
+			queue = append(queue, place{at, cost})
+		}
+	}
+	for len(queue) > 0 {
+		slices.SortStableFunc(queue, func(a, b place) int { return a.cost - b.cost })
+		here := queue[0]
+		queue = queue[1:]
+		if shapeAt(e.shape, here.at) == nil {
+			continue
+		}
+		switch free := !here.at.child(key).exists(e.object.Root); {
+		case !slices.Contains(e.fieldsAt(here.at), key):
+		case free && (!taken || here.at.exists(e.object.Root)):
+			return append(path{}, here.at...), false
+		case !free && !taken:
+			home, taken = here.at, true
+		}
+		up := here.at.parent()
+		if len(here.at) > 0 && here.at[len(up)].item {
+			up = up.parent()
+		}
+		visit(up, here.cost+1)
+		isBeside := len(here.at) == len(from)-1 && here.at.holds(from)
+		for at, cost := range e.waysDown(here.at, isBeside) {
+			visit(at, here.cost+cost)
+		}
+	}
+	return home, taken
+}
+
+// waysDown yields the fields of a map, and the cost of entering each. Beside the misplaced key's map, an
+// absent field is another choice, as one type of volume is beside another, and is not entered.
+func (e *exam) waysDown(from path, isBeside bool) iter.Seq2[path, int] {
+	const presentCost, absentCost = 1, 3
+	return func(yield func(path, int) bool) {
+		for _, name := range e.fieldsAt(from) {
+			at, cost := from.child(name), presentCost
+			// A map counts as present once another key was sent there.
+			if !at.exists(e.object.Root) && !slices.ContainsFunc(e.doubts, at.holds) {
+				if cost = absentCost; isBeside && name != "metadata" && name != "spec" {
+					continue
+				}
+			}
+			if below := shapeAt(e.shape, at); below != nil && below.isList() {
+				at = append(at, step{item: true})
+			}
+			if !yield(at, cost) {
+				return
+			}
+		}
+	}
+}
