@@ -108,13 +108,13 @@ func (e *exam) replacement(removed, best kinds.API, replaced bool) string {
 	case isTyped(e.object):
 		return fmt.Sprintf("Use the resource type for %s, whose name ends in that version.", best.APIVersion)
 	}
-	help := fmt.Sprintf("Use %s.", best.APIVersion)
+	help := []string{fmt.Sprintf("Use %s.", best.APIVersion)}
 	for _, migration := range migrations {
 		if slices.Contains(strings.Fields(migration.kinds), removed.Kind) {
-			help += migration.advice
+			help = append(help, migration.advice)
 		}
 	}
-	return help
+	return strings.Join(help, "")
 }
 
 // noSuchAPI blames the apiVersion if the kind exists elsewhere, and otherwise the kind.

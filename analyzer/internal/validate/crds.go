@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -92,6 +93,13 @@ func (l *library) find(kind schema.GroupKind, from *object.Unit) []*definition {
 	candidates = slices.DeleteFunc(slices.Clone(candidates), func(d *definition) bool { return closeness(d) < nearest })
 	slices.SortStableFunc(candidates, func(a, b *definition) int { return cmp.Compare(b.size(), a.size()) })
 	return candidates
+}
+
+// comesWithAnotherExample reports whether the one copy of a CRD lies in a file that installs its operator for an example in another folder.
+func (d *definition) comesWithAnotherExample(o *object.Object) bool {
+	file := d.crd.Span().File()
+	return len(d.units) == 1 && !d.crd.Unit.Built && discover.IsExample(file) && !tree.Within(o.Span().File(), file[:strings.LastIndex(file, "/")]) &&
+		slices.ContainsFunc(d.crd.Unit.Objects, func(beside *object.Object) bool { return beside.Span().File() == file && beside.PodTemplate() != nil })
 }
 
 func sharedFolders(a, b string) (shared int) {

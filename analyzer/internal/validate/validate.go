@@ -92,6 +92,12 @@ func (v *Validator) examine(ctx context.Context, o *object.Object, kind schema.G
 	by := func(crd *definition) []finding.Finding {
 		e := &exam{object: o, version: v.version}
 		e.contain(func() error { return v.judge(ctx, e, kind, crd) })
+		if crd != nil && len(e.findings) > 0 && crd.comesWithAnotherExample(o) {
+			for i := range e.findings {
+				e.findings[i].Severity = finding.Note
+				e.findings[i].Help += " The CRD is that of another example, so it may be of another release."
+			}
+		}
 		return e.findings
 	}
 	crds := v.crds.find(kind.GroupKind(), o.Unit)

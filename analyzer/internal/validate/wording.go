@@ -280,7 +280,7 @@ func quantityHelp(node *value.Node) string {
 	unit := strings.TrimLeft(node.Str(), "0123456789.")
 	number := strings.TrimSuffix(node.Str(), unit)
 	unit = strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(unit)), "B"), "I")
-	if number == "" || len(number) > longestQuote || len(unit) != 1 || !strings.Contains("KMGTP", unit) || node.IsSecret() {
+	if number == "" || len(number) > longestQuote || len(unit) != 1 || !strings.ContainsAny(unit, "KMGTP") || node.IsSecret() {
 		return general
 	}
 	return fmt.Sprintf("Did you mean %s%si? %s", number, unit, general)

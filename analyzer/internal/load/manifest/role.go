@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -103,5 +104,14 @@ func isToolConfig(o *object.Object) bool {
 		return true
 	}
 	// The scheduler's old policy file has the version v1.
-	return (!o.BuiltIn() || o.Kind == "Policy") && o.Get("metadata") == nil
+	return (!o.BuiltIn() || o.Kind == "Policy") && o.Get("metadata") == nil && !hasMisplacedMetadata(o.Root)
+}
+
+func hasMisplacedMetadata(root *value.Node) bool {
+	for key, field := range root.Fields() {
+		if field.Get("name") != nil && nearmiss.Typo(key, "metadata") || field.Get("metadata", "name") != nil {
+			return true
+		}
+	}
+	return false
 }

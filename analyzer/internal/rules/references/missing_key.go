@@ -58,8 +58,8 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 			}
 			data := target.Get(field)
 			set.open = set.open || data.IsSet() && data.Kind() != value.Map
-			for key := range data.Fields() {
-				set.keys[key], set.open = true, set.open || value.HasPlaceholder(key)
+			for key, entry := range data.Fields() {
+				set.keys[entry.ShownKey()], set.open = true, set.open || value.HasPlaceholder(key)
 			}
 		}
 		if target.GroupKind == kinds.Secret && target.Get("type").Str() == "kubernetes.io/service-account-token" {
