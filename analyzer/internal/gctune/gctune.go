@@ -13,24 +13,32 @@ const (
 	// headroom is the least that the heap may grow between collections.
 	headroom = 64 << 20
 	// The runtime's first goal is 4 MiB for each 100 percent.
-	firstPercent   = 100 * headroom / (4 << 20)
-	largeHeapShare = 35
+	firstPercent = 100 * headroom / (4 << 20)
+	// Between collections the heap may grow by usualPercent up to roomy, and past that by half.
+	usualPercent = 150
+	roomy        = 700 << 20
 )
 
 func init() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(firstPercent)
-		retuneAfterCollection()
+		debug.SetMemoryLimit(roomy)
+		retuneAfterCollection(roomy)
 	}
 }
 
 // retuneAfterCollection keeps collections rare while the heap is small, and the peak low once it is large.
-func retuneAfterCollection() {
+func retuneAfterCollection(limit int64) {
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		percent := 100 * headroom / max(live[0].Value.Uint64(), 1)
-		debug.SetGCPercent(int(min(max(percent, largeHeapShare), firstPercent)))
-		retuneAfterCollection()
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		live := int64(max(sample[0].Value.Uint64(), 1))
+		debug.SetGCPercent(int(min(max(100*headroom/live, usualPercent), firstPercent)))
+		// A render sets a limit of its own.
+		if debug.SetMemoryLimit(-1) == limit {
+			limit = max(roomy, live+live/2)
+			debug.SetMemoryLimit(limit)
+		}
+		retuneAfterCollection(limit)
 	}, struct{}{})
 }

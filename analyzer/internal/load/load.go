@@ -41,6 +41,8 @@ type Input struct {
 	Skipped        []finding.Skip
 	// Texts holds the content of streams, which cannot be read again for an excerpt.
 	Texts map[string]string
+	// Manifests holds the content of the plain manifests, which their values keep in memory anyway.
+	Manifests map[string]string
 
 	catalog *catalog
 	// plain and skipped are what does not depend on which builds are rendered.
@@ -83,7 +85,12 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		return err
 	}
 	in.catalog.noteUnlisted(files)
-	in.plain = plainUnits(files)
+	in.plain, in.Manifests = plainUnits(files), make(map[string]string, len(files))
+	for _, read := range files {
+		if len(read.manifest.Objects) > 0 {
+			in.Manifests[read.name] = read.text
+		}
+	}
 	for _, stream := range request.Streams {
 		read := request.readStream(stream)
 		in.Texts[stream.Name] = read.text

@@ -113,8 +113,11 @@ func (m *Model) suppressions(ctx context.Context) (*filter.Suppressions, error) 
 	return suppressions, err
 }
 
-// text reads a file again. It is empty for one that is compressed, too large or gone.
+// text reads a file again, unless it was kept. It is empty for one that is compressed, too large or gone.
 func (m *Model) text(file string, limit int64) string {
+	if text, kept := m.Manifests[file]; kept {
+		return text
+	}
 	if text, isStream := m.Texts[file]; isStream || slices.Contains([]string{".gz", ".tgz", ".zst"}, path.Ext(file)) {
 		return text
 	}

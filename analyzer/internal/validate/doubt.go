@@ -21,7 +21,7 @@ func (e *exam) doubtOpenValues() {
 		}
 	})
 	for _, key := range []string{"name", "namespace"} {
-		if sedToken().MatchString(e.object.Get("metadata", key).Str()) {
+		if text := e.object.Get("metadata", key).Str(); strings.Contains(text, "_") && sedToken().MatchString(text) {
 			e.doubt(keys("metadata", key))
 		}
 	}

@@ -8,7 +8,9 @@ import (
 
 // NewScalar makes a null, boolean, number or unknown value from its written form, or a string that is taken literally.
 func NewScalar(kind Kind, text string, at source.Span) Node {
-	return Node{kind: kind, text: text, origin: at.Origin, line: narrow(at.Line), column: narrow(at.Column), width: narrow(at.Width)}
+	scalar := Node{kind: kind, origin: at.Origin, line: narrow(at.Line), column: narrow(at.Column), width: narrow(at.Width)}
+	scalar.setText(text)
+	return scalar
 }
 
 // NewString makes a string, which is unknown if it holds a placeholder.
@@ -25,20 +27,20 @@ func NewUnknown(at source.Span) Node { return NewScalar(Unknown, "", at) }
 // NewList takes ownership of items.
 func NewList(items []Node, at source.Span) Node {
 	list := NewScalar(List, "", at)
-	list.children = items
+	list.setChildren(items)
 	return list
 }
 
 // NewMap takes ownership of fields, which are made with Field and have distinct keys.
 func NewMap(fields []Node, at source.Span) Node {
 	mapping := NewScalar(Map, "", at)
-	mapping.children = fields
+	mapping.setChildren(fields)
 	return mapping
 }
 
 // Field makes a value a field of a map. The key's span is in the value's file, and may be zero.
 func Field(key string, keyAt source.Span, content Node) Node {
-	content.key = key
+	content.setKey(key)
 	content.placeKey(keyAt)
 	return content
 }
@@ -49,27 +51,26 @@ func Item(content Node) Node { return Field("", source.Span{}, content) }
 // With returns a copy of a map that has the field, in place of any with that key. Aliases share
 // their content, so trees are changed by copying.
 func (n *Node) With(field Node) *Node {
-	changed := *n
-	changed.children = slices.Clone(n.children)
-	if old := changed.field(field.key); old != nil {
-		*old = field
+	fields := slices.Clone(n.children())
+	if old := slices.IndexFunc(fields, func(own Node) bool { return own.key() == field.key() }); old >= 0 {
+		fields[old] = field
 	} else {
-		changed.children = append(changed.children, field)
+		fields = append(fields, field)
 	}
-	return &changed
+	return n.WithChildren(fields)
 }
 
 // Without returns a copy of a map that lacks the keys.
 func (n *Node) Without(keys ...string) *Node {
-	changed := *n
-	changed.children = slices.DeleteFunc(slices.Clone(n.children), func(field Node) bool { return slices.Contains(keys, field.key) })
-	return &changed
+	return n.WithChildren(slices.DeleteFunc(slices.Clone(n.children()), func(field Node) bool { return slices.Contains(keys, field.key()) }))
 }
 
 // WithChildren returns a copy of a map or list that has other fields or items, of which it takes ownership.
 func (n *Node) WithChildren(children []Node) *Node {
 	changed := *n
-	changed.children = children
+	if n.kind == Map || n.kind == List {
+		changed.setChildren(children)
+	}
 	return &changed
 }
 

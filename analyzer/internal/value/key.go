@@ -12,14 +12,14 @@ func (n *Node) ShownKey() string {
 	if !n.keyHoldsSecret() {
 		return n.Key()
 	}
-	if name, _, joined := strings.Cut(n.key, ":"); joined && isDataKey(name) {
+	if name, _, joined := strings.Cut(n.key(), ":"); joined && isDataKey(name) {
 		return name + ":" + source.Mask
 	}
 	return source.Mask
 }
 
 func (n *Node) keyHoldsSecret() bool {
-	return n.Kind() == Null && !isDataKey(n.key) && (n.IsSecret() || source.SetsCredential(n.key))
+	return n.Kind() == Null && !isDataKey(n.key()) && (n.IsSecret() || source.SetsCredential(n.key()))
 }
 
 // isDataKey reports whether a Secret could have the key.

@@ -4,6 +4,7 @@ package value
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
@@ -35,14 +36,16 @@ const (
 	secret flags = 1 << iota
 	// literal marks a YAML "|" block. Its width field then holds the block's indentation.
 	literal
+	hasChildren
 )
 
 // Node is one value, together with its key if it is a field of a map.
 type Node struct {
-	key      string
-	text     string
-	children []Node
-	origin   *source.Origin
+	origin  *source.Origin
+	keyData *byte
+	// content is a scalar's text, or the children of a map or list: see storage.go.
+	content           unsafe.Pointer
+	keyLength, length uint32
 
 	line, column, width int32
 	keyLine, keyColumn  int32
@@ -73,7 +76,7 @@ func (n *Node) Key() string {
 	if n == nil {
 		return ""
 	}
-	return n.key
+	return n.key()
 }
 
 // Get follows keys through maps. Whatever lies below an unknown value is unknown too, so Get
@@ -92,9 +95,10 @@ func (n *Node) field(key string) *Node {
 	if n.Kind() != Map {
 		return nil
 	}
-	for i := range n.children {
-		if n.children[i].key == key {
-			return &n.children[i]
+	fields := n.children()
+	for i := range fields {
+		if fields[i].key() == key {
+			return &fields[i]
 		}
 	}
 	return nil
@@ -105,10 +109,10 @@ func (n *Node) Index(i int) *Node {
 	if n.IsUnknown() {
 		return n
 	}
-	if n.Kind() != List || i < 0 || i >= len(n.children) {
+	if n.Kind() != List || i < 0 || i >= len(n.children()) {
 		return nil
 	}
-	return &n.children[i]
+	return &n.children()[i]
 }
 
 // Len counts the fields of a map or the items of a list.
@@ -116,7 +120,7 @@ func (n *Node) Len() int {
 	if n == nil {
 		return 0
 	}
-	return len(n.children)
+	return len(n.children())
 }
 
 // Items yields the items of a list, and nothing for any other kind.
@@ -125,8 +129,8 @@ func (n *Node) Items() iter.Seq[*Node] {
 		if n.Kind() != List {
 			return
 		}
-		for i := range n.children {
-			if !yield(&n.children[i]) {
+		for i := range n.children() {
+			if !yield(&n.children()[i]) {
 				return
 			}
 		}
@@ -139,8 +143,8 @@ func (n *Node) Fields() iter.Seq2[string, *Node] {
 		if n.Kind() != Map {
 			return
 		}
-		for i := range n.children {
-			if !yield(n.children[i].key, &n.children[i]) {
+		for i := range n.children() {
+			if !yield(n.children()[i].key(), &n.children()[i]) {
 				return
 			}
 		}
@@ -153,8 +157,8 @@ func (n *Node) Walk(visit func(*Node) bool) {
 	if n == nil || !visit(n) {
 		return
 	}
-	for i := range n.children {
-		n.children[i].Walk(visit)
+	for i := range n.children() {
+		n.children()[i].Walk(visit)
 	}
 }
 
@@ -167,10 +171,10 @@ func (n *Node) Equal(other *Node) bool {
 	case Absent, Null:
 		return true
 	case Map, List:
-		for i := range n.children {
-			mine, theirs := &n.children[i], &other.children[i]
-			if mine.key != theirs.key {
-				theirs = other.field(mine.key)
+		for i := range n.children() {
+			mine, theirs := &n.children()[i], &other.children()[i]
+			if mine.key() != theirs.key() {
+				theirs = other.field(mine.key())
 			}
 			if !mine.Equal(theirs) {
 				return false

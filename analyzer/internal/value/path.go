@@ -18,7 +18,7 @@ func (n *Node) PathTo(target *Node) Path {
 	var exact, stable strings.Builder
 	parent := n
 	for _, i := range n.stepsTo(target, nil) {
-		child := &parent.children[i]
+		child := &parent.children()[i]
 		if parent.kind == List {
 			exact.WriteString("[" + strconv.Itoa(i) + "]")
 			stable.WriteString("[" + child.itemName() + "]")
@@ -34,11 +34,11 @@ func (n *Node) PathTo(target *Node) Path {
 
 func (n *Node) stepsTo(target *Node, steps []int) []int {
 	for i := range n.Len() {
-		child := &n.children[i]
+		child := &n.children()[i]
 		if child == target {
 			return append(steps, i)
 		}
-		if len(child.children) > 0 {
+		if len(child.children()) > 0 {
 			if found := child.stepsTo(target, append(steps, i)); found != nil {
 				return found
 			}
@@ -50,7 +50,7 @@ func (n *Node) stepsTo(target *Node, steps []int) []int {
 func (n *Node) itemName() string {
 	for _, key := range []string{"name", "host", "path"} {
 		if name := n.field(key); name.Kind() == String && !name.IsSecret() {
-			return name.text
+			return name.text()
 		}
 	}
 	return ""

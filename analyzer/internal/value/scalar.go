@@ -18,7 +18,7 @@ func (n *Node) Str() string {
 	if n.Kind() != String {
 		return ""
 	}
-	return n.text
+	return n.text()
 }
 
 // Text is any scalar as it was written, placeholders included. It may be a secret.
@@ -26,7 +26,7 @@ func (n *Node) Text() string {
 	if n == nil {
 		return ""
 	}
-	return n.text
+	return n.text()
 }
 
 // IsTrue reports whether the value is the boolean true, in any YAML 1.1 spelling.
@@ -34,11 +34,11 @@ func (n *Node) IsTrue() bool {
 	if n.Kind() != Bool {
 		return false
 	}
-	switch n.text[0] {
+	switch n.text()[0] {
 	case 't', 'T', 'y', 'Y':
 		return true
 	}
-	return strings.EqualFold(n.text, "on")
+	return strings.EqualFold(n.text(), "on")
 }
 
 // IsFalse reports whether the value is the boolean false, which an absent value is not.
@@ -47,7 +47,7 @@ func (n *Node) IsFalse() bool { return n.Kind() == Bool && !n.IsTrue() }
 // Int returns a whole number. That includes 2.0 and 1e3, which kubectl sends as 2 and 1000.
 func (n *Node) Int() (int64, bool) {
 	if n.Kind() == Int {
-		number, err := strconv.ParseInt(strings.ReplaceAll(n.text, "_", ""), 0, 64)
+		number, err := strconv.ParseInt(strings.ReplaceAll(n.text(), "_", ""), 0, 64)
 		return number, err == nil
 	}
 	number, ok := n.Float()
@@ -66,7 +66,7 @@ func (n *Node) Float() (float64, bool) {
 	if n.Kind() != Float {
 		return 0, false
 	}
-	number, err := strconv.ParseFloat(strings.ReplaceAll(n.text, "_", ""), 64)
+	number, err := strconv.ParseFloat(strings.ReplaceAll(n.text(), "_", ""), 64)
 	return number, err == nil
 }
 
