@@ -32,7 +32,7 @@ docs:
 	go test ./analyzer -run TestGeneratedDocs -update
 
 bench: build
-	go test ./analyzer -run '^$$' -bench BesidePeers -benchtime 1x -klint $(CURDIR)/klint
+	go test ./analyzer -run '^$$' -bench Process -benchtime 1x -klint $(CURDIR)/klint
 
 completions: build
 	mkdir -p completions

@@ -13,15 +13,19 @@ import (
 	"time"
 )
 
-var klintBinary = flag.String("klint", "", "the binary that BenchmarkBesidePeers times")
+var klintBinary = flag.String("klint", "", "the binary that the benchmarks of whole processes time")
 
-// BenchmarkBesidePeers times whole processes in turns, so that a busy machine slows all alike. It
-// takes the peers that are on PATH, and reports the median of each and klint's share of that.
-func BenchmarkBesidePeers(b *testing.B) {
+func builtKlint(b *testing.B) string {
 	if *klintBinary == "" {
 		b.Skip("run `make bench`")
 	}
-	schemas := b.TempDir()
+	return *klintBinary
+}
+
+// BenchmarkProcessBesidePeers times whole processes in turns, so that a busy machine slows all alike. It
+// takes the peers that are on PATH, and reports the median of each and klint's share of that.
+func BenchmarkProcessBesidePeers(b *testing.B) {
+	klint, schemas := builtKlint(b), b.TempDir()
 	writeSchemas(b, schemas)
 	for _, size := range []struct{ objects, rounds int }{{10, 41}, {10_000, 7}} {
 		b.Run(fmt.Sprint(size.objects), func(b *testing.B) {
@@ -29,7 +33,7 @@ func BenchmarkBesidePeers(b *testing.B) {
 			planted := writeWorkload(b, dir, size.objects)
 			files, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
 			commands := slices.DeleteFunc([][]string{
-				{*klintBinary, "check", ".", "--format", "json"},
+				{klint, "check", ".", "--format", "json"},
 				{"kubeconform", "-strict", "-schema-location", schemas + "/{{.ResourceKind}}.json", "."},
 				{"kube-linter", "lint", "."},
 				append([]string{"kube-score", "score", "--output-format", "ci"}, files...),
@@ -40,7 +44,7 @@ func BenchmarkBesidePeers(b *testing.B) {
 			times := make([][]time.Duration, len(commands))
 			for range size.rounds {
 				for i, command := range commands {
-					took, output := timeProcess(b, dir, command)
+					took, output, _ := timeProcess(b, dir, command)
 					if times[i] = append(times[i], took); i == 0 && strings.Count(output, `"severity": "error"`) != planted {
 						b.Fatalf("klint did not report the %d planted faults", planted)
 					}
@@ -57,7 +61,7 @@ func BenchmarkBesidePeers(b *testing.B) {
 	}
 }
 
-func timeProcess(b *testing.B, dir string, command []string) (time.Duration, string) {
+func timeProcess(b *testing.B, dir string, command []string) (time.Duration, string, *os.ProcessState) {
 	process := exec.Command(command[0], command[1:]...)
 	process.Dir = dir
 	start := time.Now()
@@ -67,7 +71,7 @@ func timeProcess(b *testing.B, dir string, command []string) (time.Duration, str
 	if status := process.ProcessState.ExitCode(); status < 0 || status > 1 || status == 1 && command[0] == "kubeconform" {
 		b.Fatalf("%s: %v: %.300s", command[0], err, output)
 	}
-	return took, string(output)
+	return took, string(output), process.ProcessState
 }
 
 func median(times []time.Duration) float64 {

@@ -23,7 +23,7 @@ spec:
 `
 
 // repository has four builds for each app: three overlays of one base, and a chart.
-func repository(t testing.TB, apps int) Request {
+func repository(t *testing.T, apps int) Request {
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -82,20 +82,6 @@ func TestOnlyWhatAPathOrAChangeReachesIsRendered(t *testing.T) {
 			for _, unit := range input.Checked {
 				if len(unit.Objects) != 1 || len(unit.Faults) > 0 {
 					t.Errorf("%s has %d objects and the faults %v", unit.Name, len(unit.Objects), unit.Faults)
-				}
-			}
-		})
-	}
-}
-
-func BenchmarkRead200Builds(b *testing.B) {
-	request := repository(b, 50)
-	for _, path := range []string{".", "apps/app7/dev/size.yaml"} {
-		b.Run(path, func(b *testing.B) {
-			request.Paths = []string{path}
-			for b.Loop() {
-				if _, err := Read(b.Context(), request); err != nil {
-					b.Fatal(err)
 				}
 			}
 		})

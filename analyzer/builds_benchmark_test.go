@@ -1,0 +1,103 @@
+package analyzer_test
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+const editedPatch = "overlays/team-7/prod/size.yaml"
+
+// writeBuilds gives each of 50 teams three overlays of one base, and a chart. It returns the commands that render them.
+func writeBuilds(b *testing.B, dir string, appsInBuild int) (renders [][]string) {
+	for i := range 50 {
+		team := fmt.Sprint("team-", i)
+		files := map[string]string{
+			"charts/" + team + "/Chart.yaml":  "apiVersion: v2\nname: " + team + "\nversion: 1.0.0\n",
+			"charts/" + team + "/values.yaml": "replicas: 3\n",
+		}
+		base := "resources:\n"
+		for j := range appsInBuild {
+			app := fmt.Sprintf("%s-app-%d", team, j)
+			named := func(name, namespace string) string {
+				return strings.NewReplacer("APP", name, "SELECTED", name, "BACKEND", name, "NAMESPACE", namespace).Replace(workloadAndService + restOfApp)
+			}
+			base = fmt.Sprintf("%s  - %s.yaml\n", base, app)
+			files["overlays/"+team+"/base/"+app+".yaml"] = named(app, team)
+			files["charts/"+team+"/templates/"+app+".yaml"] = strings.Replace(
+				named("{{ .Release.Name }}-"+app, "{{ .Release.Namespace }}"), "replicas: 3", "replicas: {{ .Values.replicas }}", 1)
+		}
+		files["overlays/"+team+"/base/kustomization.yaml"] = base
+		for _, stage := range []string{"dev", "test", "prod"} {
+			overlay := "overlays/" + team + "/" + stage
+			files[overlay+"/kustomization.yaml"] = "resources: [../base]\nnamespace: " + team + "-" + stage + "\npatches: [{path: size.yaml}]\n"
+			files[overlay+"/size.yaml"] = sizePatch(team, 2)
+			renders = append(renders, []string{"kustomize", "build", overlay})
+		}
+		renders = append(renders, []string{"helm", "template", "charts/" + team})
+		writeFiles(b, dir, files)
+	}
+	return renders
+}
+
+func sizePatch(team string, replicas int) string {
+	return fmt.Sprintf("apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s-app-0, namespace: %[1]s}\nspec: {replicas: %d}\n", team, replicas)
+}
+
+// stageEdit commits the folder, and stages one changed patch.
+func stageEdit(b *testing.B, dir string) {
+	git := func(args ...string) {
+		command := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+		if output, err := command.CombinedOutput(); err != nil {
+			b.Fatalf("git %s: %v: %s", args[0], err, output)
+		}
+	}
+	git("init")
+	git("add", ".")
+	git("commit", "--no-gpg-sign", "--message", "start")
+	writeFiles(b, dir, map[string]string{editedPatch: sizePatch("team-7", 5)})
+	git("add", ".")
+}
+
+// BenchmarkProcess200Builds times a full run, one named patch and one staged patch. Where
+// kustomize and helm are on PATH, it also times them over the same builds, one after another.
+func BenchmarkProcess200Builds(b *testing.B) {
+	klint := builtKlint(b)
+	for _, appsInBuild := range []int{1, 5} {
+		b.Run(fmt.Sprint(appsInBuild*objectsPerApp, "-objects-each"), func(b *testing.B) {
+			dir := b.TempDir()
+			renders := writeBuilds(b, dir, appsInBuild)
+			stageEdit(b, dir)
+			var times [3][]time.Duration
+			for range 7 {
+				for i, argument := range []string{".", editedPatch, "--staged"} {
+					took, output, process := timeProcess(b, dir, []string{klint, "check", argument})
+					if times[i] = append(times[i], took); !process.Success() {
+						b.Fatal(output)
+					}
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			for i, name := range []string{"full-ms", "named-ms", "staged-ms"} {
+				b.ReportMetric(median(times[i]), name)
+			}
+			timeRenders(b, dir, renders)
+		})
+	}
+}
+
+func timeRenders(b *testing.B, dir string, renders [][]string) {
+	var total time.Duration
+	for _, command := range renders {
+		if _, err := exec.LookPath(command[0]); err != nil {
+			return
+		}
+		took, _, process := timeProcess(b, dir, command)
+		if total += took; !process.Success() {
+			b.Fatalf("%q failed", command)
+		}
+	}
+	b.ReportMetric(float64(total.Milliseconds()), "kustomize+helm-ms")
+}
