@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,5 +75,18 @@ func TestEachRuleIsExplainedOnce(t *testing.T) {
 		if !ids[folder.Name()] {
 			t.Errorf("fixtures/%s belongs to no rule", folder.Name())
 		}
+	}
+}
+
+func TestDemoShowsTheHeadlineFaults(t *testing.T) {
+	var got []string
+	for _, found := range check(t, analyzer.Options{Dir: "../fixtures/demo"}).Findings {
+		if found.Severity != "note" {
+			got = append(got, found.Rule)
+		}
+	}
+	want := []string{"orphaned-backend", "unsupported-service-type", "invalid-field", "kubeconfig-shape", "reserved-annotation", "monitor-port", "default-provider"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
