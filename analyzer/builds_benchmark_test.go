@@ -65,7 +65,7 @@ func stageEdit(b *testing.B, dir string) {
 // kustomize and helm are on PATH, it also times them over the same builds, one after another.
 func BenchmarkProcess200Builds(b *testing.B) {
 	klint := builtKlint(b)
-	for _, appsInBuild := range []int{1, 5} {
+	for _, appsInBuild := range []int{1, 5, 10} {
 		b.Run(fmt.Sprint(appsInBuild*objectsPerApp, "-objects-each"), func(b *testing.B) {
 			dir := b.TempDir()
 			renders := writeBuilds(b, dir, appsInBuild)

@@ -10,7 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/klint-dev/klint/analyzer/internal/gctune" // tunes the collector before the other packages start
+	_ "github.com/klint-dev/klint/analyzer/internal/gctune"    // tunes the collector before the other packages start
+	_ "github.com/klint-dev/klint/analyzer/internal/headstart" // may start a renderer meanwhile
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )

@@ -102,10 +102,25 @@ func (c *catalog) hasNamesake(e *entry, kind, name string) bool {
 	})
 }
 
+func endsValue(c byte) bool {
+	switch c {
+	case '"', '\'', '[', ']', '{', '}', ',', ':', '=', '@':
+		return true
+	}
+	return c <= ' '
+}
+
 // valuesAmong finds which of the names stand in YAML or JSON text as a whole value, other than of a namespace.
 func valuesAmong(text string, names map[string][]string) (found []string) {
 	previous := ""
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'[]{},:=@`, r) }) {
+	for start, end := 0, 0; start < len(text); start = end + 1 {
+		for end = start; end < len(text) && !endsValue(text[end]); {
+			end++
+		}
+		word := text[start:end]
+		if word == "" {
+			continue
+		}
 		if names[word] != nil && previous != "namespace" && !slices.Contains(found, word) {
 			found = append(found, word)
 		}

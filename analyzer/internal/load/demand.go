@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
 )
 
 // Want is an absent target that a unit which is not loaded yet may supply.
@@ -90,8 +91,11 @@ func (in *Input) lendCRDs(ctx context.Context) error {
 			}
 		}
 	}
+	if len(groups) == 0 {
+		return nil
+	}
 	lenders, err := in.catalog.mentions(ctx, pending, func(_, text string) bool {
-		return len(groups) > 0 && strings.Contains(text, "openAPIV3Schema") && slices.ContainsFunc(groups, func(group string) bool { return strings.Contains(text, group) })
+		return strings.Contains(text, "openAPIV3Schema") && slices.ContainsFunc(groups, func(group string) bool { return strings.Contains(text, group) })
 	})
 	if err != nil {
 		return err
@@ -130,12 +134,27 @@ func (c *catalog) defines(name, text string, want Want) bool {
 	if len(want.Words) != 1 || !strings.Contains(text, want.Words[0]) || strings.Contains(text, "{{") && c.chartOf(name) != "" {
 		return false
 	}
-	for _, document := range c.Documents(name) {
-		if document.Root.Get("metadata", "name").Str() == want.Words[0] {
+	if kustomize.IsFileName(name) && strings.Contains(text, "Generator") {
+		return true
+	}
+	return mayBeName(text, want.Words[0]) && slices.ContainsFunc(c.Documents(name), func(document parse.Document) bool {
+		return document.Root.Get("metadata", "name").Str() == want.Words[0]
+	})
+}
+
+// mayBeName spares the parsing of text in which the word only stands right after other keys than name.
+func mayBeName(text, word string) bool {
+	for {
+		before, after, found := strings.Cut(text, word)
+		if !found {
+			return false
+		}
+		key, isValue := strings.CutSuffix(strings.TrimRight(before, ` "'`), ":")
+		if !isValue || word == "" || strings.HasSuffix(strings.TrimRight(key, ` "'`), "name") {
 			return true
 		}
+		text = after
 	}
-	return kustomize.IsFileName(name) && strings.Contains(text, "Generator")
 }
 
 // mayHoldMaker reports whether text has a custom resource, such as a HelmRelease or an operator's.

@@ -87,3 +87,19 @@ func TestOnlyWhatAPathOrAChangeReachesIsRendered(t *testing.T) {
 		})
 	}
 }
+
+func TestMayBeName(t *testing.T) {
+	for text, want := range map[string]bool{
+		"name: web":                       true,
+		`{"name" : "web"}`:                true,
+		"app: &app web\nname: *app":       true,
+		"name:\n  web":                    true,
+		"className: web\nname: 'web'":     true,
+		"className: web\nimage: web:1":    false,
+		`{"app": "web", "name": "other"}`: false,
+	} {
+		if got := mayBeName(text, "web"); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}

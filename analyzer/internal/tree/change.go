@@ -25,12 +25,17 @@ type Change struct {
 
 // Staged is the change from HEAD, or before the first commit from nothing, to the index.
 func (r *Repository) Staged() (*Change, error) {
+	merged := make(chan string, 1)
+	go func() {
+		other, _ := r.commit("MERGE_HEAD")
+		merged <- other
+	}()
+	var change *Change
 	index, err := r.list("ls-files", "--stage", "-z")
-	if err != nil {
-		return nil, err
+	if err == nil {
+		change, err = r.change(index, nil, "--cached")
 	}
-	change, err := r.change(index, nil, "--cached")
-	if other, noMerge := r.commit("MERGE_HEAD"); err == nil && noMerge == nil {
+	if other := <-merged; err == nil && other != "" {
 		change.Merged, err = r.change(index, nil, "--cached", other)
 	}
 	return change, err

@@ -24,9 +24,29 @@ const Mount = "/klint-tree"
 // kustomizeLock guards Kustomize's OpenAPI schema, which is a global.
 var kustomizeLock sync.Mutex
 
+// loadSchema does ahead of time what takes most of a first build with a patch.
+func loadSchema() {
+	kustomizeLock.Lock()
+	defer kustomizeLock.Unlock()
+	openapi.Schema()
+}
+
+func mayNameSchema(job *Job) bool {
+	for name, text := range job.Files {
+		if strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") && strings.Contains(text, "openapi") {
+			return true
+		}
+	}
+	return false
+}
+
 func buildKustomization(job *Job) Result {
 	kustomizeLock.Lock()
 	defer kustomizeLock.Unlock()
+	if mayNameSchema(job) {
+		// A build's own schema would otherwise be added to the one that is loaded, and not replace it.
+		openapi.ResetOpenAPI()
+	}
 	builtInSchema := openapi.GetSchemaVersion()
 	defer func() {
 		if openapi.GetSchemaVersion() != builtInSchema {

@@ -5,14 +5,12 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/exec"
 	"runtime"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/klint-dev/klint/analyzer/internal/load/render/child"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
@@ -26,21 +24,25 @@ type Pool struct {
 	memory  int64
 	// turns bounds the children, and idle holds those that wait for a job.
 	turns chan struct{}
-	idle  chan *child
+	idle  chan *worker
 	warm  sync.Once
 }
 
 // NewPool has the limits that docs/repositories.md states.
 func NewPool() *Pool {
 	size := min(runtime.GOMAXPROCS(0), maxChildren)
-	return &Pool{timeout: time.Minute, memory: 2 << 30, turns: make(chan struct{}, size), idle: make(chan *child, size+1)}
+	p := &Pool{timeout: time.Minute, memory: 2 << 30, turns: make(chan struct{}, size), idle: make(chan *worker, size+1)}
+	if spare := child.Spare.Swap(nil); spare != nil {
+		p.warm.Do(func() { p.idle <- newWorker(spare) })
+	}
+	return p
 }
 
 // Warm starts the first child, so that it is ready by the time that there is a job.
 func (p *Pool) Warm() {
 	p.warm.Do(func() {
-		if worker, err := startChild(); err == nil {
-			p.idle <- worker
+		if taken, err := startWorker(); err == nil {
+			p.idle <- taken
 		}
 	})
 }
@@ -53,39 +55,39 @@ func (p *Pool) Render(ctx context.Context, job *Job) Result {
 	case <-ctx.Done():
 		return aborted("was interrupted")
 	}
-	worker, err := p.take()
+	taken, err := p.take()
 	if err != nil {
 		// Where no process can be started, a check without limits is better than none.
 		return InProcess(ctx, job)
 	}
 	limited, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
-	spare := context.AfterFunc(limited, worker.kill)
-	result, err := worker.run(request{job, p.memory})
+	spare := context.AfterFunc(limited, taken.Kill)
+	result, err := taken.run(request{job, p.memory})
 	if spared := spare(); spared && err == nil {
-		p.idle <- worker
+		p.idle <- taken
 		return result
 	}
-	worker.stop()
+	taken.Stop()
 	switch {
 	case err == nil:
 		return result
 	case errors.Is(limited.Err(), context.DeadlineExceeded):
 		return aborted(fmt.Sprintf("takes more than %g s to render", p.timeout.Seconds()))
-	case worker.command.ProcessState.ExitCode() == exitOutOfMemory || strings.Contains(string(worker.complaint), "out of memory"):
+	case taken.Command.ProcessState.ExitCode() == exitOutOfMemory || strings.Contains(string(taken.Complaint), "out of memory"):
 		return aborted("needs more than " + source.Size(p.memory) + " of memory to render")
-	case strings.Contains(string(worker.complaint), "stack overflow"):
+	case strings.Contains(string(taken.Complaint), "stack overflow"):
 		return aborted("nests without end")
 	}
 	return aborted("crashes its renderer")
 }
 
-func (p *Pool) take() (*child, error) {
+func (p *Pool) take() (*worker, error) {
 	select {
-	case worker := <-p.idle:
-		return worker, nil
+	case taken := <-p.idle:
+		return taken, nil
 	default:
-		return startChild()
+		return startWorker()
 	}
 }
 
@@ -93,65 +95,37 @@ func (p *Pool) take() (*child, error) {
 func (p *Pool) Close() {
 	for {
 		select {
-		case worker := <-p.idle:
-			worker.stop()
+		case taken := <-p.idle:
+			taken.Stop()
 		default:
 			return
 		}
 	}
 }
 
-type child struct {
-	command   *exec.Cmd
-	input     io.WriteCloser
-	encoder   *gob.Encoder
-	decoder   *gob.Decoder
-	complaint lastWords
+// worker is a child that takes jobs.
+type worker struct {
+	*child.Process
+	encoder *gob.Encoder
+	decoder *gob.Decoder
 }
 
-func startChild() (*child, error) {
-	program, err := os.Executable()
+func newWorker(process *child.Process) *worker {
+	return &worker{process, gob.NewEncoder(process.Input), gob.NewDecoder(process.Output)}
+}
+
+func startWorker() (*worker, error) {
+	process, err := child.Start(child.ForAny)
 	if err != nil {
 		return nil, err
 	}
-	worker := &child{command: exec.Command(program)}
-	worker.command.Args = os.Args[:1]
-	// With no PATH, Kustomize could not find git even if it were given a repository.
-	worker.command.Env = append(os.Environ(), workerVariable+"=1", "PATH=", "TZ=UTC")
-	worker.command.Stderr = &worker.complaint
-	var output io.Reader
-	if worker.input, err = worker.command.StdinPipe(); err != nil {
-		return nil, err
-	}
-	if output, err = worker.command.StdoutPipe(); err != nil {
-		return nil, err
-	}
-	worker.encoder, worker.decoder = gob.NewEncoder(worker.input), gob.NewDecoder(output)
-	return worker, worker.command.Start()
+	return newWorker(process), nil
 }
 
-func (c *child) run(next request) (result Result, err error) {
-	if err := c.encoder.Encode(next); err != nil {
+func (w *worker) run(next request) (result Result, err error) {
+	if err := w.encoder.Encode(next); err != nil {
 		return result, err
 	}
-	err = c.decoder.Decode(&result)
+	err = w.decoder.Decode(&result)
 	return result, err
-}
-
-func (c *child) kill() { _ = c.command.Process.Kill() }
-
-func (c *child) stop() {
-	c.kill()
-	_ = c.command.Wait()
-}
-
-// lastWords keeps the runtime's reason for a crash, and drops the tools' warnings.
-type lastWords []byte
-
-func (w *lastWords) Write(text []byte) (int, error) {
-	const longest = 4096
-	if len(*w) > 0 && len(*w) < longest || len(*w) == 0 && strings.Contains(string(text), "fatal error: ") {
-		*w = append(*w, text...)
-	}
-	return len(text), nil
 }

@@ -2,10 +2,13 @@ package render
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/kustomize/kyaml/openapi"
 )
 
 func TestMain(m *testing.M) {
@@ -59,18 +62,34 @@ func TestPoolStopsARenderWithItsContext(t *testing.T) {
 
 // A parent that is interrupted or killed runs no cleanup: its end of the pipe just closes.
 func TestChildEndsWithItsParentInTheMiddleOfAJob(t *testing.T) {
-	worker, err := startChild()
+	taken, err := startWorker()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer time.AfterFunc(time.Minute, worker.kill).Stop()
-	if err := worker.encoder.Encode(request{chartJob(endless), 1 << 30}); err != nil {
+	defer time.AfterFunc(time.Minute, taken.Kill).Stop()
+	if err := taken.encoder.Encode(request{chartJob(endless), 1 << 30}); err != nil {
 		t.Fatal(err)
 	}
-	if err := worker.input.Close(); err != nil {
+	if err := taken.Input.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if err := worker.command.Wait(); err != nil {
+	if err := taken.Command.Wait(); err != nil {
 		t.Errorf("the child had to be stopped: %v", err)
+	}
+}
+
+func TestABuildsOwnSchemaReplacesTheLoadedOne(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: [{name: %s}]}\n"
+	job := &Job{Dir: ".", Files: map[string]string{
+		"kustomization.yaml": "resources: [pod.yaml]\npatches: [{path: patch.yaml}]\nopenapi: {path: schema.json}\n",
+		"pod.yaml":           fmt.Sprintf(pod, "first"),
+		"patch.yaml":         fmt.Sprintf(pod, "second"),
+		"schema.json":        `{"definitions": {}}`,
+	}}
+	openapi.ResetOpenAPI()
+	fresh := InProcess(t.Context(), job)
+	loadSchema()
+	if later := InProcess(t.Context(), job); len(fresh.Outputs) != 1 || len(later.Outputs) != 1 || later.Outputs[0].Text != fresh.Outputs[0].Text {
+		t.Errorf("got %+v, and in a fresh process %+v", later, fresh)
 	}
 }

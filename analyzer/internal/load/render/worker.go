@@ -10,15 +10,12 @@ import (
 	"runtime/metrics"
 	"time"
 
+	"github.com/klint-dev/klint/analyzer/internal/load/render/child"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
-const (
-	// workerVariable is set in the environment of a pool's children.
-	workerVariable = "KLINT_RENDER_WORKER"
-	// exitOutOfMemory is the status of a child that passed its limit.
-	exitOutOfMemory = 86
-)
+// exitOutOfMemory is the status of a child that passed its limit.
+const exitOutOfMemory = 86
 
 // request is what a pool sends to a child.
 type request struct {
@@ -27,13 +24,16 @@ type request struct {
 }
 
 // IsWorker reports whether a pool started this process.
-func IsWorker() bool { return os.Getenv(workerVariable) != "" }
+func IsWorker() bool { return os.Getenv(child.Variable) != "" }
 
 // Serve runs the jobs that arrive on standard input. It ends the process as soon as that input
 // closes, even in the middle of a job, so that a child never outlives its parent.
 func Serve() {
 	// No address is left in a job. Should one slip through, Kustomize would fetch it with this transport.
 	http.DefaultTransport = offline{}
+	if child.Role(os.Getenv(child.Variable)) == child.ForOverlays {
+		go loadSchema()
+	}
 	requests := make(chan request)
 	go func() {
 		decoder := gob.NewDecoder(os.Stdin)
