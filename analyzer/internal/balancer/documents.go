@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 )
 
 // These types give the JSON annotations their fields and types. The controller uses encoding/json
@@ -74,7 +74,7 @@ func withoutJSONStrings(text string) string {
 	return jsonString().ReplaceAllString(text, `""`)
 }
 
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
+var jsonString = lazy.Regexp(`"(?:[^"\\]|\\.)*"`)
 
 func document[T any](text string) (any, error) { return decode[T](text) }
 

@@ -3,9 +3,9 @@ package graph
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 // borrow looks for the target in the other units, nearest first, and reports whether that settles it.
@@ -49,7 +49,7 @@ func (s *Scope) nearest(referrer *object.Object, objects []*object.Object) []*ob
 		if !s.mayBorrow(o) {
 			continue
 		}
-		shared := sharedFolders(home, folderOf(o))
+		shared := tree.SharedFolders(home, folderOf(o))
 		if shared > best {
 			best, nearest = shared, nil
 		}
@@ -65,15 +65,6 @@ func folderOf(o *object.Object) string {
 		return o.Unit.Dir
 	}
 	return path.Dir(o.Span().File())
-}
-
-func sharedFolders(a, b string) int {
-	these, those := strings.Split(a, "/"), strings.Split(b, "/")
-	shared := 0
-	for shared < min(len(these), len(those)) && these[shared] == those[shared] {
-		shared++
-	}
-	return shared
 }
 
 // mayBorrow is true for another unit's object, unless that unit is a variant or the object lies unlisted beside this unit's kustomization.

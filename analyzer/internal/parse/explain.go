@@ -2,16 +2,15 @@ package parse
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
@@ -48,7 +47,7 @@ func explain(document Document, err error) finding.Finding {
 	return d.describe(faulty)
 }
 
-var errorLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?`) })
+var errorLine = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
 
 func splitError(err error) (problem string, line int) {
 	match := errorLine().FindStringSubmatch(err.Error())
@@ -91,7 +90,7 @@ func (d diagnosis) controlCharacter() (finding.Finding, bool) {
 	return finding.Finding{}, false
 }
 
-var quoteOpens = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:- +)*(?:[^\s"'#][^"'#]*?: +)?["']`) })
+var quoteOpens = lazy.Regexp(`^\s*(?:- +)*(?:[^\s"'#][^"'#]*?: +)?["']`)
 
 // openQuote looks at and above the failing line for a quote that, once closed, mends the document.
 // The decoder fails only at the next quote, or at the end.

@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
@@ -59,9 +58,7 @@ func broken(whole Document, fault func() finding.Finding) []Document {
 	return []Document{whole}
 }
 
-var secretMarks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(secret|stringData|users|token|password|kubeconfig|client-key-data)\b`)
-})
+var secretMarks = lazy.Regexp(`(?i)\b(secret|stringData|users|token|password|kubeconfig|client-key-data)\b`)
 
 // mayHoldSecrets judges text that does not parse, so errs on the side of hiding.
 func mayHoldSecrets(text string) bool {
@@ -93,7 +90,7 @@ func decode(text string) (root *yaml.Node, err error) {
 	return root, nil
 }
 
-var bracedVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[ -z]*?\}`) })
+var bracedVariable = lazy.Regexp(`\$\{[ -z]*?\}`)
 
 // withoutBraces rewrites each ${name} as a $NAME of the same length.
 func withoutBraces(text string) string {

@@ -3,17 +3,16 @@ package policy
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 )
 
@@ -38,7 +37,7 @@ type decision struct {
 	at           *ast.Location
 }
 
-var decisionName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(deny|violation|warn)((?:_[a-zA-Z0-9]+)*)$`) })
+var decisionName = lazy.Regexp(`^(deny|violation|warn)((?:_[a-zA-Z0-9]+)*)$`)
 
 func decisionOf(definition *ast.Rule) (decision, bool) {
 	name := nameOf(definition)

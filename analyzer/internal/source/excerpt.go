@@ -1,12 +1,12 @@
 package source
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 )
 
 const (
@@ -25,12 +25,8 @@ type Excerpt struct {
 }
 
 var (
-	trailingKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^\s*(- +)*|[{,]\s*)("[\w./-]+"|[\w./-]+)\s*[:=]\s*$`)
-	})
-	credentialKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(password|passwd|token|api_?key|secret_?(access_?)?key|private_?key|client[-_]?(key|secret))[\w-]*"?\s*[:=]\s*\S`)
-	})
+	trailingKey   = lazy.Regexp(`(^\s*(- +)*|[{,]\s*)("[\w./-]+"|[\w./-]+)\s*[:=]\s*$`)
+	credentialKey = lazy.Regexp(`(?i)(password|passwd|token|api_?key|secret_?(access_?)?key|private_?key|client[-_]?(key|secret))[\w-]*"?\s*[:=]\s*\S`)
 )
 
 // SetsCredential reports whether the text gives a value to a name such as password or token.
@@ -111,4 +107,12 @@ func Printable(text string) string {
 		out.WriteString(quoted[1 : len(quoted)-1])
 	}
 	return strings.ReplaceAll(out.String(), "##[", `##\[`)
+}
+
+// Clip cuts text to a length in bytes, between characters, and marks the cut.
+func Clip(text string, length int) string {
+	if len(text) > length {
+		return strings.ToValidUTF8(text[:length], "") + "…"
+	}
+	return text
 }

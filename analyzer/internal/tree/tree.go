@@ -66,3 +66,12 @@ func readAll(reader io.Reader, expected int64) (string, error) {
 func Within(name, folder string) bool {
 	return folder == "." || strings.HasPrefix(name, folder) && (len(name) == len(folder) || name[len(folder)] == '/')
 }
+
+// SharedFolders counts the steps with which two paths both start.
+func SharedFolders(a, b string) (shared int) {
+	these, those := strings.Split(a, "/"), strings.Split(b, "/")
+	for shared < min(len(these), len(those)) && these[shared] == those[shared] {
+		shared++
+	}
+	return shared
+}

@@ -84,7 +84,7 @@ func (l *library) find(kind schema.GroupKind, from *object.Unit) []*definition {
 			case l.given:
 				best = given
 			default:
-				best = max(best, sharedFolders(unit.Dir, from.Dir))
+				best = max(best, tree.SharedFolders(unit.Dir, from.Dir))
 			}
 		}
 		return best
@@ -100,14 +100,6 @@ func (d *definition) comesWithAnotherExample(o *object.Object) bool {
 	file := d.crd.Span().File()
 	return len(d.units) == 1 && !d.crd.Unit.Built && discover.IsExample(file) && !tree.Within(o.Span().File(), file[:strings.LastIndex(file, "/")]) &&
 		slices.ContainsFunc(d.crd.Unit.Objects, func(beside *object.Object) bool { return beside.Span().File() == file && beside.PodTemplate() != nil })
-}
-
-func sharedFolders(a, b string) (shared int) {
-	these, those := strings.Split(a, "/"), strings.Split(b, "/")
-	for shared < min(len(these), len(those)) && these[shared] == those[shared] {
-		shared++
-	}
-	return shared
 }
 
 // readAll reads a file, or the manifests below a folder.

@@ -1,13 +1,12 @@
 package validate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -29,9 +28,7 @@ func (e *exam) doubtOpenValues() {
 
 // sedToken is a word for a script to replace in an object's name: one that says so, as APP_NAME does,
 // or one joined to ordinary text. A bare DB_PASSWORD is likelier a mistake.
-var sedToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[A-Z]{2}_(NAME|NAMESPACE|ID|PREFIX)\b|[A-Z]{2}_[A-Z]{2,}[-.][a-z]|[a-z][-.][A-Z]{2,}_[A-Z]{2}`)
-})
+var sedToken = lazy.Regexp(`[A-Z]{2}_(NAME|NAMESPACE|ID|PREFIX)\b|[A-Z]{2}_[A-Z]{2,}[-.][a-z]|[a-z][-.][A-Z]{2,}_[A-Z]{2}`)
 
 // mayCause reports whether the error could be owed to a value that the server's code was not given
 // as it will be. An error does not say what it depends on, so this errs on the side of silence.

@@ -12,19 +12,13 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 const longestQuote, longestDetail = 100, 400
 
-func clip(text string, length int) string {
-	if len(text) > length {
-		return strings.ToValidUTF8(text[:length], "") + "…"
-	}
-	return text
-}
-
-func quote(text string) string { return strconv.Quote(clip(text, longestQuote)) }
+func quote(text string) string { return strconv.Quote(source.Clip(text, longestQuote)) }
 
 // word says what the server's error says, for a person.
 func (e *exam) word(r *refusal) (message, help string) {
@@ -95,7 +89,7 @@ const change = "Change it: the API server refuses the object as it is."
 
 func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 	detail, example := plainDetail(e.scrub(r.Detail, r.node))
-	detail = clip(detail, longestDetail)
+	detail = source.Clip(detail, longestDetail)
 	with := func(verdict string) string {
 		return strings.TrimSuffix(subject+" "+verdict+": "+detail, ": ")
 	}
@@ -165,7 +159,7 @@ func (e *exam) wordAlternatives(r *refusal, subject string) (message, help strin
 		}
 		names = append(names, form.Required[0])
 	}
-	return fmt.Sprintf("%s must have %s one of %s", subject, count, clip(strings.Join(names, ", "), longestDetail)), change
+	return fmt.Sprintf("%s must have %s one of %s", subject, count, source.Clip(strings.Join(names, ", "), longestDetail)), change
 }
 
 func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
@@ -178,15 +172,15 @@ func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
 	}
 	choices := strings.Split(strings.Trim(listed, `"`), `", "`)
 	if r.node.Kind() == value.Map && !r.absent {
-		return subject + " takes only " + clip(listed, longestDetail), "Set that, and nothing else."
+		return subject + " takes only " + source.Clip(listed, longestDetail), "Set that, and nothing else."
 	}
 	if r.isOnScalar() && slices.Contains(choices, r.node.Str()) {
 		return fmt.Sprintf("%s needs a feature gate that is off in Kubernetes %s", subject, e.version), "Use another value, unless the cluster turns that gate on."
 	}
 	if len(choices) == 1 {
-		return subject + " must be " + clip(listed, longestDetail), "Set it to that."
+		return subject + " must be " + source.Clip(listed, longestDetail), "Set it to that."
 	}
-	message = fmt.Sprintf("%s must be one of %s", subject, clip(listed, longestDetail))
+	message = fmt.Sprintf("%s must be one of %s", subject, source.Clip(listed, longestDetail))
 	if nearest, ok := nearmiss.Nearest(r.node.Str(), choices); ok && r.isOnScalar() && !r.node.IsSecret() {
 		return message, fmt.Sprintf("Did you mean %q?", nearest)
 	}

@@ -1,9 +1,9 @@
 package value
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 )
 
 // HasPlaceholder reports whether something else fills the text in before it is used: ${NAME},
@@ -68,9 +68,7 @@ func MayBecome(pattern, text string) bool {
 	return false
 }
 
-var blank = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\([\w.-]+\)|<[A-Za-z][\w .|/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]*%|#\{[\w.]+\}|@[A-Z][A-Z0-9_]*@|^\{[A-Z][A-Z0-9_]*\}$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|PLACEHOLDER|(CHANGE|REPLACE)_?ME`)
-})
+var blank = lazy.Regexp(`\$\([\w.-]+\)|<[A-Za-z][\w .|/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]*%|#\{[\w.]+\}|@[A-Z][A-Z0-9_]*@|^\{[A-Z][A-Z0-9_]*\}$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|PLACEHOLDER|(CHANGE|REPLACE)_?ME`)
 
 // IsBlank reports whether the text holds a blank for a person or a script to fill in: $(NAME),
 // <words>, __NAME__, %NAME%, #{NAME}, @NAME@, $$name$$, {NAME}, ...words..., PLACEHOLDER or CHANGEME. Such text

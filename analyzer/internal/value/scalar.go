@@ -21,6 +21,14 @@ func (n *Node) Str() string {
 	return n.text()
 }
 
+// InClear is Str for text that may be shown: it is empty for a secret too.
+func (n *Node) InClear() string {
+	if n.IsSecret() {
+		return ""
+	}
+	return n.Str()
+}
+
 // Text is any scalar as it was written, placeholders included. It may be a secret.
 func (n *Node) Text() string {
 	if n == nil {

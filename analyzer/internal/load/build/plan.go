@@ -88,9 +88,5 @@ func Reason(err error) string {
 // Clip makes a tool's message fit in a finding's: one line, of bounded length.
 func Clip(message string) string {
 	const longest = 240
-	message = strings.TrimRight(strings.Join(strings.Fields(message), " "), ".")
-	if len(message) > longest {
-		return strings.ToValidUTF8(message[:longest], "") + "…"
-	}
-	return message
+	return source.Clip(strings.TrimRight(strings.Join(strings.Fields(message), " "), "."), longest)
 }

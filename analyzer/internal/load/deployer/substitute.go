@@ -2,12 +2,11 @@ package deployer
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -80,7 +79,7 @@ func (f *Follower) referenced(reference *value.Node, neighbours []*object.Object
 	})
 }
 
-var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\$\{(\w+)(?::?[-=][^${}]*)?\}`) })
+var variable = lazy.Regexp(`\$?\$\{(\w+)(?::?[-=][^${}]*)?\}`)
 
 // substitute returns the object with the known variables filled in.
 func substitute(o *object.Object, variables map[string]string) *object.Object {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -11,7 +12,7 @@ import (
 // Many charts are never installed with their defaults alone. This file tells what they leave to the
 // installer from what is wrong with them.
 
-var rangeAction = pattern(`^\s*\{\{-?\s*range\b`)
+var rangeAction = lazy.Regexp(`^\s*\{\{-?\s*range\b`)
 
 // leavesOpen reports whether a value is empty only because the installer is to give it. Number is the
 // template's line that wrote it, and from its path in the values, if a function wrote it.
@@ -55,7 +56,7 @@ func (r *release) environments() (files []string) {
 }
 
 // absentArgument is how a function refuses a value that is not set.
-var absentArgument = pattern(`invalid value; expected |expected \w+; got interface \{\}`)
+var absentArgument = lazy.Regexp(`invalid value; expected |expected \w+; got interface \{\}`)
 
 // awaitsValues reports whether a line fails for want of a value that an installation gives.
 func (r *release) awaitsValues(line, message string) bool {
@@ -71,7 +72,7 @@ func (r *release) awaitsValues(line, message string) bool {
 	})
 }
 
-var emptyTag = pattern(`(?m)^[ -]*image: +[^\s"']*: *$`)
+var emptyTag = lazy.Regexp(`(?m)^[ -]*image: +[^\s"']*: *$`)
 
 // awaitsTag reports whether text may be broken only by an unquoted image that has no tag yet.
 func (r *release) awaitsTag(text string) bool {

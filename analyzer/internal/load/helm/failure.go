@@ -3,12 +3,11 @@ package helm
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
@@ -18,14 +17,10 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
 	// enginePath is the engine's account of how it came to the fault, which may quote whole values.
-	enginePath = pattern(`(?s)^.*executing "[^"]*" at <.*?>:\s*|(cannot parse template|error during tpl function execution for) ".*?[^\\]": `)
-	secretKey  = pattern(`(?i)passw|token|secret|key|credential|auth`)
+	enginePath = lazy.Regexp(`(?s)^.*executing "[^"]*" at <.*?>:\s*|(cannot parse template|error during tpl function execution for) ".*?[^\\]": `)
+	secretKey  = lazy.Regexp(`(?i)passw|token|secret|key|credential|auth`)
 )
 
 // fail reports why a chart has no objects. Where a part of it is missing, that may be why, and is all that is said.

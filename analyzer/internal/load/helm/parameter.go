@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -25,7 +26,7 @@ func (p Parameter) assignment() render.Parameter {
 	return render.Parameter{Assignment: p.Name + "=" + content, AsString: p.AsString}
 }
 
-var parameterStep = pattern(`(?:\\.|[^.\[\]\\])+`)
+var parameterStep = lazy.Regexp(`(?:\\.|[^.\[\]\\])+`)
 
 // asValues puts the value at its path, so that its line is found as that of a values file is. An index becomes a key.
 func (p Parameter) asValues() *value.Node {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -44,7 +45,7 @@ func (r *release) template(output render.Output) *template {
 	return t
 }
 
-var secretTemplate = pattern(`kind"?: *["']?Secret\b|stringData:`)
+var secretTemplate = lazy.Regexp(`kind"?: *["']?Secret\b|stringData:`)
 
 func (t *template) line(number int) string {
 	if number < 1 || number > len(t.lines) {
@@ -77,8 +78,8 @@ func (t *template) writer(line int) int {
 
 var (
 	// outputAction is an action that may write text.
-	outputAction = pattern(`\{\{-?\s*(\(|\.|\$[\w.]*\s*[|}-]|include|template|to[A-Z]|tpl|printf?|n?indent)`)
-	itemDashes   = pattern(`^[ \t]*(- +)*`)
+	outputAction = lazy.Regexp(`\{\{-?\s*(\(|\.|\$[\w.]*\s*[|}-]|include|template|to[A-Z]|tpl|printf?|n?indent)`)
+	itemDashes   = lazy.Regexp(`^[ \t]*(- +)*`)
 )
 
 // inserter guesses the template's line that made a function write a line of the document: the first

@@ -6,10 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-var valuesPath = pattern(`\.Values((?:\.\w+)+)`)
+var valuesPath = lazy.Regexp(`\.Values((?:\.\w+)+)`)
 
 // pathsIn returns the distinct paths into the values that a template's text reads.
 func pathsIn(text string) (paths []string) {

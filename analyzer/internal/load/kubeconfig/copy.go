@@ -1,23 +1,18 @@
 package kubeconfig
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
 	// blank is wider than a manifest's placeholders, since a kubeconfig has no free text.
-	blank = pattern(`\$[A-Za-z_(]|__\w+__|^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$|\{[\w.]*\}|<[^<>:]+(:[^<>/][^<>]*)?>`)
+	blank = lazy.Regexp(`\$[A-Za-z_(]|__\w+__|^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$|\{[\w.]*\}|<[^<>:]+(:[^<>/][^<>]*)?>`)
 	// credential finds one in a place that is not meant for it: a URL, a path, a plugin's argument.
-	credential     = pattern(`(?i)://[^/]*@|^[^/@]*:[^/@]*@|-----BEGIN|LS0tLS1CRUdJTi|\beyJ[\w-]{10}|(token|secret|password|key)[\w-]*=`)
-	credentialFlag = pattern(`(?i)^-.*(token|secret|password|key)[\w-]*$`)
+	credential     = lazy.Regexp(`(?i)://[^/]*@|^[^/@]*:[^/@]*@|-----BEGIN|LS0tLS1CRUdJTi|\beyJ[\w-]{10}|(token|secret|password|key)[\w-]*=`)
+	credentialFlag = lazy.Regexp(`(?i)^-.*(token|secret|password|key)[\w-]*$`)
 )
 
 // copyOf copies a tree, which may be shared by aliases, or wholly secret because its carrier is. In the

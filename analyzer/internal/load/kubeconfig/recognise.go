@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
@@ -107,11 +108,11 @@ func unwrap(text string) (inner, layer string) {
 const topKeys = `(apiVersion|kind|clusters|contexts|users|current-context|preferences)`
 
 var (
-	opensAsOne  = pattern(`\A(\s*(#.*|---|<<<<<<< .*)\n)*\s*(\{\s*)?"?` + topKeys + `"?\s*:`)
-	opensFolded = pattern(`\A\s*` + topKeys + `:( \S+)? ` + topKeys + `:`)
-	ownKey      = pattern(`(?m)^(clusters|contexts|users|current-context):|"(clusters|contexts|users|current-context)"\s*:`)
-	kindLine    = pattern(`(?m)^kind: *["']?Config["']?\s*$|"kind"\s*:\s*"Config"`)
-	otherGroup  = pattern(`(?m)^metadata:|^apiVersion: *["']?[\w.-]+/`)
+	opensAsOne  = lazy.Regexp(`\A(\s*(#.*|---|<<<<<<< .*)\n)*\s*(\{\s*)?"?` + topKeys + `"?\s*:`)
+	opensFolded = lazy.Regexp(`\A\s*` + topKeys + `:( \S+)? ` + topKeys + `:`)
+	ownKey      = lazy.Regexp(`(?m)^(clusters|contexts|users|current-context):|"(clusters|contexts|users|current-context)"\s*:`)
+	kindLine    = lazy.Regexp(`(?m)^kind: *["']?Config["']?\s*$|"kind"\s*:\s*"Config"`)
+	otherGroup  = lazy.Regexp(`(?m)^metadata:|^apiVersion: *["']?[\w.-]+/`)
 )
 
 // hasMarks judges text that does not parse. Scripts and guides that merely hold a kubeconfig do not open as one.

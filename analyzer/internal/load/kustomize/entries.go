@@ -7,13 +7,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -124,9 +123,7 @@ func (l *layer) relative(name string) string {
 	return "./" + filepath.ToSlash(relative)
 }
 
-var address = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9-]*@[^/]*[:/]|github\.com[:/])|\?(ref|version)=`)
-})
+var address = lazy.Regexp(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9-]*@[^/]*[:/]|github\.com[:/])|\?(ref|version)=`)
 
 // locate finds what an entry names. Where it returns no name, it has recorded why.
 func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.FileMode) {
@@ -164,7 +161,7 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 	return "", 0
 }
 
-var credentials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://)[^/@]*@|(\?).*(?i:token|key|sig).*`) })
+var credentials = lazy.Regexp(`(://)[^/@]*@|(\?).*(?i:token|key|sig).*`)
 
 func withoutCredentials(address string) string {
 	return credentials().ReplaceAllString(address, "$1$2…")

@@ -3,32 +3,27 @@ package kustomize
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 // Kustomize's errors are text only. An id in them reads Kind.version.group/name.namespace.
 var (
-	enteredFolder = pattern(`(?:accumulation of|target for) path '` + render.Mount + `/?(.*?)': `)
-	failedFile    = pattern(`(?s)resources from '(\./.*?)': (.*?)(?:': must build at directory|$)`)
-	repeatedID    = pattern(`already registered id: (\w+)\.[^/\s]*/(\S+)\.[^.\s]+?(?:['"\\]|\s|$)`)
-	unmatchedID   = pattern(`strategic merge patch \\*"(\w+)\.([^/\s]*)/(\S+)\.([^.\s]+?)\\*"|patch (\w+)\.([^/\s]*)/(\S+)\.([^.\s"\\]+)`)
-	generatedID   = pattern(`Name:\\*"([^"\\]*)\\*".*?\} (does not exist; cannot merge or replace|exists; behavior must be merge or replace)`)
+	enteredFolder = lazy.Regexp(`(?:accumulation of|target for) path '` + render.Mount + `/?(.*?)': `)
+	failedFile    = lazy.Regexp(`(?s)resources from '(\./.*?)': (.*?)(?:': must build at directory|$)`)
+	repeatedID    = lazy.Regexp(`already registered id: (\w+)\.[^/\s]*/(\S+)\.[^.\s]+?(?:['"\\]|\s|$)`)
+	unmatchedID   = lazy.Regexp(`strategic merge patch \\*"(\w+)\.([^/\s]*)/(\S+)\.([^.\s]+?)\\*"|patch (\w+)\.([^/\s]*)/(\S+)\.([^.\s"\\]+)`)
+	generatedID   = lazy.Regexp(`Name:\\*"([^"\\]*)\\*".*?\} (does not exist; cannot merge or replace|exists; behavior must be merge or replace)`)
 	// quotedInput is where a message repeats whole patches, objects or lines, which may hold secrets.
-	quotedInput = pattern("(?s) with config: `.*`|\\[patch: \\\\*\".*\"\\]|(?:map\\[|\\{|\\n|literal sources? |env source files: ).*")
+	quotedInput = lazy.Regexp("(?s) with config: `.*`|\\[patch: \\\\*\".*\"\\]|(?:map\\[|\\{|\\n|literal sources? |env source files: ).*")
 )
 
 // explain reports a failed build at the entry that Kustomize's message points to.

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
@@ -139,7 +140,7 @@ func (r *Reader) read(l *layer) bool {
 	return true
 }
 
-var commentedEntry = pattern(`(?m)^[ \t]*#[# \t]*- +(?:path: +)?([\w./-]+)`)
+var commentedEntry = lazy.Regexp(`(?m)^[ \t]*#[# \t]*- +(?:path: +)?([\w./-]+)`)
 
 // fill decodes a kustomization as Kustomize does, and finds what it names.
 func (r *Reader) fill(l *layer, root *value.Node) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 )
 
 // scriptThatWrites finds a script, beside an absent file or in a folder above it, that makes the
@@ -39,7 +41,7 @@ func embeds(program, dir, absent string) bool {
 }
 
 // writtenPath follows a redirection, an output flag, or an assignment to a variable.
-var writtenPath = pattern(`(?:>|\s-o\s|\s--output[ =]|\btee\s|^\s*\w+=)\s*["']?([^\s"';]+)`)
+var writtenPath = lazy.Regexp(`(?:>|\s-o\s|\s--output[ =]|\btee\s|^\s*\w+=)\s*["']?([^\s"';]+)`)
 
 // writes asks a script in another folder to name the file's folder too.
 func writes(script, absent string, beside bool) bool {

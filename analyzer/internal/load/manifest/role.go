@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
@@ -13,21 +13,17 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	apiVersionForm = pattern(`^([\w.-]+/)?[vV]\d\w*$`)
-	jsonAPIVersion = pattern(`"apiVersion"\s*:\s*"([\w.-]+\\?/)?v\d`)
-	jsonKind       = pattern(`"kind"\s*:`)
+	apiVersionForm = lazy.Regexp(`^([\w.-]+/)?[vV]\d\w*$`)
+	jsonAPIVersion = lazy.Regexp(`"apiVersion"\s*:\s*"([\w.-]+\\?/)?v\d`)
+	jsonKind       = lazy.Regexp(`"kind"\s*:`)
 
 	// directive is a template's mark where it opens a line or an unquoted value.
-	directive    = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?(\{\{|\{%|<%|%\{|\[\[ *[.$a-z])|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
-	yttDirective = pattern(`^\s*(- +)*([^\s"'#][^#]*?: +)?#@`)
+	directive    = lazy.Regexp(`^\s*(- +)*([^\s"'#][^#]*?: +)?(\{\{|\{%|<%|%\{|\[\[ *[.$a-z])|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
+	yttDirective = lazy.Regexp(`^\s*(- +)*([^\s"'#][^#]*?: +)?#@`)
 	// hiddenToken is a value that a script replaces, and that YAML would read as a comment.
-	hiddenToken = pattern(`^\s*(- +)*([^\s"'#][^#"']*?: +|- +)(#\{[\w.-]+\}|##[A-Z][A-Z0-9_]*##)`)
-	blockHeader = pattern(`(:|^\s*-) +[|>][-+\d]*\s*(#.*)?$`)
+	hiddenToken = lazy.Regexp(`^\s*(- +)*([^\s"'#][^#"']*?: +|- +)(#\{[\w.-]+\}|##[A-Z][A-Z0-9_]*##)`)
+	blockHeader = lazy.Regexp(`(:|^\s*-) +[|>][-+\d]*\s*(#.*)?$`)
 )
 
 // isAPIVersion tells Kubernetes' versions from the dates and numbers that other formats put under that key.

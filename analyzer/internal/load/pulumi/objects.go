@@ -97,18 +97,11 @@ func (s *stack) addLive(e *entry, apiVersion, kind string) {
 	namespace, name, _ := cutLast(id, "/")
 	if id == "" {
 		metadata := e.Inputs.Get("metadata")
-		namespace, name = inClear(metadata.Get("namespace")), inClear(metadata.Get("name"))
+		namespace, name = metadata.Get("namespace").InClear(), metadata.Get("name").InClear()
 	} else if namespace == "" {
 		namespace = s.namespaces[e.Through]
 	}
 	s.place(e, object.NewOpaque(apiVersion, strings.TrimSuffix(kind, "Patch"), namespace, name, e.At.Span()))
-}
-
-func inClear(text *value.Node) string {
-	if text.IsSecret() {
-		return ""
-	}
-	return text.Str()
 }
 
 // newObject fills in what the provider would, had it been called.
@@ -118,7 +111,7 @@ func (s *stack) newObject(e *entry, root *value.Node, apiVersion, kind string) *
 		return object.NewOpaque(apiVersion, kind, "", "", at)
 	}
 	for _, field := range [][2]string{{"apiVersion", apiVersion}, {"kind", kind}} {
-		if inClear(root.Get(field[0])) == "" {
+		if root.Get(field[0]).InClear() == "" {
 			root = root.With(value.Field(field[0], at, value.NewString(field[1], at)))
 		}
 	}
@@ -132,10 +125,10 @@ func (s *stack) newObject(e *entry, root *value.Node, apiVersion, kind string) *
 	o := object.New(root)
 	live := e.Outputs.Get("metadata")
 	if o.Name == "" && !metadata.Get("name").IsSet() {
-		o.Name = inClear(live.Get("name"))
+		o.Name = live.Get("name").InClear()
 		o.NameUnknown = o.Name == ""
 	}
-	namespace := cmp.Or(inClear(live.Get("namespace")), s.namespaces[e.Through])
+	namespace := cmp.Or(live.Get("namespace").InClear(), s.namespaces[e.Through])
 	if e.Through == nil {
 		namespace = cmp.Or(namespace, "default")
 	}
@@ -195,7 +188,7 @@ func (s *stack) addRelease(e *entry) {
 			s.place(e, object.NewOpaque(apiVersion, kind, "", "", names.Span()))
 		}
 		for id := range names.Items() {
-			namespace, name, _ := cutLast(inClear(id), "/")
+			namespace, name, _ := cutLast(id.InClear(), "/")
 			s.place(e, object.NewOpaque(apiVersion, kind, cmp.Or(namespace, releaseNamespace), name, id.Span()))
 		}
 	}
@@ -207,7 +200,7 @@ func (s *stack) addRelease(e *entry) {
 // releaseNamespace is empty if it is unknown.
 func (s *stack) releaseNamespace(e *entry) string {
 	if given := cmp.Or(e.Outputs.Get("namespace"), e.Inputs.Get("namespace")); given.IsUnknown() || given.Text() != "" && given.IsSet() {
-		return inClear(given)
+		return given.InClear()
 	}
 	return s.namespaces[e.Through]
 }

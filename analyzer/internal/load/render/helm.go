@@ -5,11 +5,9 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -19,6 +17,8 @@ import (
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
 	"helm.sh/helm/v4/pkg/strvals"
+
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 )
 
 // installation is a loaded chart with the values that it is given.
@@ -181,7 +181,7 @@ func (in *installation) outputs(marked, plain map[string]string) []Output {
 	return outputs
 }
 
-var templatePosition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(?:^|[( ])([^\s()":]+):(\d+)(?::\d+)?\)?:?`) })
+var templatePosition = lazy.Regexp(`(?m)(?:^|[( ])([^\s()":]+):(\d+)(?::\d+)?\)?:?`)
 
 // failure finds the innermost template that the engine's message names, and what it says of it.
 func (in *installation) failure(err error) Result {

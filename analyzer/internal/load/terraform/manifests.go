@@ -13,7 +13,7 @@ import (
 
 // hasKind reports whether a value is an object whose kind can be told and printed.
 func hasKind(root *value.Node) bool {
-	return inClear(root.Get("apiVersion")) != "" && inClear(root.Get("kind")) != ""
+	return root.Get("apiVersion").InClear() != "" && root.Get("kind").InClear() != ""
 }
 
 // addManifest reads "manifest", which is the author's. "object" has the provider's null skeletons, and only gives the live values.
@@ -42,7 +42,7 @@ func (w *world) addManifest(in instance) {
 
 // addLookup adds what the data source kubernetes_resource reads.
 func (w *world) addLookup(in instance) {
-	apiVersion, kind := inClear(in.Inputs.Get("api_version")), inClear(in.Inputs.Get("kind"))
+	apiVersion, kind := in.Inputs.Get("api_version").InClear(), in.Inputs.Get("kind").InClear()
 	if apiVersion != "" && kind != "" && in.Inputs.Get("object").Kind() != value.Null {
 		w.place(in, opaque(in, apiVersion, kind, firstBlock(in.Inputs.Get("metadata"))))
 	}
@@ -90,7 +90,7 @@ func (w *world) addKubectlManifest(in instance) {
 func (w *world) addRelease(in instance) {
 	namespace := defaultNamespace
 	if given := in.Inputs.Get("namespace"); given.IsSet() {
-		namespace = inClear(given)
+		namespace = given.InClear()
 	}
 	if in.Inputs.Get("create_namespace").Canonical() == "true" && in.fate != deleted {
 		w.place(in, object.NewOpaque("v1", kinds.Namespace.Kind, "", namespace, in.At.Span()))

@@ -194,21 +194,14 @@ func typedWait(in instance, o *object.Object) *object.Wait {
 func opaque(in instance, apiVersion, kind string, metadata *value.Node) *object.Object {
 	namespace := defaultNamespace
 	if given := metadata.Get("namespace"); given.IsUnknown() || given.Text() != "" && given.IsSet() {
-		namespace = inClear(given)
+		namespace = given.InClear()
 	}
-	return object.NewOpaque(apiVersion, kind, namespace, inClear(metadata.Get("name")), cmp.Or(metadata.Get("name"), in.At).Span())
-}
-
-func inClear(text *value.Node) string {
-	if text.IsSecret() {
-		return ""
-	}
-	return text.Str()
+	return object.NewOpaque(apiVersion, kind, namespace, metadata.Get("name").InClear(), cmp.Or(metadata.Get("name"), in.At).Span())
 }
 
 // addPatch adds the part of an object made elsewhere that a resource sets.
 func (w *world) addPatch(in instance) {
-	apiVersion, kind := inClear(in.Inputs.Get("api_version")), inClear(in.Inputs.Get("kind"))
+	apiVersion, kind := in.Inputs.Get("api_version").InClear(), in.Inputs.Get("kind").InClear()
 	shape := typedKinds()["configmap"]
 	switch in.Type {
 	case "kubernetes_config_map_v1_data":

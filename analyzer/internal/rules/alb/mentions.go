@@ -39,10 +39,10 @@ func (m mention) String() string {
 
 // known is the text of a value that may be compared and shown.
 func known(node *value.Node) string {
-	if node.IsSecret() || value.IsBlank(node.Str()) {
+	if value.IsBlank(node.Str()) {
 		return ""
 	}
-	return node.Str()
+	return node.InClear()
 }
 
 // blocks lists what Terraform holds as a list of blocks, and Pulumi as a list or as one map.
