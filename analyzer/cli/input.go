@@ -16,7 +16,7 @@ type inputFlags struct {
 func (f *inputFlags) register(command *cobra.Command) {
 	registerConfig(command, &f.configFile)
 	flags := command.Flags()
-	flags.StringVar(&f.settings.Namespace, "namespace", "", `the namespace of objects that name none (default "default")`)
+	flags.StringVar(&f.settings.Namespace, "namespace", "", "the `NAME` of the namespace for objects that name none (default \"default\")")
 	flags.BoolVar(&f.settings.Complete, "complete", false, "nothing exists beyond the input, so every absent target is an error")
 	flags.StringArrayVar(&f.settings.Values, "values", nil, "a values `FILE` for the charts (repeatable)")
 	flags.StringVar(&f.settings.KubernetesVersion, "kubernetes-version", "", "the target `VERSION`, such as 1.32 (default: the newest known)")

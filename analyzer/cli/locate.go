@@ -22,7 +22,7 @@ func locateCommand() *cobra.Command {
 		names = append(names, format.Name)
 	}
 	command := &cobra.Command{
-		Use:   "locate [PATH]...",
+		Use:   "locate [PATH|-]...",
 		Short: "Tell how to refer to the AWS load balancers that the input makes",
 		Long: "For each load balancer that the AWS Load Balancer Controller makes of an Ingress or a Service,\n" +
 			"locate prints its name, tags and members, or a lookup to paste into Terraform, Pulumi or a shell.",

@@ -34,7 +34,7 @@ func rulesCommand() *cobra.Command {
 			return fmt.Errorf("there is no format %q: use table or json", format)
 		},
 	}
-	command.Flags().StringVar(&format, "format", "table", "table or json")
+	command.Flags().StringVar(&format, "format", "table", "the `FORMAT`: table, json")
 	f.register(command)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf("table", "json")))
 	return command
