@@ -41,6 +41,9 @@ const (
 
 // Node is one value, together with its key if it is a field of a map.
 type Node struct {
+	// This forbids ==, which would compare where the text lies and not the text: use Equal.
+	_ [0]func()
+
 	origin  *source.Origin
 	keyData *byte
 	// content is a scalar's text, or the children of a map or list: see storage.go.
