@@ -153,13 +153,3 @@ func (e KubeconfigEntries) ReachOf(node *value.Node) finding.Severity {
 	}
 	return finding.Error
 }
-
-// Server is the address of the cluster in use, after a provider's overrides. It is nil if there is none.
-func (k *Kubeconfig) Server() *value.Node {
-	for _, cluster := range k.Entries()[Clusters] {
-		if cluster.Reach == finding.Error {
-			return Given(cluster.Settings.Get("server"))
-		}
-	}
-	return nil
-}

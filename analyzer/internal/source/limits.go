@@ -2,7 +2,7 @@ package source
 
 import "fmt"
 
-// The limits past which input is refused with an input-limit finding. docs/limits.md states them.
+// The limits past which input is refused with an input-limit finding. docs/input.md states them.
 const (
 	MaxManifestBytes = 256 << 20
 	MaxStateBytes    = 1 << 30

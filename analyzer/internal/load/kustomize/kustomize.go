@@ -146,7 +146,7 @@ func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) 
 }
 
 func (r *Reader) plan(name string, top *layer) *build.Plan {
-	job := &overlay{Reader: r, name: name, top: top, layers: append([]*layer{top}, r.reach(top.childDirs())...)}
+	job := &overlay{Reader: r, top: top, layers: append([]*layer{top}, r.reach(top.childDirs())...)}
 	plan := &build.Plan{Name: name, Dir: top.dir, Format: object.Kustomize}
 	for _, l := range job.layers {
 		plan.Files, plan.Absent = append(plan.Files, l.files...), append(plan.Absent, l.absent...)

@@ -20,7 +20,6 @@ import (
 // overlay is one build: a kustomization, and all the layers below it.
 type overlay struct {
 	*Reader
-	name   string
 	top    *layer
 	layers []*layer
 }

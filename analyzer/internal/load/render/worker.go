@@ -1,93 +1,34 @@
 package render
 
 import (
-	"context"
 	"encoding/gob"
-	"errors"
-	"net/http"
-	"os"
-	"runtime/debug"
-	"runtime/metrics"
-	"time"
 
 	"github.com/klint-dev/klint/analyzer/internal/load/render/child"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
-// exitOutOfMemory is the status of a child that passed its limit.
-const exitOutOfMemory = 86
-
-// request is what a pool sends to a child.
-type request struct {
-	Job    *Job
-	Memory int64
+// worker is a child that takes jobs.
+type worker struct {
+	*child.Process
+	encoder *gob.Encoder
+	decoder *gob.Decoder
 }
 
-// IsWorker reports whether a pool started this process.
-func IsWorker() bool { return os.Getenv(child.Variable) != "" }
-
-// Serve runs the jobs that arrive on standard input. It ends the process as soon as that input
-// closes, even in the middle of a job, so that a child never outlives its parent.
-func Serve() {
-	// No address is left in a job. Should one slip through, Kustomize would fetch it with this transport.
-	http.DefaultTransport = offline{}
-	if child.Role(os.Getenv(child.Variable)) == child.ForOverlays {
-		go loadSchema()
-	}
-	requests := make(chan request)
-	go func() {
-		decoder := gob.NewDecoder(os.Stdin)
-		for {
-			var next request
-			if decoder.Decode(&next) != nil {
-				os.Exit(0)
-			}
-			requests <- next
-		}
-	}()
-	encoder := gob.NewEncoder(os.Stdout)
-	for next := range requests {
-		if encoder.Encode(runWithin(next)) != nil {
-			os.Exit(1)
-		}
-	}
+func newWorker(process *child.Process) *worker {
+	return &worker{process, gob.NewEncoder(process.Input), gob.NewDecoder(process.Output)}
 }
 
-func runWithin(next request) Result {
-	// The collector works harder near the limit, so that garbage alone does not pass it.
-	debug.SetMemoryLimit(next.Memory * 3 / 4)
-	ctx, done := context.WithCancel(context.Background())
-	defer done()
-	go watchMemory(ctx, uint64(next.Memory))
-
-	result := InProcess(ctx, next.Job)
-	size := 0
-	for _, output := range result.Outputs {
-		size += len(output.Text)
+func startWorker() (*worker, error) {
+	process, err := child.Start(child.ForAny)
+	if err != nil {
+		return nil, err
 	}
-	if size > source.MaxManifestBytes {
-		return aborted("renders to more than " + source.Size(source.MaxManifestBytes))
-	}
-	return result
+	return newWorker(process), nil
 }
 
-// watchMemory asks Go's runtime, which works alike on every system, where a limit on address space does not.
-func watchMemory(ctx context.Context, limit uint64) {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(20 * time.Millisecond):
-			if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > limit {
-				os.Exit(exitOutOfMemory)
-			}
-		}
+func (w *worker) run(next request) (result Result, err error) {
+	if err := w.encoder.Encode(next); err != nil {
+		return result, err
 	}
-}
-
-type offline struct{}
-
-func (offline) RoundTrip(*http.Request) (*http.Response, error) {
-	return nil, errors.New("klint opens no network connection")
+	err = w.decoder.Decode(&result)
+	return result, err
 }
