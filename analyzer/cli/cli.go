@@ -13,6 +13,7 @@ import (
 	_ "github.com/klint-dev/klint/analyzer/internal/gctune"    // tunes the collector before the other packages start
 	_ "github.com/klint-dev/klint/analyzer/internal/headstart" // may start a renderer meanwhile
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
+	"github.com/klint-dev/klint/analyzer/internal/load/render/child"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
@@ -32,6 +33,7 @@ func Main() int {
 		render.Serve()
 		return exitClean
 	}
+	defer child.StopSpare()
 	root := &cobra.Command{
 		Use:   "klint",
 		Short: "Tell what will break before you deploy",

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/klint-dev/klint/analyzer/internal/load/render/child"
 )
 
 func TestMain(m *testing.M) {
@@ -76,6 +78,20 @@ func TestChildEndsWithItsParentInTheMiddleOfAJob(t *testing.T) {
 	if err := taken.Command.Wait(); err != nil {
 		t.Errorf("the child had to be stopped: %v", err)
 	}
+}
+
+// After --help or a bad flag, no pool takes the child that was started ahead.
+func TestASpareThatNobodyTookIsStopped(t *testing.T) {
+	spare, err := child.Start(child.ForOverlays)
+	if err != nil {
+		t.Fatal(err)
+	}
+	child.Spare.Store(spare)
+	child.StopSpare()
+	if spare.Command.ProcessState == nil || child.Spare.Load() != nil {
+		t.Error("the spare is still there")
+	}
+	child.StopSpare()
 }
 
 func TestABuildsOwnSchemaReplacesTheLoadedOne(t *testing.T) {

@@ -33,6 +33,13 @@ type Process struct {
 // Spare holds a child that was started before anyone asked for it.
 var Spare atomic.Pointer[Process]
 
+// StopSpare ends the spare child if nobody took it. Left alone, it would end only once it had started up.
+func StopSpare() {
+	if spare := Spare.Swap(nil); spare != nil {
+		spare.Stop()
+	}
+}
+
 // Start does not wait for the child to be ready.
 func Start(role Role) (*Process, error) {
 	program, err := os.Executable()
