@@ -161,6 +161,9 @@ func (s *Scope) weighAbsence(ref *Reference, deleted []*object.Object, joined *o
 	if maker := s.makerFor(ref); maker != nil {
 		return Evidence{Reason: MayBeMade, Maker: maker}
 	}
+	if s.frontsAnExporter(ref) {
+		return Evidence{Reason: MayBeMade, Maker: &object.Maker{What: "an exporter's own installer", At: ref.From.Span()}}
+	}
 	if slices.ContainsFunc(ref.namespaces(), func(namespace string) bool { return s.isForeign(ref, namespace) }) {
 		return Evidence{Reason: ForeignNamespace}
 	}
