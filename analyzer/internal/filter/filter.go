@@ -47,8 +47,9 @@ func mergePlace(findings []finding.Finding) []finding.Finding {
 	}
 	slices.Sort(builds)
 	builds = slices.Compact(builds)
+	worthNaming := len(builds) > 0 && !slices.Equal(builds, []string{finding.RootBuild})
 	for i := range kept {
-		if kept[i].Builds = builds; len(builds) > 0 && kept[i].Object != "" {
+		if kept[i].Builds = builds; worthNaming && kept[i].Object != "" {
 			kept[i].Message += " (in " + nameSome(builds) + ")"
 		}
 	}

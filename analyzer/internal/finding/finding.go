@@ -41,6 +41,9 @@ const (
 	RenderFailed   = "render-failed"
 )
 
+// RootBuild is the name of the build in the root itself.
+const RootBuild = "the root folder"
+
 // Finding is one fault at one place.
 type Finding struct {
 	Rule     string

@@ -41,7 +41,7 @@ func (p *Plan) Then(step func(*object.Unit)) {
 func (w *Workspace) Load(ctx context.Context, plan *Plan) *object.Unit {
 	unit := &object.Unit{Name: plan.Name, Dir: plan.Dir, Format: plan.Format, Files: plan.Files, Built: true}
 	if rest, atRoot := strings.CutPrefix(unit.Name+" ", ". "); atRoot {
-		unit.Name = strings.TrimSpace("the root folder " + rest)
+		unit.Name = strings.TrimSpace(finding.RootBuild + " " + rest)
 	}
 	plan.Fill(ctx, unit)
 	for _, o := range unit.Objects {
