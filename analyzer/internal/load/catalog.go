@@ -70,7 +70,10 @@ func newCatalog(ctx context.Context, request Request, listed *build.Listed, file
 	if len(charts)+len(overlays) > 0 && request.Host.Warm != nil {
 		request.Host.Warm()
 	}
-	c.readAhead(overlays)
+	if request.Focus != nil {
+		// Only a change is read from git.
+		c.readAhead(overlays)
+	}
 	if _, err := parallel.Map(ctx, overlays, c.Kustomize.Has); err != nil {
 		return nil, err
 	}

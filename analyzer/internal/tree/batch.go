@@ -5,7 +5,6 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -70,31 +69,18 @@ func (s *Snapshot) askFor(names []string) map[string]string {
 	if err != nil || command.Start() != nil {
 		return nil
 	}
-	texts := readBatch(bufio.NewReader(output), names)
+	texts, replies := make(map[string]string, len(names)), bufio.NewReader(output)
+	for _, name := range names {
+		content, size, err := readBlob(replies, s.blobs[name].hash, largestAhead, 0)
+		if err != nil {
+			break
+		}
+		if size <= largestAhead {
+			texts[name] = string(content)
+		}
+	}
 	// Closing the pipe ends a git that has more to say.
 	_ = output.Close()
 	_ = command.Wait()
-	return texts
-}
-
-func readBatch(replies *bufio.Reader, names []string) map[string]string {
-	texts := make(map[string]string, len(names))
-	for _, name := range names {
-		var hash string
-		var size int
-		header, _ := replies.ReadString('\n')
-		if _, err := fmt.Sscanf(header, "%s blob %d\n", &hash, &size); err != nil {
-			break
-		}
-		if size > largestAhead {
-			_, _ = replies.Discard(size + 1)
-			continue
-		}
-		content := make([]byte, size+1)
-		if _, err := io.ReadFull(replies, content); err != nil {
-			break
-		}
-		texts[name] = string(content[:size])
-	}
 	return texts
 }

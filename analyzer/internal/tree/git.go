@@ -123,7 +123,12 @@ func (r *Repository) ask(hash string) (content []byte, size int64, err error) {
 	if _, err := fmt.Fprintln(r.requests, hash); err != nil {
 		return nil, 0, err
 	}
-	header, err := r.replies.ReadString('\n')
+	return readBlob(r.replies, hash, source.MaxStateBytes, source.SniffBytes)
+}
+
+// readBlob reads cat-file's reply for a hash. Of a blob past the limit it keeps only the first head bytes.
+func readBlob(replies *bufio.Reader, hash string, limit, head int64) (content []byte, size int64, err error) {
+	header, err := replies.ReadString('\n')
 	if err != nil {
 		return nil, 0, err
 	}
@@ -131,12 +136,12 @@ func (r *Repository) ask(hash string) (content []byte, size int64, err error) {
 		return nil, 0, err
 	}
 	kept := size
-	if size > source.MaxStateBytes {
-		kept = source.SniffBytes
+	if size > limit {
+		kept = head
 	}
 	content = make([]byte, kept)
-	if _, err = io.ReadFull(r.replies, content); err == nil {
-		_, err = io.CopyN(io.Discard, r.replies, size-kept+1)
+	if _, err = io.ReadFull(replies, content); err == nil {
+		_, err = io.CopyN(io.Discard, replies, size-kept+1)
 	}
 	return content, size, err
 }

@@ -30,10 +30,7 @@ var orphanedBackend = rule.Rule{
 // checkActions follows the backends that name an ALB action in an annotation, not a Service.
 func checkActions(pass *rule.Pass, ingress *object.Object) {
 	for _, name := range graph.Actions(ingress) {
-		// A typo before the action's name is alb-annotation's to report.
-		defining := graph.Meant(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name.Str())
-		if strings.HasSuffix(defining.Key(), name.Str()) && !strings.HasPrefix(defining.Key(), graph.ActionPrefix) ||
-			defining.Key() == graph.ActionPrefix+name.Str() || isSteeredByRollout(pass.Graph, ingress) {
+		if definesAction(ingress, name.Str()) || isSteeredByRollout(pass.Graph, ingress) {
 			continue
 		}
 		fault := rule.Fault{
@@ -52,6 +49,15 @@ func checkActions(pass *rule.Pass, ingress *object.Object) {
 		}
 		pass.Report(fault)
 	}
+}
+
+// definesAction also takes a key with a typo before the action's name, which is alb-annotation's to report.
+func definesAction(ingress *object.Object, name string) bool {
+	key := graph.Meant(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name).Key()
+	if defined, isAction := strings.CutPrefix(key, graph.ActionPrefix); isAction {
+		return defined == name
+	}
+	return strings.HasSuffix(key, name)
 }
 
 // isSteeredByRollout reports whether Argo Rollouts writes the Ingress's action itself.

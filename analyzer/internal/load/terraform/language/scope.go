@@ -100,10 +100,14 @@ func (s *Scope) Instances(block *Block) []Instance {
 
 // enabled reads OpenTofu's lifecycle.enabled.
 func (s *Scope) enabled(block *Block) Existence {
-	switch argument := Argument(Nested(block, "lifecycle"), "enabled"); {
-	case argument == nil || textOf(s.evaluate(argument, Instance{})) == "true":
+	argument := Argument(Nested(block, "lifecycle"), "enabled")
+	if argument == nil {
 		return Certain
-	case textOf(s.evaluate(argument, Instance{})) == "false":
+	}
+	switch textOf(s.evaluate(argument, Instance{})) {
+	case "true":
+		return Certain
+	case "false":
 		return None
 	}
 	return Possible
