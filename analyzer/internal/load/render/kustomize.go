@@ -6,12 +6,10 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
@@ -21,38 +19,12 @@ const SourceKey = "klintSource"
 // Mount is the folder under which Kustomize sees, and its messages name, a job's files.
 const Mount = "/klint-tree"
 
-// kustomizeLock guards Kustomize's OpenAPI schema, which is a global.
-var kustomizeLock sync.Mutex
-
-// loadSchema does ahead of time what takes most of a first build with a patch.
-func loadSchema() {
-	kustomizeLock.Lock()
-	defer kustomizeLock.Unlock()
-	openapi.Schema()
-}
-
-func mayNameSchema(job *Job) bool {
-	for name, text := range job.Files {
-		if strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") && strings.Contains(text, "openapi") {
-			return true
-		}
-	}
-	return false
-}
-
 func buildKustomization(job *Job) Result {
-	kustomizeLock.Lock()
-	defer kustomizeLock.Unlock()
-	if mayNameSchema(job) {
-		// A build's own schema would otherwise be added to the one that is loaded, and not replace it.
-		openapi.ResetOpenAPI()
+	release, err := openAPI.acquire(job)
+	if err != nil {
+		return refused(err)
 	}
-	builtInSchema := openapi.GetSchemaVersion()
-	defer func() {
-		if openapi.GetSchemaVersion() != builtInSchema {
-			openapi.ResetOpenAPI()
-		}
-	}()
+	defer release()
 
 	files, err := mount(job.Files)
 	if err != nil {

@@ -3,7 +3,9 @@ package render
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -104,8 +106,15 @@ func TestABuildsOwnSchemaReplacesTheLoadedOne(t *testing.T) {
 	}}
 	openapi.ResetOpenAPI()
 	fresh := InProcess(t.Context(), job)
-	loadSchema()
-	if later := InProcess(t.Context(), job); len(fresh.Outputs) != 1 || len(later.Outputs) != 1 || later.Outputs[0].Text != fresh.Outputs[0].Text {
-		t.Errorf("got %+v, and in a fresh process %+v", later, fresh)
+	pool := NewPool()
+	defer pool.Close()
+	plain := &Job{Dir: ".", Files: maps.Clone(job.Files)}
+	plain.Files["kustomization.yaml"] = "resources: [pod.yaml]\npatches: [{path: patch.yaml}]\n"
+	merged := InProcess(t.Context(), plain)
+	for i, job := range []*Job{plain, job, plain} {
+		got, want := pool.Render(t.Context(), job), []Result{merged, fresh, merged}[i]
+		if len(got.Outputs) != 1 || !reflect.DeepEqual(got, want) || reflect.DeepEqual(merged, fresh) {
+			t.Errorf("job %d gave %+v, and in a fresh process %+v", i, got, want)
+		}
 	}
 }

@@ -31,9 +31,7 @@ func IsWorker() bool { return os.Getenv(child.Variable) != "" }
 func Serve() {
 	// No address is left in a job. Should one slip through, Kustomize would fetch it with this transport.
 	http.DefaultTransport = offline{}
-	if child.Role(os.Getenv(child.Variable)) == child.ForOverlays {
-		go loadSchema()
-	}
+	openAPI.outlined = true
 	requests := make(chan request)
 	go func() {
 		decoder := gob.NewDecoder(os.Stdin)
@@ -46,11 +44,22 @@ func Serve() {
 		}
 	}()
 	encoder := gob.NewEncoder(os.Stdout)
+	if child.Role(os.Getenv(child.Variable)) == child.ForOverlays {
+		rehearse()
+	}
 	for next := range requests {
 		if encoder.Encode(runWithin(next)) != nil {
 			os.Exit(1)
 		}
 	}
+}
+
+// rehearse has Kustomize set itself up, while the parent still looks for what to build.
+func rehearse() {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}}"
+	buildKustomization(&Job{Dir: ".", Files: map[string]string{
+		"kustomization.yaml": "{resources: [pod.yaml], namespace: a, patches: [{path: pod.yaml}]}", "pod.yaml": pod,
+	}})
 }
 
 func runWithin(next request) Result {
