@@ -23,6 +23,7 @@ func init() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(firstPercent)
 		debug.SetMemoryLimit(roomy)
+		preferHugePages()
 		retuneAfterCollection(roomy)
 	}
 }

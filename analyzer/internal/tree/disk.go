@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 )
 
 // Disk is a folder on the disk.
@@ -19,7 +20,10 @@ func NewDisk(base string, roots ...string) *Disk { return &Disk{base, roots} }
 func (d *Disk) path(name string) string { return filepath.Join(d.base, filepath.FromSlash(name)) }
 
 // Open implements fs.FS. Unlike os.DirFS it takes names that are not UTF-8, which a walk can meet.
-func (d *Disk) Open(name string) (fs.File, error) { return os.Open(d.path(name)) }
+func (d *Disk) Open(name string) (fs.File, error) {
+	// Without the flag, which means nothing for a regular file, Go spends four system calls on setting and clearing it.
+	return os.OpenFile(d.path(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
 
 // Stat implements fs.StatFS.
 func (d *Disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(d.path(name)) }

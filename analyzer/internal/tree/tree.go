@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"sync"
 )
 
 // Tree is a file system whose methods follow symbolic links.
@@ -50,15 +51,14 @@ func ReadStream(reader io.Reader, expected, limit, head int64) (string, error) {
 	return text, err
 }
 
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
 func readAll(reader io.Reader, expected int64) (string, error) {
-	const smallest, largest = 512, 64 << 10
+	buffer := buffers.Get().(*[32 << 10]byte)
+	defer buffers.Put(buffer)
 	var text strings.Builder
 	text.Grow(int(expected))
-	size := int64(largest)
-	if expected > 0 {
-		size = min(max(expected, smallest), largest)
-	}
-	_, err := io.CopyBuffer(&text, reader, make([]byte, size))
+	_, err := io.CopyBuffer(&text, reader, buffer[:])
 	return text.String(), err
 }
 
