@@ -17,7 +17,7 @@ import (
 // host gives a run its renderer and its progress line. The caller calls stop when the run is over.
 func host() (h load.Host, stop func()) {
 	pool := render.NewPool()
-	h = load.Host{Render: pool.Render, Warm: pool.Warm, Reach: &load.Reach{}}
+	h = load.Host{Render: pool.Render, Warm: pool.Warm}
 	if os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stderr.Fd())) {
 		return h, pool.Close
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
@@ -134,9 +135,18 @@ func (w *walker) followLinks() {
 	slices.Sort(w.listing.Files)
 }
 
-// Covers reports whether a name is one of the paths or lies below one.
+// Covers reports whether a name is one of the paths, which are sorted, or lies below one.
 func Covers(paths []string, name string) bool {
-	return slices.ContainsFunc(paths, func(named string) bool { return tree.Within(name, named) })
+	has := func(named string) bool {
+		_, found := slices.BinarySearch(paths, named)
+		return found
+	}
+	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+		if has(name[:end]) {
+			return true
+		}
+	}
+	return has(".")
 }
 
 // Unreadable is the skip for a file or folder that cannot be opened.

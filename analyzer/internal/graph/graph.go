@@ -12,6 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 // Graph holds the scopes of the checked units. Once built it is safe for concurrent use.
@@ -61,6 +62,9 @@ type Absence struct {
 	Words []string
 	// Fault is true if the absence gives a warning or an error.
 	Fault bool
+	// Home is the referrer's folder if only the nearest lenders count, and Nearness what a lender must share with it.
+	Home     string
+	Nearness int
 }
 
 // Absences lists what further units could supply.
@@ -69,7 +73,11 @@ func (g *Graph) Absences() []Absence {
 	for _, scope := range g.checked {
 		for _, ref := range scope.references {
 			if ref.borrowed || ref.Reason > sought {
-				absences = append(absences, Absence{ref.words(), ref.Severity() > finding.Note})
+				absence := Absence{Words: ref.words(), Fault: ref.Severity() > finding.Note, Home: folderOf(ref.From)}
+				if ref.borrowed {
+					absence.Nearness = tree.SharedFolders(absence.Home, folderOf(ref.Targets[0]))
+				}
+				absences = append(absences, absence)
 			}
 			if ref.NeedsGrant() {
 				absences = append(absences, Absence{Words: []string{ReferenceGrant.Kind}})

@@ -5,10 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
-	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -17,7 +15,7 @@ import (
 
 // catalog knows the builds of a tree, and renders each when it is first needed.
 type catalog struct {
-	*deployer.Follower
+	*readers
 	request Request
 	builds  []*entry
 	// claimed holds the files that kustomizations name or that are given as values, and charts the charts' folders.
@@ -28,7 +26,7 @@ type catalog struct {
 	deployed build.Memo[*entry]
 }
 
-// entry is one build.
+// entry is one build, or a plain unit.
 type entry struct {
 	*build.Plan
 	// replacedWith is the file by which a deployer takes the build's place. It is empty for a deployer's own build.
@@ -44,15 +42,9 @@ type entry struct {
 }
 
 // newCatalog reads every kustomization and lists every chart, since most files get their role from one.
-func newCatalog(ctx context.Context, request Request, listed *build.Listed, files []string) (*catalog, error) {
-	workspace := &build.Workspace{
-		Tree: listed, Settings: request.Settings, Render: request.Host.renderer(),
-		LeftOut: func(name string) bool { return discover.LeftOut(request.Tree, request.Roots, name) },
-	}
-	request.Host.Reach.pass(workspace, request.Focus)
-	c := &catalog{request: request, claimed: map[string]bool{}, charts: map[string]bool{}, switchedOff: map[string]bool{}, Follower: &deployer.Follower{
-		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots, Files: files,
-	}}
+func newCatalog(ctx context.Context, request Request, from *readers, files []string) (*catalog, error) {
+	from.Files = files
+	c := &catalog{readers: from, request: request, claimed: map[string]bool{}, charts: map[string]bool{}, switchedOff: map[string]bool{}}
 	var charts, overlays []string
 	for _, name := range files {
 		if path.Base(name) == helm.FileName {
@@ -69,10 +61,6 @@ func newCatalog(ctx context.Context, request Request, listed *build.Listed, file
 	}
 	if len(charts)+len(overlays) > 0 && request.Host.Warm != nil {
 		request.Host.Warm()
-	}
-	if request.Focus != nil {
-		// Only a change is read from git.
-		c.readAhead(overlays)
 	}
 	if _, err := parallel.Map(ctx, overlays, c.Kustomize.Has); err != nil {
 		return nil, err
@@ -92,16 +80,6 @@ func newCatalog(ctx context.Context, request Request, listed *build.Listed, file
 	return c, c.addCharts(ctx, charts)
 }
 
-func (c *catalog) readAhead(overlays []string) {
-	beside := map[string]bool{}
-	for _, dir := range overlays {
-		beside[dir] = true
-	}
-	c.ReadAhead(slices.DeleteFunc(slices.Clone(c.Files), func(name string) bool {
-		return (!beside[path.Dir(name)] || !isManifestName(name)) && c.chartOf(path.Dir(name)) == ""
-	}))
-}
-
 // chartOf returns the outermost chart that a folder lies in, or nothing.
 func (c *catalog) chartOf(dir string) (chart string) {
 	for ; len(c.charts) > 0; dir = path.Dir(dir) {
@@ -117,7 +95,7 @@ func (c *catalog) chartOf(dir string) (chart string) {
 
 // owns reports whether a file is read only as a part of a build.
 func (c *catalog) owns(name string) bool {
-	return c.claimed[name] || (isManifestName(name) || isTemplateName(name) || slices.Contains(c.request.Paths, name) && !worthOpening(name)) && c.chartOf(path.Dir(name)) != ""
+	return c.claimed[name] || (isManifestName(name) || isTemplateName(name) || c.request.names(name) && !worthOpening(name)) && c.chartOf(path.Dir(name)) != ""
 }
 
 // unused lists the files that have a role in a build, where no build reads them.
@@ -142,7 +120,8 @@ func (c *catalog) unused() (skipped []finding.Skip) {
 
 // render loads the builds that are not loaded yet, in parallel.
 func (c *catalog) render(ctx context.Context, builds []*entry) error {
-	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return e.unit != nil })
+	seen := map[*entry]bool{}
+	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { repeated := seen[e]; seen[e] = true; return repeated || e.unit != nil })
 	c.request.Host.progress(len(builds), 0)
 	_, err := parallel.Map(ctx, builds, func(e *entry) struct{} {
 		e.unit = c.Load(ctx, e.Plan)
@@ -155,16 +134,13 @@ func (c *catalog) render(ctx context.Context, builds []*entry) error {
 	return err
 }
 
-// mentions returns the builds with a file whose text fits. Each file is judged once.
-func (c *catalog) mentions(ctx context.Context, builds []*entry, fits func(name, text string) bool) ([]*entry, error) {
-	var verdicts build.Memo[bool]
-	found, err := parallel.Map(ctx, builds, func(e *entry) *entry {
-		for _, name := range e.Files {
-			if verdicts.Get(name, func() bool { text, _ := c.Text(name); return fits(name, text) }) {
-				return e
-			}
+// filter judges the builds in parallel.
+func filter(ctx context.Context, builds []*entry, fits func(*entry) bool) (kept []*entry, err error) {
+	verdicts, err := parallel.Map(ctx, builds, fits)
+	for i, e := range builds {
+		if verdicts[i] {
+			kept = append(kept, e)
 		}
-		return nil
-	})
-	return slices.DeleteFunc(found, func(e *entry) bool { return e == nil }), err
+	}
+	return kept, err
 }

@@ -2,129 +2,214 @@ package load
 
 import (
 	"context"
-	"path"
+	"errors"
+	"maps"
 	"slices"
-	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
-	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
-	"github.com/klint-dev/klint/analyzer/internal/load/helm"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
-	"github.com/klint-dev/klint/analyzer/internal/parse"
 )
 
-// Reach carries from one side of a change to the next which builds the change can reach. Only the
-// earlier tree knows the names that the change removes, so it must be read first.
-type Reach struct {
-	// builds has each build that a side has, by name, and whether it was checked.
-	builds map[string]bool
-	// files are those of the side that was read last.
-	files *build.Workspace
+// Sides are the two trees of a change. What is the same in both is read and rendered once.
+type Sides struct {
+	Before, After *Input
+	// edited holds the units that the change itself makes different.
+	edited map[unitID]bool
 }
 
-// pass spares a side from reading again what the change left alone.
-func (r *Reach) pass(files *build.Workspace, focus []string) {
-	if r == nil || focus == nil {
-		return
-	}
-	if r.files != nil {
-		files.Inherit(r.files, func(name string) bool { return discover.Covers(focus, name) })
-	}
-	r.files = files
+// unitID is what a unit is known by on either side.
+type unitID struct {
+	format object.Format
+	name   string
 }
 
-// checkChange checks the builds that use the changed files, those that only this side has, and
-// those that name an object which the changed files help to define.
-func (in *Input) checkChange(ctx context.Context, focus []string, reach *Reach) error {
-	c, first := in.catalog, reach.builds == nil
-	err := in.check(ctx, slices.DeleteFunc(slices.Clone(c.builds), func(e *entry) bool {
-		checked, known := reach.builds[e.Name]
-		return !e.uses(focus) && !checked && (known || first)
-	}))
-	if err == nil && first {
-		reach.builds = map[string]bool{}
-		err = in.checkDependents(ctx, focus)
-	}
-	for _, e := range c.builds {
-		reach.builds[e.Name] = reach.builds[e.Name] || e.checked
-	}
-	return err
+func (e *entry) id() unitID { return unitID{e.Format, e.Name} }
+
+// Pair is one unit on both sides. A side has none if the change adds or removes it, and several if deployers share a name.
+type Pair struct {
+	Before, After []*object.Unit
+	id            unitID
 }
 
-func (in *Input) checkDependents(ctx context.Context, focus []string) error {
-	c := in.catalog
-	names, shared := map[string][]string{}, map[string]bool{}
-	for _, unit := range in.Checked {
-		for _, o := range unit.Objects {
-			if o.GroupKind != kinds.Namespace && o.Name != "" && (unit.Built || discover.Covers(focus, o.Span().File())) {
-				if !slices.Contains(names[o.Name], o.Kind) {
-					names[o.Name] = append(names[o.Name], o.Kind)
-				}
-			}
-		}
-		for _, name := range unit.Files {
-			shared[name] = unit.Built
+// Format is that of the units.
+func (p *Pair) Format() object.Format { return p.id.format }
+
+// ReadSides checks the units that use one of the edited files, or that differ for another reason.
+func ReadSides(ctx context.Context, before, after Request, files []string) (*Sides, error) {
+	before.Host.Render = render.Remember(before.Host.renderer())
+	from := newReaders(before)
+	from.manifests = &build.Memo[*file]{}
+	earlier, err := open(ctx, before, from)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(after.Paths, func(name string) bool { _, err := after.Tree.Stat(name); return err != nil }) {
+		// A path that is gone leads to no unit, so those that held it stand in.
+		after.Paths = slices.Compact(slices.Sorted(slices.Values(slices.Concat(after.Paths, earlier.namedFolders()))))
+	}
+	later, err := earlier.openOther(ctx, after, files)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sides{Before: earlier, After: later, edited: differing(earlier, later, build.NewEdits(files))}
+	isEdited := func(e *entry) bool { return s.edited[e.id()] }
+	earlier.mark(isEdited)
+	later.mark(isEdited)
+	// One outside the named paths is loaded all the same, since it may lend to those inside.
+	return s, s.load(ctx, isEdited)
+}
+
+func (in *Input) namedFolders() (dirs []string) {
+	for _, e := range in.entries() {
+		if e.uses(in.catalog.request.Covers) {
+			dirs = append(dirs, e.Dir)
 		}
 	}
-	var named build.Memo[[]string]
-	namedIn := func(file string) []string {
-		return named.Get(file, func() []string { text, _ := c.Text(file); return valuesAmong(text, names) })
+	return dirs
+}
+
+// openOther opens a tree that differs from this one in these files.
+func (in *Input) openOther(ctx context.Context, request Request, files []string) (*Input, error) {
+	request.Host = in.catalog.request.Host
+	from := newReaders(request)
+	from.manifests = &build.Memo[*file]{}
+	from.inherit(in.catalog.readers, build.NewEdits(files))
+	return open(ctx, request, from)
+}
+
+func (in *Input) byID() map[unitID][]*entry {
+	grouped := map[unitID][]*entry{}
+	for _, e := range in.entries() {
+		grouped[e.id()] = append(grouped[e.id()], e)
 	}
-	// A build that shares the file, or has such an object itself, takes nothing from the changed one.
-	dependents, err := parallel.Map(ctx, c.builds, func(e *entry) *entry {
-		for _, file := range slices.Concat(e.Files, e.steering) {
-			if e.checked || shared[file] || path.Base(file) == helm.FileName {
-				continue
-			}
-			for _, name := range namedIn(file) {
-				if slices.ContainsFunc(names[name], func(kind string) bool { return !c.hasNamesake(e, kind, name) }) {
-					return e
-				}
+	return grouped
+}
+
+// differing finds the units that use an edited file, are on one side only, or are made of other files or objects.
+func differing(earlier, later *Input, edits build.Edits) map[unitID]bool {
+	same := func(a, b *entry) bool {
+		return !a.uses(edits.Cover) && !b.uses(edits.Cover) && slices.Equal(a.Files, b.Files) &&
+			(a.unit == nil || b.unit == nil || slices.EqualFunc(a.unit.Objects, b.unit.Objects, (*object.Object).Equal))
+	}
+	differs, before, after := map[unitID]bool{}, earlier.byID(), later.byID()
+	for _, side := range []map[unitID][]*entry{before, after} {
+		for id := range side {
+			if _, compared := differs[id]; !compared {
+				differs[id] = !slices.EqualFunc(before[id], after[id], same)
 			}
 		}
-		return nil
+	}
+	return differs
+}
+
+// load renders the chosen units of both sides at once.
+func (s *Sides) load(ctx context.Context, chosen func(*entry) bool) error {
+	failures, err := parallel.Map(ctx, []*Input{s.Before, s.After}, func(side *Input) error {
+		return side.load(ctx, slices.DeleteFunc(side.pending(), func(e *entry) bool { return !chosen(e) }))
 	})
 	if err != nil {
 		return err
 	}
-	return in.check(ctx, slices.DeleteFunc(dependents, func(e *entry) bool { return e == nil }))
+	return errors.Join(failures...)
 }
 
-// hasNamesake reads a kustomization's resources. A chart's names are only known once it is rendered.
-func (c *catalog) hasNamesake(e *entry, kind, name string) bool {
-	return e.Format != object.Helm && slices.ContainsFunc(e.Files, func(file string) bool {
-		text, _ := c.Text(file)
-		return strings.Contains(text, name) && strings.Contains(text, kind) && slices.ContainsFunc(c.Documents(file), func(document parse.Document) bool {
-			return document.Root.Get("kind").Str() == kind && document.Root.Get("metadata", "name").Str() == name
-		})
+// pairs lists the chosen units that are loaded.
+func (s *Sides) pairs(chosen func(*entry) bool) (pairs []*Pair) {
+	byID := map[unitID]*Pair{}
+	for _, side := range []*Input{s.After, s.Before} {
+		for _, e := range side.entries() {
+			if e.unit == nil || !chosen(e) || !side.mayLend(e) {
+				continue
+			}
+			if byID[e.id()] == nil {
+				byID[e.id()] = &Pair{id: e.id()}
+				pairs = append(pairs, byID[e.id()])
+			}
+			if pair := byID[e.id()]; side == s.After {
+				pair.After = append(pair.After, e.unit)
+			} else {
+				pair.Before = append(pair.Before, e.unit)
+			}
+		}
+	}
+	return pairs
+}
+
+// Edited lists the units that the change itself makes different.
+func (s *Sides) Edited() []*Pair { return s.pairs(func(e *entry) bool { return s.edited[e.id()] }) }
+
+// Bystanders loads the builds that mention one of the names. It lists them with the other units in
+// the named paths that are loaded and not checked.
+func (s *Sides) Bystanders(ctx context.Context, names Names) ([]*Pair, error) {
+	named := func(e *entry) bool { return e.uses(s.After.catalog.request.Covers) }
+	if len(names) > 0 {
+		shared := map[string]bool{}
+		for _, pair := range s.Edited() {
+			for _, unit := range pair.After {
+				for _, name := range unit.Files {
+					shared[name] = unit.Built
+				}
+			}
+		}
+		builds, err := s.After.catalog.mentioning(ctx, slices.DeleteFunc(s.After.pending(), func(e *entry) bool { return !named(e) }), names, shared)
+		if err != nil {
+			return nil, err
+		}
+		chosen := map[unitID]bool{}
+		for _, e := range builds {
+			chosen[e.id()] = true
+		}
+		if err := s.load(ctx, func(e *entry) bool { return chosen[e.id()] }); err != nil {
+			return nil, err
+		}
+	}
+	return s.pairs(func(e *entry) bool { return !s.edited[e.id()] && named(e) }), nil
+}
+
+// Check gives further units the rules, on both sides.
+func (s *Sides) Check(ctx context.Context, pairs []*Pair) error {
+	chosen := map[unitID]bool{}
+	for _, pair := range pairs {
+		chosen[pair.id] = true
+	}
+	return s.check(ctx, func(e *entry) bool { return chosen[e.id()] })
+}
+
+// CheckAll gives every unit in the named paths the rules, on both sides.
+func (s *Sides) CheckAll(ctx context.Context) error {
+	return s.check(ctx, func(*entry) bool { return true })
+}
+
+func (s *Sides) check(ctx context.Context, chosen func(*entry) bool) error {
+	s.Before.mark(chosen)
+	s.After.mark(chosen)
+	return s.load(ctx, func(e *entry) bool { return e.checked })
+}
+
+// Earlier checks, in an earlier tree, all that may have the faults which the later tree has in the
+// files at fault. The edited files lead from it to the later tree.
+func (s *Sides) Earlier(ctx context.Context, request Request, edited []string, atFault map[string]bool) (earlier *Input, err error) {
+	if earlier = s.Before; request.Tree != earlier.catalog.request.Tree {
+		if earlier, err = s.After.openOther(ctx, request, edited); err != nil {
+			return nil, err
+		}
+	}
+	edits, later := build.NewEdits(edited), s.After.byID()
+	earlier.mark(func(e *entry) bool {
+		counterparts := later[e.id()]
+		return len(counterparts) == 0 || counterparts[0].checked || e.uses(edits.Cover)
 	})
-}
-
-func endsValue(c byte) bool {
-	switch c {
-	case '"', '\'', '[', ']', '{', '}', ',', ':', '=', '@':
-		return true
+	// A change can bring in files, such as a base, whose old faults lie in units that it does not reach.
+	unseen := maps.Clone(atFault)
+	for _, e := range earlier.entries() {
+		for _, name := range e.Files {
+			if e.checked {
+				delete(unseen, name)
+			}
+		}
 	}
-	return c <= ' '
-}
-
-// valuesAmong finds which of the names stand in YAML or JSON text as a whole value, other than of a namespace.
-func valuesAmong(text string, names map[string][]string) (found []string) {
-	previous := ""
-	for start, end := 0, 0; start < len(text); start = end + 1 {
-		for end = start; end < len(text) && !endsValue(text[end]); {
-			end++
-		}
-		word := text[start:end]
-		if word == "" {
-			continue
-		}
-		if names[word] != nil && previous != "namespace" && !slices.Contains(found, word) {
-			found = append(found, word)
-		}
-		previous = word
-	}
-	return found
+	earlier.mark(func(e *entry) bool { return e.uses(func(name string) bool { return unseen[name] }) })
+	return earlier, earlier.load(ctx, slices.DeleteFunc(earlier.pending(), func(e *entry) bool { return !e.checked }))
 }

@@ -65,7 +65,7 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 	wave := slices.Concat(deployed, c.builds)
 	for range maxDeployerDepth {
 		wave = slices.DeleteFunc(wave, func(e *entry) bool { repeated := seen[e]; seen[e] = true; return repeated })
-		holders, err := c.mentions(ctx, wave, func(_, text string) bool { return deployer.MayLead(text) })
+		holders, err := filter(ctx, wave, c.mayHoldDeployer)
 		if err == nil {
 			err = c.render(ctx, holders)
 		}
@@ -81,6 +81,12 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 	c.builds = slices.DeleteFunc(live.builds, func(e *entry) bool { return e.Plan == nil })
 	slices.SortStableFunc(c.builds, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
 	return slices.DeleteFunc(files, func(f *file) bool { return len(f.units) == 0 && live.applied[f.name] }), nil
+}
+
+func (c *catalog) mayHoldDeployer(e *entry) bool {
+	return slices.ContainsFunc(e.Files, func(name string) bool {
+		return c.leads.Get(name, func() bool { text, _ := c.Text(name); return deployer.MayLead(text) })
+	})
 }
 
 // deployment is a set of builds, with the files that those of deployers apply.

@@ -53,7 +53,7 @@ func isTemplateName(name string) bool {
 }
 
 func (r Request) readFile(name string) *file {
-	f := &file{name: name, named: slices.Contains(r.Paths, name)}
+	f := &file{name: name, named: r.names(name)}
 	opened, err := r.Tree.Open(name)
 	if err != nil {
 		f.unreadable(err)

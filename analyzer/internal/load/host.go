@@ -10,8 +10,6 @@ type Host struct {
 	Warm func()
 	// Progress is told of builds that are about to start, and of builds that have ended. It must be safe for concurrent use.
 	Progress func(started, ended int)
-	// Reach narrows the check of a change. Without it, every build is checked.
-	Reach *Reach
 }
 
 func (h Host) renderer() render.Renderer {

@@ -19,13 +19,11 @@ import (
 // Request says what to load.
 type Request struct {
 	Tree tree.Tree
-	// Roots are walked, and Paths are what the user named. Both are names in the tree.
+	// Roots are walked, and Paths are what the user named, sorted. Both are names in the tree.
 	Roots, Paths []string
-	// Focus, if not nil, holds the files of a change: only the builds that they can reach are checked.
-	Focus    []string
-	Streams  []Stream
-	Settings *config.Settings
-	Host     Host
+	Streams      []Stream
+	Settings     *config.Settings
+	Host         Host
 }
 
 // Stream is input that is not in the tree: standard input or a pipe. Each is a unit of its own.
@@ -46,18 +44,29 @@ type Input struct {
 
 	catalog *catalog
 	// plain and skipped are what does not depend on which builds are rendered.
-	plain   []*object.Unit
+	plain   []*entry
 	skipped []finding.Skip
 }
 
-// Read loads the units that the request needs.
+// Read loads the units that the named paths need.
 func Read(ctx context.Context, request Request) (*Input, error) {
-	listed := build.NewListed(request.Tree, request.Roots)
-	listing, err := discover.Walk(ctx, listed, request.Roots, request.Paths, request.Settings.Ignored)
+	input, err := open(ctx, request, newReaders(request))
 	if err != nil {
 		return nil, err
 	}
-	builds, err := newCatalog(ctx, request, listed, listing.Files)
+	if err := input.refuseOnlyEncrypted(); err != nil {
+		return nil, err
+	}
+	return input, input.check(ctx, func(*entry) bool { return true })
+}
+
+// open reads all that is no part of a build, and plans the builds. Nothing is checked yet.
+func open(ctx context.Context, request Request, from *readers) (*Input, error) {
+	listing, err := discover.Walk(ctx, from.Tree, request.Roots, request.Paths, request.Settings.Ignored)
+	if err != nil {
+		return nil, err
+	}
+	builds, err := newCatalog(ctx, request, from, listing.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -66,18 +75,15 @@ func Read(ctx context.Context, request Request) (*Input, error) {
 		return nil, err
 	}
 	input.skipped = append(input.skipped, builds.unused()...)
-	if request.Focus != nil && request.Host.Reach != nil {
-		return input, input.checkChange(ctx, request.Focus, request.Host.Reach)
-	}
-	return input, input.check(ctx, builds.builds)
+	return input, nil
 }
 
-// readPlain reads all that is no part of a build: manifests, kubeconfigs, state and streams.
+// readPlain reads manifests, kubeconfigs, state and streams.
 func (in *Input) readPlain(ctx context.Context, request Request) error {
 	names := slices.DeleteFunc(slices.Clone(in.catalog.Files), func(name string) bool {
-		return !worthOpening(name) && !slices.Contains(request.Paths, name) || in.catalog.owns(name) || request.Settings.Complete && !request.Covers(name)
+		return !worthOpening(name) && !request.names(name) || in.catalog.owns(name) || request.Settings.Complete && !request.Covers(name)
 	})
-	files, err := parallel.Map(ctx, names, request.readFile)
+	files, err := parallel.Map(ctx, names, func(name string) *file { return in.catalog.readFile(request, name) })
 	if err != nil {
 		return err
 	}
@@ -85,7 +91,8 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		return err
 	}
 	in.catalog.noteUnlisted(files)
-	in.plain, in.Manifests = plainUnits(files), make(map[string]string, len(files))
+	units := plainUnits(files)
+	in.Manifests = make(map[string]string, len(files))
 	for _, read := range files {
 		if len(read.manifest.Objects) > 0 {
 			in.Manifests[read.name] = read.text
@@ -108,13 +115,14 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		if read.skip.Reason != "" {
 			in.skipped = append(in.skipped, read.skip)
 		}
-		in.plain = append(in.plain, read.units...)
+		units = append(units, read.units...)
 	}
-	if in.plain, err = combineState(ctx, request, names, in.plain); err != nil {
+	if units, err = in.catalog.combineState(ctx, names, units); err != nil {
 		return err
 	}
-	for _, unit := range in.plain {
+	for _, unit := range units {
 		findKubeconfigs(unit)
+		in.plain = append(in.plain, &entry{Plan: &build.Plan{Name: unit.Name, Dir: unit.Dir, Format: unit.Format, Files: unit.Files}, unit: unit})
 	}
 	return nil
 }
@@ -122,4 +130,10 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 // Covers reports whether the user asked for a file to be checked.
 func (r Request) Covers(name string) bool {
 	return discover.Covers(r.Paths, name) || slices.ContainsFunc(r.Streams, func(stream Stream) bool { return stream.Name == name })
+}
+
+// names reports whether the user named this very path.
+func (r Request) names(name string) bool {
+	_, found := slices.BinarySearch(r.Paths, name)
+	return found
 }

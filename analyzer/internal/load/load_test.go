@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -70,9 +72,19 @@ func TestOnlyWhatAPathOrAChangeReachesIsRendered(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var rendered atomic.Int64
 			request := repository(t, 3)
-			request.Paths, request.Focus = []string{test.path}, test.focus
-			request.Host = Host{Reach: &Reach{}, Progress: func(_, ended int) { rendered.Add(int64(ended)) }}
-			input, err := Read(t.Context(), request)
+			request.Paths = []string{test.path}
+			request.Host.Render = func(ctx context.Context, job *render.Job) render.Result {
+				rendered.Add(1)
+				return render.InProcess(ctx, job)
+			}
+			read := Read
+			if test.focus != nil {
+				read = func(ctx context.Context, request Request) (*Input, error) {
+					sides, err := ReadSides(ctx, request, request, test.focus)
+					return sides.After, err
+				}
+			}
+			input, err := read(t.Context(), request)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/pulumi"
 	"github.com/klint-dev/klint/analyzer/internal/load/terraform"
@@ -170,8 +169,9 @@ func (f *file) addFault(tool stateTool, fault finding.Finding) {
 }
 
 // combineState joins the views that one folder has of the same resources. names are all opened files.
-func combineState(ctx context.Context, request Request, names []string, units []*object.Unit) ([]*object.Unit, error) {
-	folders := terraform.Folders{Tree: request.Tree, Wanted: request.Covers}
+func (c *catalog) combineState(ctx context.Context, names []string, units []*object.Unit) ([]*object.Unit, error) {
+	request := c.request
+	folders := terraform.Folders{Tree: request.Tree, Module: c.module, Wanted: request.Covers}
 	for _, name := range names {
 		if language.IsSource(name) {
 			folders.Dirs = append(folders.Dirs, path.Dir(name))
@@ -185,35 +185,19 @@ func combineState(ctx context.Context, request Request, names []string, units []
 		}
 	}
 	configured, err := terraform.Combine(ctx, folders)
-	if err != nil {
-		return nil, err
-	}
-	units = append(units, configured...)
-	return units, refuseOnlyEncrypted(ctx, request, names, units)
+	return append(units, configured...), err
 }
 
 // refuseOnlyEncrypted keeps a run that could check nothing from passing.
-func refuseOnlyEncrypted(ctx context.Context, request Request, names []string, units []*object.Unit) error {
-	var refusal error
-	for _, unit := range units {
-		if !slices.ContainsFunc(unit.Files, request.Covers) {
+func (in *Input) refuseOnlyEncrypted() (refusal error) {
+	for _, e := range in.entries() {
+		if !e.uses(in.catalog.request.Covers) {
 			continue
 		}
-		if len(unit.Faults) == 0 || unit.Faults[0].Rule != finding.StateEncrypted {
+		if e.unit == nil || len(e.unit.Faults) == 0 || e.unit.Faults[0].Rule != finding.StateEncrypted {
 			return nil
 		}
-		refusal = fmt.Errorf("%s: %s. %s", unit.Name, unit.Faults[0].Message, unit.Faults[0].Help)
-	}
-	if refusal == nil || request.Focus != nil {
-		return nil
-	}
-	// Charts and kustomizations have no units yet. They show as manifests that were not opened.
-	listing, _ := discover.Walk(ctx, request.Tree, nil, request.Paths, request.Settings.Ignored)
-	if slices.ContainsFunc(listing.Files, func(name string) bool {
-		_, opened := slices.BinarySearch(names, name)
-		return isManifestName(name) && !opened
-	}) {
-		return nil
+		refusal = fmt.Errorf("%s: %s. %s", e.Name, e.unit.Faults[0].Message, e.unit.Faults[0].Help)
 	}
 	return refusal
 }

@@ -100,6 +100,20 @@ func (o *Object) SetNamespace(namespace string, guessed bool) {
 // Key is the object's identity.
 func (o *Object) Key() Key { return Key{o.GroupKind, o.Namespace, o.Name} }
 
+// Equal reports whether two objects say the same, wherever they are written.
+func (o *Object) Equal(other *Object) bool {
+	return o.Key() == other.Key() && o.Role == other.Role && o.NamespaceGuessed == other.NamespaceGuessed && (o.Root == other.Root || o.Root.Equal(other.Root))
+}
+
+// Defines returns the kind that a CRD defines. Usable is false for any other object, and for a CRD that can judge none.
+func (o *Object) Defines() (kind kinds.GroupKind, usable bool) {
+	if o.GroupKind != kinds.CRD {
+		return kind, false
+	}
+	kind = kinds.GroupKind{Group: o.Get("spec", "group").Str(), Kind: o.Get("spec", "names", "kind").Str()}
+	return kind, (o.Role == Whole || o.Role == External) && kind.Group != "" && kind.Kind != "" && o.Get("apiVersion").Str() == "apiextensions.k8s.io/v1"
+}
+
 // Get follows keys from the object's root. A nil object has no fields.
 func (o *Object) Get(keys ...string) *value.Node {
 	if o == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -55,7 +56,7 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 		}
 	}
 	request := s.request(options)
-	request.Tree, request.Focus = change.After, change.Files
+	request.Tree = change.After
 	later, found := &Model{Input: &load.Input{}, Request: request, Workspace: s.Workspace}, verdict{}
 	if len(change.Files) > 0 {
 		if later, found, err = s.compare(ctx, request, change, rules); err != nil {
@@ -75,44 +76,48 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 func (s *Setup) compare(ctx context.Context, request load.Request, change *tree.Change, rules *Rules) (*Model, verdict, error) {
 	before := request
 	before.Tree, before.Paths = change.Before, withFormerNames(request.Paths, change)
-	earlier, err := s.build(ctx, before, nil)
+	sides, err := load.ReadSides(ctx, before, request, change.Files)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	after := request
-	if slices.ContainsFunc(request.Paths, func(name string) bool { return !exists(name, change.After) }) {
-		// A path that is gone leads to no unit, so those that held it stand in.
-		after.Paths = slices.Clone(request.Paths)
-		for _, unit := range earlier.Checked {
-			after.Paths = append(after.Paths, unit.Dir)
-		}
+	if err := rules.checkReached(ctx, sides); err != nil {
+		return nil, verdict{}, err
 	}
-	later, err := s.build(ctx, after, func(input *load.Input) { markDeleted(input, earlier, change) })
+	former, err := graph.Build(ctx, sides.Before.Units, sides.Before.Checked, s.Settings)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	later.Request = request
+	markDeleted(sides.After, &Model{Input: sides.Before, Graph: former}, change)
+	later, err := s.resolve(ctx, request, sides.After)
+	if err != nil {
+		return nil, verdict{}, err
+	}
 	found, err := rules.check(ctx, later)
-	if err != nil {
-		return nil, verdict{}, err
-	}
 	all := len(found.findings)
-	for ; change != nil && len(found.findings) > 0; change = change.Merged {
-		// A change can bring in files, such as a base, whose old faults the first focus did not reach.
-		if unseen := earlier.unchecked(found.findings, change); len(unseen) > 0 || before.Tree != change.Before {
-			before.Tree, before.Focus = change.Before, slices.Sorted(slices.Values(slices.Concat(change.Files, unseen)))
-			if earlier, err = s.build(ctx, before, nil); err != nil {
-				return nil, verdict{}, err
-			}
-		}
-		old, err := rules.check(ctx, earlier)
-		if err != nil {
-			return nil, verdict{}, err
-		}
-		found.findings = filter.New(found.findings, old.findings, change)
+	for ; err == nil && change != nil && len(found.findings) > 0; change = change.Merged {
+		before.Tree = change.Before
+		found.findings, err = s.dropOld(ctx, found.findings, sides, before, change, rules)
 	}
 	found.old = all - len(found.findings)
-	return later, found, nil
+	return later, found, err
+}
+
+// dropOld leaves the findings that an earlier tree lacks.
+func (s *Setup) dropOld(ctx context.Context, findings []finding.Finding, sides *load.Sides, before load.Request, change *tree.Change, rules *Rules) ([]finding.Finding, error) {
+	atFault := map[string]bool{}
+	for _, found := range findings {
+		atFault[found.At.File()] = true
+	}
+	input, err := sides.Earlier(ctx, before, change.Files, atFault)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := s.resolve(ctx, before, input)
+	if err != nil {
+		return nil, err
+	}
+	old, err := rules.check(ctx, earlier)
+	return filter.New(findings, old.findings, change), err
 }
 
 func exists(name string, trees ...tree.Tree) bool {
@@ -131,22 +136,5 @@ func withFormerNames(paths []string, change *tree.Change) []string {
 		}
 	}
 	slices.Sort(all)
-	return all
-}
-
-// unchecked lists the files of findings that the change left alone, and that no checked unit was read from.
-func (m *Model) unchecked(findings []finding.Finding, change *tree.Change) (files []string) {
-	seen := map[string]bool{}
-	for _, unit := range m.Checked {
-		for _, file := range unit.Files {
-			seen[file] = true
-		}
-	}
-	for _, found := range findings {
-		file := found.At.File()
-		if _, changed := slices.BinarySearch(change.Files, file); !changed && !seen[file] {
-			seen[file], files = true, append(files, file)
-		}
-	}
-	return files
+	return slices.Compact(all)
 }

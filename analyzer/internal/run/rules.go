@@ -105,13 +105,16 @@ func (m *Model) documents() (documents []policy.Document) {
 	return documents
 }
 
+// checkUnit leaves out the API server's verdict if there is no validator.
 func (r *Rules) checkUnit(ctx context.Context, validator *validate.Validator, pass rule.Pass) outcome {
 	checks := []func() outcome{
 		func() outcome {
 			findings, err := r.policies.Check(ctx, pass, r.settings.Enabled)
 			return outcome{findings, err}
 		},
-		func() outcome { return outcome{findings: validator.Check(ctx, pass.Unit)} },
+	}
+	if validator != nil {
+		checks = append(checks, func() outcome { return outcome{findings: validator.Check(ctx, pass.Unit)} })
 	}
 	for _, goRule := range r.All {
 		if goRule.Check != nil && r.settings.Enabled(goRule.ID) {

@@ -104,23 +104,20 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 		defer func() { _ = pipe.Close() }()
 		request.Streams = append(request.Streams, load.Stream{Name: path, Reader: pipe})
 	}
-	model, err := s.build(ctx, request, nil)
+	input, err := load.Read(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	model, err := s.resolve(ctx, request, input)
 	if err == nil && len(model.Checked) == 0 {
 		return nil, model.nothingToCheck()
 	}
 	return model, err
 }
 
-// build calls amend, if it is not nil, before references are resolved.
-func (s *Setup) build(ctx context.Context, request load.Request, amend func(*load.Input)) (*Model, error) {
-	input, err := load.Read(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	if amend != nil {
-		amend(input)
-	}
-	model := &Model{Input: input, Request: request, Workspace: s.Workspace}
+// resolve builds the graph, and loads further units as long as they may lend what it lacks.
+func (s *Setup) resolve(ctx context.Context, request load.Request, input *load.Input) (model *Model, err error) {
+	model = &Model{Input: input, Request: request, Workspace: s.Workspace}
 	for more := true; more && err == nil; {
 		if model.Graph, err = graph.Build(ctx, input.Units, input.Checked, request.Settings); err != nil {
 			break

@@ -103,7 +103,7 @@ func (r *Repository) records(arguments ...string) ([]string, error) {
 }
 
 // read returns a blob. Of one that no reader would take, it keeps only the start.
-func (r *Repository) read(hash string) (content []byte, size int64, err error) {
+func (r *Repository) read(hash string) (content string, size int64, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.failure == nil {
@@ -114,34 +114,28 @@ func (r *Repository) read(hash string) (content []byte, size int64, err error) {
 	return content, size, r.failure
 }
 
-func (r *Repository) ask(hash string) (content []byte, size int64, err error) {
+func (r *Repository) ask(hash string) (content string, size int64, err error) {
 	if r.catFile == nil {
 		if err := r.startCatFile(); err != nil {
-			return nil, 0, err
+			return "", 0, err
 		}
 	}
 	if _, err := fmt.Fprintln(r.requests, hash); err != nil {
-		return nil, 0, err
+		return "", 0, err
 	}
-	return readBlob(r.replies, hash, source.MaxStateBytes, source.SniffBytes)
-}
-
-// readBlob reads cat-file's reply for a hash. Of a blob past the limit it keeps only the first head bytes.
-func readBlob(replies *bufio.Reader, hash string, limit, head int64) (content []byte, size int64, err error) {
-	header, err := replies.ReadString('\n')
+	header, err := r.replies.ReadString('\n')
 	if err != nil {
-		return nil, 0, err
+		return "", 0, err
 	}
 	if _, err := fmt.Sscanf(header, hash+" blob %d\n", &size); err != nil {
-		return nil, 0, err
+		return "", 0, err
 	}
 	kept := size
-	if size > limit {
-		kept = head
+	if size > source.MaxStateBytes {
+		kept = source.SniffBytes
 	}
-	content = make([]byte, kept)
-	if _, err = io.ReadFull(replies, content); err == nil {
-		_, err = io.CopyN(io.Discard, replies, size-kept+1)
+	if content, err = readAll(io.LimitReader(r.replies, kept), kept); err == nil {
+		_, err = io.CopyN(io.Discard, r.replies, size-kept+1)
 	}
 	return content, size, err
 }

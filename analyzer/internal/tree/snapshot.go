@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
@@ -23,18 +22,6 @@ type Snapshot struct {
 	// folders gives the names in each folder that leads to a blob.
 	folders func() map[string][]string
 }
-
-// blob is one file in git.
-type blob struct {
-	mode, hash string
-}
-
-// Git's modes, beside those of regular files.
-const (
-	linkMode      = "120000"
-	submoduleMode = "160000"
-	absentMode    = "000000"
-)
 
 func (r *Repository) snapshot(blobs map[string]blob, onDisk func(string) bool) *Snapshot {
 	return &Snapshot{r, r.disk, blobs, onDisk, sync.OnceValue(func() map[string][]string {
@@ -73,7 +60,7 @@ func (s *Snapshot) kindOf(name string) (fs.FileMode, error) {
 func (s *Snapshot) readLink(name string) (string, error) {
 	if stored, isBlob := s.blobs[name]; isBlob {
 		target, _, err := s.repository.read(stored.hash)
-		return string(target), err
+		return target, err
 	}
 	target, err := os.Readlink(s.disk.path(name))
 	return filepath.ToSlash(target), err
@@ -81,6 +68,13 @@ func (s *Snapshot) readLink(name string) (string, error) {
 
 // follow resolves the links in a name, one step at a time.
 func (s *Snapshot) follow(name string) (string, fs.FileMode, error) {
+	// Git holds nothing below a link.
+	if s.blobs[name].isRegular() {
+		return name, 0, nil
+	}
+	if _, isFolder := s.folders()[name]; isFolder {
+		return name, fs.ModeDir, nil
+	}
 	const mostLinks = 40
 	reached, kind, links := ".", fs.ModeDir, 0
 	for steps := strings.Split(name, "/"); len(steps) > 0; {
@@ -166,12 +160,12 @@ func (s *Snapshot) Open(name string) (fs.File, error) {
 	case found.IsDir():
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("is a directory")}
 	}
-	content, size, err := s.repository.read(s.blobs[target].hash)
+	content, size, err := s.content(target)
 	if err != nil {
 		return nil, err
 	}
 	found.size = func() int64 { return size }
-	return openBlob{bytes.NewReader(content), found}, nil
+	return openBlob{strings.NewReader(content), found}, nil
 }
 
 // ReadDir implements fs.ReadDirFS.

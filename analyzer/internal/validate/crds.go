@@ -41,19 +41,15 @@ func newLibrary(paths []string, units []*object.Unit) (*library, error) {
 	}
 	for _, unit := range append([]*object.Unit{l.given}, units...) {
 		for _, o := range unit.Objects {
-			if o.GroupKind == kinds.CRD && (o.Role == object.Whole || o.Role == object.External) {
-				l.add(o)
+			if kind, usable := o.Defines(); usable {
+				l.add(schema.GroupKind(kind), o)
 			}
 		}
 	}
 	return l, nil
 }
 
-func (l *library) add(crd *object.Object) {
-	kind := schema.GroupKind{Group: crd.Get("spec", "group").Str(), Kind: crd.Get("spec", "names", "kind").Str()}
-	if kind.Group == "" || kind.Kind == "" || crd.Get("apiVersion").Str() != "apiextensions.k8s.io/v1" {
-		return
-	}
+func (l *library) add(kind schema.GroupKind, crd *object.Object) {
 	copies := l.byKind[kind]
 	if len(copies) == 0 {
 		l.byGroup[kind.Group] = append(l.byGroup[kind.Group], kind.Kind)

@@ -34,6 +34,13 @@ func (l *Listed) ReadDir(name string) ([]fs.DirEntry, error) {
 	return listed.entries, listed.err
 }
 
+// HasLinks reports whether a folder holds a link, or is reached through one.
+func (l *Listed) HasLinks(folder string) bool {
+	entries, _ := l.ReadDir(folder)
+	_, direct := l.typeOf(folder)
+	return !direct || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Type()&fs.ModeSymlink != 0 })
+}
+
 // typeOf is false for a path that is absent, lies outside the roots, or leads through a link.
 func (l *Listed) typeOf(name string) (fs.FileMode, bool) {
 	if slices.Contains(l.roots, name) {

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
@@ -60,18 +58,19 @@ func (w *Workspace) Find(folder, entry string) (string, fs.FileMode, error) {
 	return resolved, info.Mode(), nil
 }
 
-// Inherit takes over what another workspace has read of the files that are the same in both trees.
-func (w *Workspace) Inherit(other *Workspace, differs func(name string) bool) {
-	w.texts.inherit(&other.texts, differs)
-	w.documents.inherit(&other.documents, differs)
+// FindEntry is Find for an entry of a folder that Find returned.
+func (w *Workspace) FindEntry(folder string, entry fs.DirEntry) (string, fs.FileMode, error) {
+	if entry.IsDir() || entry.Type().IsRegular() {
+		return path.Join(folder, entry.Name()), entry.Type(), nil
+	}
+	return w.Find(folder, entry.Name())
 }
 
-// ReadAhead fetches files that will be needed, where the tree can do that faster for many at once.
-func (w *Workspace) ReadAhead(names []string) {
-	unread := slices.DeleteFunc(names, func(name string) bool { _, found := w.texts.values.Load(name); return found })
-	for name, content := range tree.ReadStored(w.Tree.Tree, unread) {
-		w.texts.Get(name, func() text { return text{content: content} })
-	}
+// Inherit takes over what another workspace has read of the files that are the same in both trees.
+func (w *Workspace) Inherit(other *Workspace, edits Edits) {
+	w.Tree.folders.Inherit(&other.Tree.folders, Spared[listing](edits))
+	w.texts.Inherit(&other.texts, Spared[text](edits))
+	w.documents.Inherit(&other.documents, Spared[[]parse.Document](edits))
 }
 
 // Text returns the bytes of a file that Find returned.
@@ -101,25 +100,4 @@ func Parse(name, content string) []parse.Document {
 		}
 	}
 	return documents
-}
-
-// Memo computes the value for each key once. The zero Memo is ready for concurrent use.
-type Memo[Value any] struct{ values sync.Map }
-
-func (m *Memo[Value]) inherit(other *Memo[Value], differs func(key string) bool) {
-	other.values.Range(func(key, once any) bool {
-		if !differs(key.(string)) {
-			m.values.Store(key, once)
-		}
-		return true
-	})
-}
-
-// Get calls compute unless another call has, or is doing so.
-func (m *Memo[Value]) Get(key string, compute func() Value) Value {
-	once, found := m.values.Load(key)
-	if !found {
-		once, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return once.(func() Value)()
 }

@@ -30,6 +30,8 @@ type chart struct {
 	folders int
 	// borrowed holds the folders of its file:// dependencies.
 	borrowed []string
+	// reachesOut is true if a link or a dependency makes it depend on paths outside its folder.
+	reachesOut bool
 	// dependencies maps a name or an alias to its entry in the top chart.
 	dependencies map[string]*value.Node
 	// remarks say what is missing, and makers stand for it.
@@ -74,7 +76,8 @@ func (r *Reader) addFolder(c *chart, f folder, above []string) {
 	entries, _ := r.Tree.ReadDir(f.dir)
 	for _, entry := range entries {
 		inside := path.Join(f.inside, entry.Name())
-		name, mode, err := r.Find(f.dir, entry.Name())
+		name, mode, err := r.FindEntry(f.dir, entry)
+		c.reachesOut = c.reachesOut || entry.Type()&fs.ModeSymlink != 0
 		switch {
 		case f.rules.Ignore(inside, typeOnly{mode: mode}), entry.Name() == ".git", entry.Name() == "node_modules":
 		case errors.Is(err, tree.ErrOutside):
@@ -109,6 +112,7 @@ func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 			}
 			vendored[name.Text()] = true
 			if local, isLocal := strings.CutPrefix(entry.Get("repository").Text(), "file://"); isLocal {
+				c.reachesOut = true
 				if dir, _, err := r.Find(above[len(above)-1], local); err == nil && r.Has(dir) && !slices.Contains(above, dir) {
 					c.borrowed = append(c.borrowed, dir)
 					r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+"-local/", above)

@@ -43,6 +43,11 @@ func NewReader(workspace *build.Workspace) *Reader {
 	return &Reader{Workspace: workspace, capabilities: sync.OnceValue(func() render.Release { return capabilities(workspace.Settings.KubernetesVersion) })}
 }
 
+// Inherit takes over the charts of another tree's reader that the edits leave alone.
+func (r *Reader) Inherit(other *Reader, edits build.Edits) {
+	r.charts.Inherit(&other.charts, func(dir string, c *chart) bool { return !c.reachesOut && !edits.Touch(dir) })
+}
+
 // capabilities answers as a cluster would. Helm's own list for offline use has removed versions, and no kinds.
 func capabilities(kubernetesVersion string) render.Release {
 	version, err := kinds.ParseVersion(kubernetesVersion)

@@ -28,6 +28,16 @@ type Reader struct {
 // NewReader reads from the workspace.
 func NewReader(workspace *build.Workspace) *Reader { return &Reader{Workspace: workspace} }
 
+// Inherit takes over what another tree's reader has made of the files that the edits leave alone.
+func (r *Reader) Inherit(other *Reader, edits build.Edits) {
+	r.resources.Inherit(&other.resources, build.Spared[*resourceFile](edits))
+	r.layers.Inherit(&other.layers, func(dir string, l *layer) bool {
+		// To explain what it lacks, a layer looks at further files.
+		return l != nil && len(l.absent)+len(l.faults) == 0 &&
+			!edits.Touch(dir) && !edits.TouchAny(l.files) && !edits.TouchAny(l.childDirs()) && !edits.TouchAny(l.pluginDirs)
+	})
+}
+
 // Has reports whether the folder has a kustomization.
 func (r *Reader) Has(dir string) bool { return r.layer(dir) != nil }
 

@@ -17,6 +17,8 @@ import (
 // Folders is what Combine works on.
 type Folders struct {
 	Tree tree.Tree
+	// Module reads a folder. It returns nil for one without configuration, or outside the repository.
+	Module func(dir string) *language.Module
 	// Dirs hold configuration, and Views are the states and plans that were read from files.
 	Dirs  []string
 	Views []*object.Unit
@@ -36,7 +38,7 @@ func Combine(ctx context.Context, folders Folders) ([]*object.Unit, error) {
 	for _, beside := range views {
 		folders.preferPlans(beside)
 	}
-	modules, err := readModules(ctx, folders.Tree, folders.Dirs)
+	modules, err := readModules(ctx, folders.Module, folders.Dirs)
 	if err != nil {
 		return nil, err
 	}
@@ -51,15 +53,10 @@ func Combine(ctx context.Context, folders Folders) ([]*object.Unit, error) {
 }
 
 // readModules reads the folders, and all that they call.
-func readModules(ctx context.Context, files tree.Tree, dirs []string) (map[string]*language.Module, error) {
+func readModules(ctx context.Context, module func(dir string) *language.Module, dirs []string) (map[string]*language.Module, error) {
 	modules := map[string]*language.Module{}
 	for len(dirs) > 0 {
-		read, err := parallel.Map(ctx, dirs, func(dir string) *language.Module {
-			if _, err := files.Resolve(dir); err != nil {
-				return nil
-			}
-			return language.ReadModule(files, dir)
-		})
+		read, err := parallel.Map(ctx, dirs, module)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,166 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// Want is a target that a unit which is not loaded yet may supply.
+type Want struct {
+	// Words are the name or the label values that were sought.
+	Words []string
+	// Fault is true if the absence gives a warning or an error.
+	Fault bool
+	// Home is the referrer's folder if only the nearest lenders count, and Nearness what a lender must share with it.
+	Home     string
+	Nearness int
+}
+
+// More loads further units that could supply the wanted targets or the CRDs of the checked units, and reports whether there were any.
+func (in *Input) More(ctx context.Context, wants []Want) (bool, error) {
+	pending := in.pending()
+	if len(pending) == 0 {
+		return false, nil
+	}
+	c, wants := in.catalog, distinct(wants)
+	lenders, err := c.definers(ctx, pending, wants)
+	if err != nil {
+		return false, err
+	}
+	ofCRDs, err := in.crdLenders(ctx, pending)
+	if err != nil {
+		return false, err
+	}
+	lenders = append(lenders, ofCRDs...)
+	// Before a fault is reported, whatever could put its name together, or make it unseen, is asked.
+	if faults := slices.DeleteFunc(wants, func(want Want) bool { return !want.Fault }); len(lenders) == 0 && len(faults) > 0 {
+		lenders, err = filter(ctx, pending, func(e *entry) bool {
+			return slices.ContainsFunc(faults, func(want Want) bool { return c.mayMake(e, want) })
+		})
+	}
+	if err != nil || len(lenders) == 0 {
+		return false, err
+	}
+	return true, in.load(ctx, lenders)
+}
+
+func distinct(wants []Want) (each []Want) {
+	seen := map[string]bool{}
+	for _, want := range wants {
+		if key := fmt.Sprintf("%q %v %q %d", want.Words, want.Fault, want.Home, want.Nearness); !seen[key] {
+			seen[key], each = true, append(each, want)
+		}
+	}
+	return each
+}
+
+// definers returns, for each want, the nearest builds whose text defines it. Farther ones get their turn if it is still wanted.
+func (c *catalog) definers(ctx context.Context, pending []*entry, wants []Want) (nearest []*entry, err error) {
+	if len(wants) == 0 {
+		return nil, nil
+	}
+	var byFile build.Memo[[]int]
+	defined, err := parallel.Map(ctx, pending, func(e *entry) (indexes []int) {
+		for _, name := range e.Files {
+			indexes = append(indexes, byFile.Get(name, func() (indexes []int) {
+				text, _ := c.Text(name)
+				for i, want := range wants {
+					if c.defines(name, text, want) {
+						indexes = append(indexes, i)
+					}
+				}
+				return indexes
+			})...)
+		}
+		return indexes
+	})
+	best := make([]int, len(wants))
+	for i, e := range pending {
+		for _, wanted := range defined[i] {
+			best[wanted] = max(best[wanted], wants[wanted].Nearness, wants[wanted].nearness(e))
+		}
+	}
+	for i, e := range pending {
+		if slices.ContainsFunc(defined[i], func(wanted int) bool { return wants[wanted].nearness(e) == best[wanted] }) {
+			nearest = append(nearest, e)
+		}
+	}
+	return nearest, err
+}
+
+func (w Want) nearness(e *entry) int {
+	if w.Home == "" {
+		return 0
+	}
+	return tree.SharedFolders(w.Home, e.Dir)
+}
+
+// defines reports whether a part of a kustomization has an object, or a generator, of the wanted name.
+func (c *catalog) defines(name, text string, want Want) bool {
+	// No name has capitals, so such a word is a kind or a field.
+	if len(want.Words) > 0 && want.Words[0] != strings.ToLower(want.Words[0]) {
+		return !slices.ContainsFunc(want.Words, func(word string) bool { return !strings.Contains(text, word) })
+	}
+	if len(want.Words) != 1 || !strings.Contains(text, want.Words[0]) || strings.Contains(text, "{{") && c.chartOf(name) != "" {
+		return false
+	}
+	if kustomize.IsFileName(name) && strings.Contains(text, "Generator") {
+		return true
+	}
+	return mayBeName(text, want.Words[0]) && slices.ContainsFunc(c.Documents(name), func(document parse.Document) bool {
+		return document.Root.Get("metadata", "name").Str() == want.Words[0]
+	})
+}
+
+// mayBeName spares the parsing of text in which the word only stands right after other keys than name.
+func mayBeName(text, word string) bool {
+	for {
+		before, after, found := strings.Cut(text, word)
+		if !found {
+			return false
+		}
+		key, isValue := strings.CutSuffix(strings.TrimRight(before, ` "'`), ":")
+		if !isValue || word == "" || strings.HasSuffix(strings.TrimRight(key, ` "'`), "name") {
+			return true
+		}
+		text = after
+	}
+}
+
+// mayHoldMaker reports whether text has a custom resource, such as a HelmRelease or an operator's.
+func mayHoldMaker(text string) bool {
+	for _, rest := range strings.Split("\n"+text, "\napiVersion:")[1:] {
+		version, _, _ := strings.Cut(rest, "\n")
+		if kind := kinds.Parse(strings.Trim(version, " \r\"'"), ""); !kind.BuiltIn() && !strings.HasSuffix(kind.Group, ".k8s.io") && !strings.Contains(version, "{{") {
+			return true
+		}
+	}
+	return false
+}
+
+// mayMake asks for each word of a name on its own, since prefixes and templates join them.
+func (c *catalog) mayMake(e *entry, want Want) bool {
+	missing := nearmiss.Words(strings.Join(want.Words, "-"))
+	if e.Format == object.Helm {
+		missing = slices.DeleteFunc(missing, func(word string) bool { return strings.Contains("release-name "+e.Name, word) })
+	}
+	for _, name := range slices.Concat(e.Files, e.steering) {
+		text, _ := c.Text(name)
+		if mayHoldMaker(text) {
+			return true
+		}
+		missing = slices.DeleteFunc(missing, func(word string) bool { return strings.Contains(text, word) })
+	}
+	return len(missing) == 0
+}

@@ -1,0 +1,70 @@
+package load
+
+import (
+	"path"
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
+	"github.com/klint-dev/klint/analyzer/internal/load/helm"
+	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
+	"github.com/klint-dev/klint/analyzer/internal/load/terraform/language"
+)
+
+// readers hold all that has been read of one tree, so that another side of a change need not read it again.
+type readers struct {
+	*deployer.Follower
+	modules build.Memo[*language.Module]
+	// leads tells which files may hold a deployer.
+	leads build.Memo[bool]
+	// schemas holds nil for a file that has no part of a CRD's schema.
+	schemas build.Memo[*schemaFile]
+	// manifests holds plain files as they were read. It is nil where no other side will follow.
+	manifests *build.Memo[*file]
+}
+
+func newReaders(request Request) *readers {
+	workspace := &build.Workspace{
+		Tree: build.NewListed(request.Tree, request.Roots), Settings: request.Settings, Render: request.Host.renderer(),
+		LeftOut: func(name string) bool { return discover.LeftOut(request.Tree, request.Roots, name) },
+	}
+	return &readers{Follower: &deployer.Follower{
+		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots,
+	}}
+}
+
+// inherit takes over what the edits leave true of another tree.
+func (r *readers) inherit(other *readers, edits build.Edits) {
+	r.Workspace.Inherit(other.Workspace, edits)
+	r.Kustomize.Inherit(other.Kustomize, edits)
+	r.Helm.Inherit(other.Helm, edits)
+	r.leads.Inherit(&other.leads, build.Spared[bool](edits))
+	r.schemas.Inherit(&other.schemas, build.Spared[*schemaFile](edits))
+	r.modules.Inherit(&other.modules, func(dir string, _ *language.Module) bool { return !edits.Touch(dir) && !r.Tree.HasLinks(dir) })
+	r.manifests.Inherit(other.manifests, func(name string, f *file) bool {
+		return !edits.Touch(name) && len(f.units) == 0 && !r.Tree.HasLinks(path.Dir(name))
+	})
+}
+
+func (r *readers) module(dir string) *language.Module {
+	return r.modules.Get(dir, func() *language.Module {
+		if _, _, err := r.Find(".", dir); err != nil {
+			return nil
+		}
+		return language.ReadModule(r.Tree, dir)
+	})
+}
+
+// readFile gives each side objects of its own, since they learn their unit and their role later.
+func (r *readers) readFile(request Request, name string) *file {
+	if r.manifests == nil || request.names(name) {
+		return request.readFile(name)
+	}
+	f := *r.manifests.Get(name, func() *file { return request.readFile(name) })
+	f.manifest.Objects = slices.Clone(f.manifest.Objects)
+	for i, o := range f.manifest.Objects {
+		f.manifest.Objects[i] = new(*o)
+	}
+	return &f
+}
