@@ -17,6 +17,8 @@ type ignoreList []ignorePattern
 type ignorePattern struct {
 	folder, glob                   string
 	negated, anchored, foldersOnly bool
+	// literal is a part of the glob that any match holds, which rules out most names at once.
+	literal string
 }
 
 func (l ignoreList) with(files tree.Tree, folder string) ignoreList {
@@ -43,19 +45,34 @@ func (l ignoreList) with(files tree.Tree, folder string) ignoreList {
 		}
 		pattern.glob = braces.Replace(strings.TrimPrefix(glob, "/"))
 		if doublestar.ValidatePattern(pattern.glob) {
+			pattern.literal = literalOf(pattern.glob)
 			l = append(l, pattern)
 		}
 	}
 	return l
 }
 
+// literalOf returns the longest run of plain characters before any class or escape.
+func literalOf(glob string) (longest string) {
+	if end := strings.IndexAny(glob, `[\`); end >= 0 {
+		glob = glob[:end]
+	}
+	for part := range strings.FieldsFuncSeq(glob, func(r rune) bool { return strings.ContainsRune("*?/", r) }) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
+
 func (l ignoreList) excludes(name string, isFolder bool) bool {
-	for _, pattern := range slices.Backward(l) {
-		subject := path.Base(name)
+	base := path.Base(name)
+	for i := range slices.Backward(l) {
+		pattern, subject := &l[i], base
 		if pattern.anchored {
 			subject = strings.TrimPrefix(name, pattern.folder+"/")
 		}
-		if (isFolder || !pattern.foldersOnly) && doublestar.MatchUnvalidated(pattern.glob, subject) {
+		if (isFolder || !pattern.foldersOnly) && strings.Contains(subject, pattern.literal) && doublestar.MatchUnvalidated(pattern.glob, subject) {
 			return !pattern.negated
 		}
 	}

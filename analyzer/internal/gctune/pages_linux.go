@@ -5,10 +5,10 @@ import (
 	"syscall"
 )
 
-// preferHugePages spares a short run thousands of page faults. Go has no setting for it, so the advice
-// is given for a block that is never touched, and whose place the heap takes once it is collected.
+// preferHugePages spares a run thousands of page faults. Go has no setting for it, so the advice is
+// given for a block that is never touched, and whose place the heap takes once it is collected.
 func preferHugePages() {
-	if syscall.Madvise(make([]byte, headroom*7/8), syscall.MADV_HUGEPAGE) == nil {
-		runtime.GC()
-	}
+	const advised = 240 << 20
+	_ = syscall.Madvise(make([]byte, advised), syscall.MADV_HUGEPAGE)
+	runtime.GC()
 }

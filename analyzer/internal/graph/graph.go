@@ -22,8 +22,8 @@ type Graph struct {
 	checked  []*Scope
 	scopes   map[*object.Unit]*Scope
 	// world indexes all units at once. Only an absent target needs it.
-	world       func() *index
-	unreadWords func() map[string][]unreadIn
+	world  func() *index
+	unread *unreadTexts
 }
 
 // Build resolves the references of the checked units. The other units only lend targets.
@@ -33,7 +33,7 @@ func Build(ctx context.Context, units, checked []*object.Unit, settings *config.
 		g.scopes[unit] = newScope(g, unit)
 	}
 	g.world = sync.OnceValue(g.indexWorld)
-	g.unreadWords = sync.OnceValue(g.indexUnread)
+	g.unread = newUnreadTexts(units)
 	var err error
 	g.checked, err = parallel.Map(ctx, checked, func(unit *object.Unit) *Scope {
 		g.scopes[unit].resolve(ctx)

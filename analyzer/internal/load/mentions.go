@@ -22,7 +22,7 @@ func (c *catalog) mentioning(ctx context.Context, builds []*entry, names Names, 
 	var named build.Memo[[]string]
 	return filter(ctx, builds, func(e *entry) bool {
 		return slices.ContainsFunc(slices.Concat(e.Files, e.steering), func(file string) bool {
-			if shared[file] || path.Base(file) == helm.FileName {
+			if shared[file] || path.Base(file) == helm.FileName || e.isChartCRD(file) {
 				return false
 			}
 			return slices.ContainsFunc(named.Get(file, func() []string { text, _ := c.Text(file); return names.valuesIn(text) }), func(name string) bool {
@@ -30,6 +30,12 @@ func (c *catalog) mentioning(ctx context.Context, builds []*entry, names Names, 
 			})
 		})
 	})
+}
+
+// isChartCRD is true for a file that Helm installs as it stands, as a CRD. These are most of the text of many charts.
+func (e *entry) isChartCRD(name string) bool {
+	inside, inChart := strings.CutPrefix(name, e.Dir)
+	return e.Format == object.Helm && inChart && strings.HasPrefix(inside, "/crds/")
 }
 
 // hasNamesake reads a kustomization's resources. A chart's names are only known once it is rendered.

@@ -38,18 +38,28 @@ func (b blob) holds(text string) bool {
 // content returns a blob as Repository.read does. Most blobs are on the disk too, where they
 // can be had sooner than from git, and many at once.
 func (s *Snapshot) content(name string) (text string, size int64, err error) {
-	const largestOnDisk = 8 << 20
 	stored := s.blobs[name]
-	if info, err := os.Lstat(s.disk.path(name)); err == nil && info.Mode().IsRegular() {
-		if text, err := Read(s.disk, name, largestOnDisk, 0); err == nil {
-			if stored.holds(text) {
-				return text, int64(len(text)), nil
-			}
-			// On Windows, git checks text out with other line ends than it stores.
-			if plain := strings.ReplaceAll(text, "\r\n", "\n"); len(plain) < len(text) && stored.holds(plain) {
-				return plain, int64(len(plain)), nil
-			}
+	if text = s.disk.readSmall(name); !stored.holds(text) {
+		// On Windows, git checks text out with other line ends than it stores.
+		if text = strings.ReplaceAll(text, "\r\n", "\n"); !stored.holds(text) {
+			return s.repository.read(stored.hash)
 		}
 	}
-	return s.repository.read(stored.hash)
+	return text, int64(len(text)), nil
+}
+
+// readSmall returns nothing for a link, for a large file, and for one that it cannot read.
+func (d *Disk) readSmall(name string) string {
+	const largest = 8 << 20
+	info, err := os.Lstat(d.path(name))
+	if err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return ""
+	}
+	file, err := d.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	text, _ := readAll(io.LimitReader(file, info.Size()), info.Size())
+	return text
 }

@@ -1,12 +1,14 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Change is two trees, and how they differ.
@@ -25,20 +27,26 @@ type Change struct {
 
 // Staged is the change from HEAD, or before the first commit from nothing, to the index.
 func (r *Repository) Staged() (*Change, error) {
-	merged := make(chan string, 1)
-	go func() {
-		other, _ := r.commit("MERGE_HEAD")
-		merged <- other
-	}()
-	var change *Change
-	index, err := r.list("ls-files", "--stage", "-z")
-	if err == nil {
-		change, err = r.change(index, nil, "--cached")
+	list := start(func() (*Snapshot, error) { return r.list("ls-files", "--stage", "-z") })
+	merging := start(func() (string, error) { return r.commit("MERGE_HEAD") })
+	edits, failure := r.diff("--cached")
+	other, _ := merging()
+	index, err := list()
+	if err = cmp.Or(err, failure); err != nil {
+		return nil, err
 	}
-	if other := <-merged; err == nil && other != "" {
-		change.Merged, err = r.change(index, nil, "--cached", other)
+	change, err := r.change(index, nil, edits)
+	if err == nil && other != "" {
+		change.Merged, err = r.changeFrom(index, nil, "--cached", other)
 	}
 	return change, err
+}
+
+// start does work in the background, and returns a function that waits for it.
+func start[Result any](work func() (Result, error)) func() (Result, error) {
+	wait := sync.OnceValues(work)
+	go func() { _, _ = wait() }()
+	return wait
 }
 
 // Since is the change from where HEAD left a revision, to the working tree.
@@ -51,7 +59,7 @@ func (r *Repository) Since(revision string) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.change(r.snapshot(nil, func(string) bool { return true }), untracked, base)
+	return r.changeFrom(r.snapshot(nil, func(string) bool { return true }), untracked, base)
 }
 
 // Between is the change from where one revision left another, to that revision.
@@ -67,7 +75,7 @@ func (r *Repository) Between(from, to string) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.change(after, nil, base, to)
+	return r.changeFrom(after, nil, base, to)
 }
 
 func (r *Repository) commit(revision string) (string, error) {
@@ -139,19 +147,27 @@ func (r *Repository) list(arguments ...string) (*Snapshot, error) {
 	}), nil
 }
 
-// change undoes a diff. Its records are ":OLDMODE NEWMODE OLDHASH NEWHASH STATUS" and a name, or two for a rename.
-func (r *Repository) change(after *Snapshot, untracked []string, compared ...string) (*Change, error) {
-	records, err := r.records(slices.Concat([]string{
+func (r *Repository) diff(compared ...string) ([]string, error) {
+	return r.records(slices.Concat([]string{
 		"diff", "--raw", "-z", "--no-abbrev", "--find-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all",
 	}, compared, []string{"--"})...)
+}
+
+func (r *Repository) changeFrom(after *Snapshot, untracked []string, compared ...string) (*Change, error) {
+	records, err := r.diff(compared...)
 	if err != nil {
 		return nil, err
 	}
+	return r.change(after, untracked, records)
+}
+
+// change undoes a diff. Its records are ":OLDMODE NEWMODE OLDHASH NEWHASH STATUS" and a name, or two for a rename.
+func (r *Repository) change(after *Snapshot, untracked, records []string) (*Change, error) {
 	c := &Change{After: after, Renamed: map[string]string{}, Added: map[string]bool{}, Removed: map[string]bool{}}
 	if after.blobs == nil {
 		c.After = r.disk
 	}
-	earlier := map[string]blob{}
+	earlier := make(map[string]blob, len(after.blobs))
 	maps.Copy(earlier, after.blobs)
 	add := func(name string) {
 		if name, inside := strings.CutPrefix(name, r.prefix); inside {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,8 +27,8 @@ type Repository struct {
 	top  string
 	// prefix leads from the top to the disk's base, and ends in a slash unless it is empty.
 	prefix string
-	// settings override git's configuration.
-	settings [][2]string
+	// filters turn off the programs through which git would pipe a file, to compare it with its blob.
+	filters func() ([][2]string, error)
 
 	mutex    sync.Mutex
 	catFile  *exec.Cmd
@@ -54,27 +55,29 @@ func OpenRepository(ctx context.Context, disk *Disk) (*Repository, error) {
 	if !found {
 		return nil, errors.New("cannot check a change: the paths are not in one git repository")
 	}
-	r := &Repository{ctx: ctx, disk: disk, top: top, settings: [][2]string{{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}}}
+	r := &Repository{ctx: ctx, disk: disk, top: top}
 	if relative, err := filepath.Rel(top, disk.base); err == nil && relative != "." {
 		r.prefix = filepath.ToSlash(relative) + "/"
 	}
-	// To compare a file with its blob, git would pipe it through its filter.
-	keys, err := r.records("config", "-z", "--name-only", "--list")
-	for _, key := range keys {
-		if strings.HasPrefix(key, "filter.") {
-			r.settings = append(r.settings, [2]string{key, ""})
+	r.filters = sync.OnceValues(func() (settings [][2]string, err error) {
+		keys, err := r.records("config", "-z", "--name-only", "--list")
+		for _, key := range keys {
+			if strings.HasPrefix(key, "filter.") {
+				settings = append(settings, [2]string{key, ""})
+			}
 		}
-	}
-	return r, err
+		return settings, err
+	})
+	return r, nil
 }
 
 // command starts at the top, where a hook's GIT_DIR and GIT_INDEX_FILE are meant to hold.
-func (r *Repository) command(arguments ...string) *exec.Cmd {
+func (r *Repository) command(settings [][2]string, arguments ...string) *exec.Cmd {
 	command := exec.CommandContext(r.ctx, "git", arguments...)
 	command.Dir = r.top
 	command.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	for _, setting := range r.settings {
+	for _, setting := range slices.Concat(settings, [][2]string{{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}}) {
 		command.Env = append(command.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting[1]))
 		count++
 	}
@@ -82,9 +85,16 @@ func (r *Repository) command(arguments ...string) *exec.Cmd {
 	return command
 }
 
-func (r *Repository) output(arguments ...string) (string, error) {
+func (r *Repository) output(arguments ...string) (_ string, err error) {
+	var settings [][2]string
+	// No other command that klint gives looks into the files of the disk.
+	if arguments[0] == "diff" {
+		if settings, err = r.filters(); err != nil {
+			return "", err
+		}
+	}
 	var complaint bytes.Buffer
-	command := r.command(arguments...)
+	command := r.command(settings, arguments...)
 	command.Stderr = &complaint
 	output, err := command.Output()
 	if errors.Is(err, exec.ErrNotFound) {
@@ -141,7 +151,7 @@ func (r *Repository) ask(hash string) (content string, size int64, err error) {
 }
 
 func (r *Repository) startCatFile() (err error) {
-	command := r.command("cat-file", "--batch")
+	command := r.command(nil, "cat-file", "--batch")
 	if r.requests, err = command.StdinPipe(); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/klint-dev/klint/analyzer/internal/load/render/child"
@@ -16,15 +17,19 @@ import (
 // maxChildren keeps the memory of a run in bounds on a machine with many processors.
 const maxChildren = 8
 
+// patience is how long jobs wait in all, before further children are started.
+const patience = 40 * time.Millisecond
+
 // Pool renders in children of this program, which it starts when they are first needed and stops
 // when they pass a limit. The program must call Serve at once if IsWorker.
 type Pool struct {
 	timeout time.Duration
 	memory  int64
 	// turns bounds the children, and idle holds those that wait for a job.
-	turns chan struct{}
-	idle  chan *worker
-	warm  sync.Once
+	turns  chan struct{}
+	idle   chan *worker
+	warm   sync.Once
+	waited atomic.Int64
 }
 
 // NewPool has the limits that docs/repositories.md states.
@@ -81,11 +86,21 @@ func (p *Pool) Render(ctx context.Context, job *Job) Result {
 	return aborted("crashes its renderer")
 }
 
+// take waits for a busy child at first, since starting another takes as long as many small jobs.
 func (p *Pool) take() (*worker, error) {
+	p.Warm()
 	select {
 	case taken := <-p.idle:
 		return taken, nil
 	default:
+	}
+	start := time.Now()
+	select {
+	case taken := <-p.idle:
+		p.waited.Add(int64(time.Since(start)))
+		return taken, nil
+	case <-time.After(patience - time.Duration(p.waited.Load())):
+		p.waited.Add(int64(patience))
 		return startWorker()
 	}
 }
