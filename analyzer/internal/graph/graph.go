@@ -58,8 +58,9 @@ func (g *Graph) Scope(unit *object.Unit) *Scope { return g.scopes[unit] }
 
 // Absence is something that a unit which is not loaded yet could supply.
 type Absence struct {
-	// Words are the name or the label values that were sought.
-	Words []string
+	// Words are the name that was sought, or with Labels the values of a selector.
+	Words  []string
+	Labels bool
 	// Fault is true if the absence gives a warning or an error.
 	Fault bool
 	// Home is the referrer's folder if only the nearest lenders count, and Nearness what a lender must share with it.
@@ -73,7 +74,7 @@ func (g *Graph) Absences() []Absence {
 	for _, scope := range g.checked {
 		for _, ref := range scope.references {
 			if ref.borrowed || ref.Reason > sought {
-				absence := Absence{Words: ref.words(), Fault: ref.Severity() > finding.Note, Home: folderOf(ref.From)}
+				absence := Absence{Words: ref.words(), Labels: ref.Selector != nil, Fault: ref.Severity() > finding.Note, Home: folderOf(ref.From)}
 				if ref.borrowed {
 					absence.Nearness = tree.SharedFolders(absence.Home, folderOf(ref.Targets[0]))
 				}

@@ -24,9 +24,12 @@ func NamesOf(before, after *object.Object) map[string][]string {
 			add(defined.Kind, "")
 		}
 	}
-	for key, label := range selectedBy(before).Fields() {
-		if slices.Contains(nameLabels, key) || after != nil && !label.Equal(selectedBy(after).Get(key)) {
-			add(label.Str(), before.Kind)
+	for _, sides := range [][2]*object.Object{{before, after}, {after, before}} {
+		o, other := sides[0], sides[1]
+		for key, label := range selectedBy(o).Fields() {
+			if slices.Contains(nameLabels, key) || other != nil && !label.Equal(selectedBy(other).Get(key)) {
+				add(label.Str(), o.Kind)
+			}
 		}
 	}
 	return names

@@ -14,12 +14,14 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // Want is a target that a unit which is not loaded yet may supply.
 type Want struct {
-	// Words are the name or the label values that were sought.
-	Words []string
+	// Words are the name that was sought, or with Labels the values of a selector.
+	Words  []string
+	Labels bool
 	// Fault is true if the absence gives a warning or an error.
 	Fault bool
 	// Home is the referrer's folder if only the nearest lenders count, and Nearness what a lender must share with it.
@@ -58,7 +60,7 @@ func (in *Input) More(ctx context.Context, wants []Want) (bool, error) {
 func distinct(wants []Want) (each []Want) {
 	seen := map[string]bool{}
 	for _, want := range wants {
-		if key := fmt.Sprintf("%q %v %q %d", want.Words, want.Fault, want.Home, want.Nearness); !seen[key] {
+		if key := fmt.Sprintf("%#v", want); !seen[key] {
 			seen[key], each = true, append(each, want)
 		}
 	}
@@ -106,14 +108,20 @@ func (w Want) nearness(e *entry) int {
 	return tree.SharedFolders(w.Home, e.Dir)
 }
 
-// defines reports whether a part of a kustomization has an object, or a generator, of the wanted name.
+// defines reports whether a part of a build has an object or a generator of the wanted name, or the wanted labels.
 func (c *catalog) defines(name, text string, want Want) bool {
-	// No name has capitals, so such a word is a kind or a field.
-	if len(want.Words) > 0 && want.Words[0] != strings.ToLower(want.Words[0]) {
-		return !slices.ContainsFunc(want.Words, func(word string) bool { return !strings.Contains(text, word) })
-	}
-	if len(want.Words) != 1 || !strings.Contains(text, want.Words[0]) || strings.Contains(text, "{{") && c.chartOf(name) != "" {
+	if len(want.Words) == 0 || slices.ContainsFunc(want.Words, func(word string) bool { return !strings.Contains(text, word) }) {
 		return false
+	}
+	// No name has capitals, so such a word is a kind or a field.
+	if !want.Labels && want.Words[0] != strings.ToLower(want.Words[0]) {
+		return true
+	}
+	if strings.Contains(text, "{{") && c.chartOf(name) != "" {
+		return false
+	}
+	if want.Labels {
+		return slices.ContainsFunc(c.Documents(name), func(document parse.Document) bool { return hasLabels(document.Root, want.Words) })
 	}
 	if kustomize.IsFileName(name) && strings.Contains(text, "Generator") {
 		return true
@@ -121,6 +129,21 @@ func (c *catalog) defines(name, text string, want Want) bool {
 	return mayBeName(text, want.Words[0]) && slices.ContainsFunc(c.Documents(name), func(document parse.Document) bool {
 		return document.Root.Get("metadata", "name").Str() == want.Words[0]
 	})
+}
+
+// hasLabels reports whether one map of labels, in an object or a kustomization, has all the values.
+func hasLabels(root *value.Node, values []string) (found bool) {
+	root.Walk(func(node *value.Node) bool {
+		if slices.Contains([]string{"labels", "commonLabels", "pairs"}, node.Key()) {
+			missing := slices.Clone(values)
+			for _, label := range node.Fields() {
+				missing = slices.DeleteFunc(missing, func(wanted string) bool { return wanted == label.Text() })
+			}
+			found = found || len(missing) == 0
+		}
+		return !found && node.Key() != "openAPIV3Schema"
+	})
+	return found
 }
 
 // mayBeName spares the parsing of text in which the word only stands right after other keys than name.

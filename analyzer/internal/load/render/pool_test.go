@@ -118,3 +118,14 @@ func TestABuildsOwnSchemaReplacesTheLoadedOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobDoesNotWaitForEverOnABusyChild(t *testing.T) {
+	pool := NewPool()
+	defer pool.Close()
+	pool.Warm()
+	busy := <-pool.idle
+	defer busy.Stop()
+	if result := pool.Render(t.Context(), chartJob("a: 1")); len(result.Outputs) != 1 {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -1,0 +1,142 @@
+package run
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/klint-dev/klint/analyzer/internal/config"
+)
+
+// shapes are objects that lean on each other. In each, X and Y stand for names and P for a port.
+var shapes = []string{
+	"{apiVersion: v1, kind: Service, metadata: {name: X, labels: {app: X}}, spec: {selector: {app: Y}, ports: [{name: pP, port: P, targetPort: pP}]}}",
+	"{apiVersion: apps/v1, kind: Deployment, metadata: {name: X-server}, spec: {selector: {matchLabels: {app: X}}, template: {metadata: {labels: {app: X}}, " +
+		"spec: {containers: [{name: a, image: a, ports: [{name: pP, containerPort: P}], env: [{name: A, valueFrom: {configMapKeyRef: {name: Y, key: pP}}}]}]}}}}",
+	"{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: X}, spec: {ingressClassName: edge, defaultBackend: {service: {name: Y, port: {number: P}}}}}",
+	"{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}, spec: {controller: ingress.k8s.aws/alb}}",
+	"{apiVersion: v1, kind: ConfigMap, metadata: {name: X}, data: {pP: a}}",
+	"{apiVersion: example.com/v1, kind: Widget, metadata: {name: X}, spec: {size: P}}",
+	"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, spec: {group: example.com, scope: Namespaced, " +
+		"names: {kind: Widget, plural: widgets}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: " +
+		"{type: object, properties: {spec: {type: object, properties: {size: {type: integer, maximum: P}}}}}}}]}}",
+}
+
+// folders are plain manifests, kustomizations and a chart, at several distances from each other.
+var folders = []string{"east/plain", "east/overlay", "west/plain", "west/overlay", "west/far/overlay", "chart/templates"}
+
+// layout gives each file's object.
+type layout map[string]string
+
+func (l layout) add(t *rapid.T) {
+	names := rapid.SampledFrom([]string{"orders", "billing"})
+	shape, name := rapid.IntRange(0, len(shapes)-1).Draw(t, "shape"), names.Draw(t, "name")
+	if !strings.Contains(shapes[shape], "X") {
+		name = "one"
+	}
+	port := rapid.SampledFrom([]string{"80", "81"}).Draw(t, "port")
+	text := strings.NewReplacer("X", name, "Y", names.Draw(t, "target"), "pP", "p"+port, ": P", ": "+port).Replace(shapes[shape])
+	l[fmt.Sprintf("%s/%s-%d.yaml", rapid.SampledFrom(folders).Draw(t, "folder"), name, shape)] = text + "\n"
+}
+
+func (l layout) files() map[string]string {
+	files := maps.Clone(l)
+	files["chart/Chart.yaml"] = "apiVersion: v2\nname: chart\nversion: 1.0.0\n"
+	for _, name := range slices.Sorted(maps.Keys(l)) {
+		if folder, base := filepath.Split(name); strings.HasSuffix(folder, "overlay/") {
+			list := folder + "kustomization.yaml"
+			files[list] = "resources:\n" + strings.TrimPrefix(files[list], "resources:\n") + "- " + base + "\n"
+		}
+	}
+	return files
+}
+
+func stage(t *rapid.T, dir string, l layout) {
+	for _, top := range []string{"east", "west", "chart"} {
+		must(t, os.RemoveAll(filepath.Join(dir, top)))
+	}
+	for name, text := range l.files() {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	git(t, dir, "add", "--all")
+}
+
+func git(t *rapid.T, dir string, arguments ...string) {
+	must(t, exec.Command("git", append([]string{"-C", dir, "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgSign=false"}, arguments...)...).Run())
+}
+
+func must(t *rapid.T, err error) {
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func stagedFaults(ctx context.Context, t *rapid.T, dir string, settings config.Settings) (faults []string) {
+	result, err := Check(ctx, Options{Dir: dir, Change: Change{Staged: true}, Settings: settings})
+	must(t, err)
+	for _, found := range result.Findings {
+		if found.Severity != "note" {
+			faults = append(faults, strings.Join([]string{found.File, found.Severity, found.Rule, found.Message}, " "))
+		}
+	}
+	return faults
+}
+
+// Under --combine every unit is checked on both sides, which makes it the judge of the short cuts.
+func TestAChangeGivesWhatACheckOfEveryUnitWould(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	// Under a git hook these would lead to the project's own repository.
+	for _, variable := range []string{"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"} {
+		t.Setenv(variable, "")
+		if err := os.Unsetenv(variable); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	policies, scratch, ctx := t.TempDir(), t.TempDir, t.Context()
+	if err := os.WriteFile(filepath.Join(policies, "none.rego"), []byte("package main\n\ndeny contains \"never\" if false\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	broken := 0
+	rapid.Check(t, func(t *rapid.T) {
+		dir, objects := scratch(), layout{}
+		for range rapid.IntRange(4, 12).Draw(t, "objects") {
+			objects.add(t)
+		}
+		git(t, dir, "init")
+		stage(t, dir, objects)
+		git(t, dir, "commit", "--message", "start")
+		if rapid.Bool().Draw(t, "removes") {
+			delete(objects, rapid.SampledFrom(slices.Sorted(maps.Keys(objects))).Draw(t, "removed"))
+		} else {
+			objects.add(t)
+		}
+		stage(t, dir, objects)
+		complete := rapid.IntRange(0, 4).Draw(t, "complete") == 4
+		want := stagedFaults(ctx, t, dir, config.Settings{Complete: complete, Combine: true, Policies: []string{policies}})
+		if diff := cmp.Diff(want, stagedFaults(ctx, t, dir, config.Settings{Complete: complete})); diff != "" {
+			t.Fatalf("%s\nin %q", diff, slices.Sorted(maps.Keys(objects)))
+		}
+		broken += len(want)
+	})
+	if broken == 0 {
+		t.Error("no change broke anything")
+	}
+}
