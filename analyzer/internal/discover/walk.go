@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -45,7 +46,7 @@ func Walk(ctx context.Context, files tree.Tree, roots, paths []string, ignored f
 		if _, err := files.Stat(path.Join(root, ".git")); err == nil {
 			w.context = -1 << 30
 		}
-		w.enter(root, nil)
+		w.enter(root)
 	}
 	for _, name := range paths {
 		info, err := files.Stat(name)
@@ -58,7 +59,7 @@ func Walk(ctx context.Context, files tree.Tree, roots, paths []string, ignored f
 			if _, err := files.ReadDir(name); err != nil {
 				return Listing{}, fmt.Errorf("cannot read %q: %w", name, Cause(err))
 			}
-			w.enter(name, nil)
+			w.enter(name)
 		}
 	}
 	slices.Sort(w.listing.Files)
@@ -67,40 +68,70 @@ func Walk(ctx context.Context, files tree.Tree, roots, paths []string, ignored f
 	return w.listing, ctx.Err()
 }
 
-func (w *walker) enter(folder string, ignores ignoreList) {
-	if w.entered[folder] || w.ctx.Err() != nil {
-		return
-	}
-	if !Covers(w.paths, folder) {
-		if w.context++; w.context > maxContextFolders {
-			return
+// folder waits to be read, under the ignore patterns of the folders above it.
+type folder struct {
+	name    string
+	ignores ignoreList
+}
+
+// content is what one folder adds to a walk.
+type content struct {
+	Listing
+	links   []string
+	folders []folder
+}
+
+// enter reads a folder and those below it, one level at a time.
+func (w *walker) enter(top string) {
+	for level := []folder{{name: top}}; len(level) > 0; {
+		contents, _ := parallel.Map(w.ctx, slices.DeleteFunc(level, func(f folder) bool { return !w.admit(f.name) }), w.read)
+		level = nil
+		for _, read := range contents {
+			w.listing.Files, w.listing.Skipped = append(w.listing.Files, read.Files...), append(w.listing.Skipped, read.Skipped...)
+			w.links, level = append(w.links, read.links...), append(level, read.folders...)
 		}
 	}
-	w.entered[folder] = true
-	entries, err := w.tree.ReadDir(folder)
+}
+
+func (w *walker) admit(name string) bool {
+	if w.entered[name] {
+		return false
+	}
+	if !Covers(w.paths, name) {
+		if w.context++; w.context > maxContextFolders {
+			return false
+		}
+	}
+	w.entered[name] = true
+	return true
+}
+
+func (w *walker) read(f folder) (read content) {
+	entries, err := w.tree.ReadDir(f.name)
 	if err != nil {
-		w.listing.Skipped = append(w.listing.Skipped, Unreadable(folder, err))
-		return
+		read.Skipped = []finding.Skip{Unreadable(f.name, err)}
+		return read
 	}
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" && entry.Type().IsRegular() }) {
-		ignores = ignores.with(w.tree, folder)
+		f.ignores = f.ignores.with(w.tree, f.name)
 	}
 	for _, entry := range entries {
-		name := path.Join(folder, entry.Name())
+		name := path.Join(f.name, entry.Name())
 		switch {
-		case ignores.excludes(name, entry.IsDir()), w.ignored != nil && w.ignored(name):
+		case f.ignores.excludes(name, entry.IsDir()), w.ignored != nil && w.ignored(name):
 		case entry.IsDir() && holdsTestInputs(name) && !slices.ContainsFunc(w.paths, func(named string) bool { return tree.Within(named, name) }):
-			w.listing.Skipped = append(w.listing.Skipped, finding.Skip{File: name, Reason: "a folder of test inputs; name it to check it"})
+			read.Skipped = append(read.Skipped, finding.Skip{File: name, Reason: "a folder of test inputs; name it to check it"})
 		case entry.IsDir():
 			if !slices.Contains(vendored, entry.Name()) {
-				w.enter(name, ignores)
+				read.folders = append(read.folders, folder{name, f.ignores})
 			}
 		case entry.Type().IsRegular():
-			w.listing.Files = append(w.listing.Files, name)
+			read.Files = append(read.Files, name)
 		case entry.Type()&fs.ModeSymlink != 0:
-			w.links = append(w.links, name)
+			read.links = append(read.links, name)
 		}
 	}
+	return read
 }
 
 // followLinks adds each link to a regular file that is not listed under another name.
@@ -111,6 +142,7 @@ func (w *walker) followLinks() {
 	}
 	var added, replaced []string
 	seen := map[string]bool{}
+	slices.Sort(w.links)
 	for _, link := range w.links {
 		if info, err := w.tree.Stat(link); err != nil || !info.Mode().IsRegular() {
 			continue

@@ -2,6 +2,7 @@ package gctune
 
 import (
 	"runtime"
+	"runtime/debug"
 	"syscall"
 )
 
@@ -9,6 +10,7 @@ import (
 // given for a block that is never touched, and whose place the heap takes once it is collected.
 func preferHugePages() {
 	const advised = 240 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	_ = syscall.Madvise(make([]byte, advised), syscall.MADV_HUGEPAGE)
 	runtime.GC()
 }

@@ -36,7 +36,7 @@ func newReaders(request Request) *readers {
 
 // inherit takes over what the edits leave true of another tree.
 func (r *readers) inherit(other *readers, edits build.Edits) {
-	r.Workspace.Inherit(other.Workspace, edits)
+	r.Inherit(other.Workspace, edits)
 	r.Kustomize.Inherit(other.Kustomize, edits)
 	r.Helm.Inherit(other.Helm, edits)
 	r.leads.Inherit(&other.leads, build.Spared[bool](edits))

@@ -31,7 +31,7 @@ func (b blob) holds(text string) bool {
 		hash = sha256.New()
 	}
 	_, _ = io.WriteString(hash, "blob "+strconv.Itoa(len(text))+"\x00")
-	_, _ = io.WriteString(hash, text)
+	_ = pour(hash, strings.NewReader(text))
 	return hex.EncodeToString(hash.Sum(nil)) == b.hash
 }
 

@@ -3,26 +3,40 @@ package tree
 import (
 	"io"
 	"io/fs"
+	"path"
 	"time"
 )
 
-// entry is the fs.FileInfo of a file or folder of a snapshot.
+// entry is the fs.FileInfo and the fs.DirEntry of a file or folder of a snapshot.
 type entry struct {
-	name string
-	kind fs.FileMode
-	// size costs a question to git, and a walk never asks for it.
-	size func() int64
+	snapshot *Snapshot
+	path     string
+	kind     fs.FileMode
+	// size is nil unless the file is open. A walk never asks for it.
+	size *int64
 }
 
-func (e *entry) Name() string       { return e.name }
-func (e *entry) Size() int64        { return e.size() }
-func (e *entry) Mode() fs.FileMode  { return e.kind | 0o555 }
-func (e *entry) ModTime() time.Time { return time.Time{} }
-func (e *entry) IsDir() bool        { return e.kind.IsDir() }
-func (e *entry) Sys() any           { return nil }
+func (e *entry) Name() string               { return path.Base(e.path) }
+func (e *entry) Type() fs.FileMode          { return e.kind }
+func (e *entry) Mode() fs.FileMode          { return e.kind | 0o555 }
+func (e *entry) ModTime() time.Time         { return time.Time{} }
+func (e *entry) IsDir() bool                { return e.kind.IsDir() }
+func (e *entry) Info() (fs.FileInfo, error) { return e, nil }
+func (e *entry) Sys() any                   { return nil }
+
+func (e *entry) Size() (size int64) {
+	if e.size != nil {
+		return *e.size
+	}
+	if _, isBlob := e.snapshot.blobs[e.path]; isBlob && !e.IsDir() {
+		_, size, _ = e.snapshot.content(e.path)
+	}
+	return size
+}
 
 type openBlob struct {
 	io.Reader
+	text string
 	info *entry
 }
 

@@ -3,7 +3,6 @@ package tree
 import (
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,7 +18,7 @@ type Snapshot struct {
 	blobs      map[string]blob
 	// onDisk reports whether a name that is no blob stands as it does on the disk.
 	onDisk func(name string) bool
-	// folders gives the names in each folder that leads to a blob.
+	// folders gives the paths in each folder that leads to a blob.
 	folders func() map[string][]string
 }
 
@@ -27,9 +26,13 @@ func (r *Repository) snapshot(blobs map[string]blob, onDisk func(string) bool) *
 	return &Snapshot{r, r.disk, blobs, onDisk, sync.OnceValue(func() map[string][]string {
 		folders := map[string][]string{".": nil}
 		for name := range blobs {
-			for known := false; !known; name = path.Dir(name) {
-				_, known = folders[path.Dir(name)]
-				folders[path.Dir(name)] = append(folders[path.Dir(name)], path.Base(name))
+			for known := false; !known; {
+				folder := "."
+				if end := strings.LastIndexByte(name, '/'); end >= 0 {
+					folder = name[:end]
+				}
+				_, known = folders[folder]
+				folders[folder], name = append(folders[folder], name), folder
 			}
 		}
 		return folders
@@ -123,18 +126,7 @@ func (s *Snapshot) locate(name string) (target string, found *entry, err error) 
 	case err != nil || !isBlob && !kind.IsDir():
 		return target, nil, err
 	}
-	return target, s.entry(target, kind), nil
-}
-
-func (s *Snapshot) entry(name string, kind fs.FileMode) *entry {
-	return &entry{name: path.Base(name), kind: kind, size: sync.OnceValue(func() (size int64) {
-		if stored, isBlob := s.blobs[name]; isBlob && !kind.IsDir() {
-			_, size, _ = s.repository.read(stored.hash)
-		} else if info, err := s.disk.Stat(name); err == nil {
-			size = info.Size()
-		}
-		return size
-	})}
+	return target, &entry{snapshot: s, path: target, kind: kind}, nil
 }
 
 // Stat implements fs.StatFS.
@@ -164,8 +156,8 @@ func (s *Snapshot) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	found.size = func() int64 { return size }
-	return openBlob{strings.NewReader(content), found}, nil
+	found.size = &size
+	return openBlob{strings.NewReader(content), content, found}, nil
 }
 
 // ReadDir implements fs.ReadDirFS.
@@ -180,19 +172,22 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 	if !found.IsDir() {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("not a directory")}
 	}
-	entries := map[string]fs.DirEntry{}
+	stored := s.folders()[folder]
+	entries := make([]fs.DirEntry, 0, len(stored))
+	for _, name := range stored {
+		kind, _ := s.kindOf(name)
+		entries = append(entries, &entry{snapshot: s, path: name, kind: kind})
+	}
 	if s.onDisk(folder) {
 		// The folder may be gone from the disk, and still hold blobs.
 		listed, _ := s.disk.ReadDir(folder)
 		for _, child := range listed {
 			if s.onDisk(path.Join(folder, child.Name())) {
-				entries[child.Name()] = child
+				entries = append(entries, child)
 			}
 		}
 	}
-	for _, child := range s.folders()[folder] {
-		kind, _ := s.kindOf(path.Join(folder, child))
-		entries[child] = fs.FileInfoToDirEntry(s.entry(path.Join(folder, child), kind))
-	}
-	return slices.SortedFunc(maps.Values(entries), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }), nil
+	// Of two entries with one name, git's comes first and stays.
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), nil
 }

@@ -39,6 +39,9 @@ func Read(files fs.FS, name string, limit, head int64) (string, error) {
 		text, err := readAll(io.LimitReader(file, head), head)
 		return text, errors.Join(err, ErrTooLarge)
 	}
+	if stored, isBlob := file.(openBlob); isBlob {
+		return stored.text, nil
+	}
 	return ReadStream(file, info.Size(), limit, head)
 }
 
@@ -51,15 +54,21 @@ func ReadStream(reader io.Reader, expected, limit, head int64) (string, error) {
 	return text, err
 }
 
-var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
 func readAll(reader io.Reader, expected int64) (string, error) {
-	buffer := buffers.Get().(*[32 << 10]byte)
-	defer buffers.Put(buffer)
 	var text strings.Builder
 	text.Grow(int(expected))
-	_, err := io.CopyBuffer(&text, reader, buffer[:])
+	err := pour(&text, reader)
 	return text.String(), err
+}
+
+var buffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// pour is io.Copy without a new buffer, or a copy of the whole text, for each of many files.
+func pour(to io.Writer, from io.Reader) error {
+	buffer := buffers.Get().(*[32 << 10]byte)
+	defer buffers.Put(buffer)
+	_, err := io.CopyBuffer(to, struct{ io.Reader }{from}, buffer[:])
+	return err
 }
 
 // Within reports whether a path is the folder itself or lies below it.

@@ -107,7 +107,11 @@ func (r *Reader) Installable(dirs []string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
 		name, _, err := r.Find(dir, FileName)
-		return err != nil || borrowed[dir] || r.root(name).Get("type").Str() == "library"
+		if err != nil || borrowed[dir] {
+			return true
+		}
+		text, _ := r.Text(name)
+		return strings.Contains(source.Decode(text), "library") && r.root(name).Get("type").Str() == "library"
 	})
 }
 
