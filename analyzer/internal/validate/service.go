@@ -2,6 +2,7 @@ package validate
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/api/service"
@@ -30,6 +31,8 @@ func allocate(svc *core.Service, stored bool) (errs field.ErrorList) {
 	if service.NeedsHealthCheck(svc) {
 		if spec.HealthCheckNodePort == 0 {
 			spec.HealthCheckNodePort = firstNodePort
+		} else if slices.ContainsFunc(spec.Ports, func(port core.ServicePort) bool { return port.NodePort == spec.HealthCheckNodePort }) {
+			errs = append(errs, field.Invalid(at.Child("healthCheckNodePort"), spec.HealthCheckNodePort, "must differ from each port's nodePort"))
 		}
 		checkRange(at.Child("healthCheckNodePort"), spec.HealthCheckNodePort)
 	}
