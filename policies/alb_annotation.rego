@@ -92,7 +92,7 @@ verdict(annotation) := unread(input, annotation) if {
 
 lacks_frontend(annotation) if {
 	startswith(annotation.name, "frontend-nlb-")
-	not input.annotations["enable-frontend-nlb"].value
+	not input.group.hasFrontend
 }
 
 is_read(annotation) if {

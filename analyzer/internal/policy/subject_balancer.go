@@ -38,6 +38,7 @@ type groupFacts struct {
 	Explicit          bool `json:"explicit"`
 	HasSecurityGroups bool `json:"hasSecurityGroups"`
 	HasRedirect       bool `json:"hasRedirect"`
+	HasFrontend       bool `json:"hasFrontend"`
 	// HTTPSPorts is nil if some member's ports are not known.
 	HTTPSPorts []int64 `json:"httpsPorts"`
 }
@@ -79,7 +80,7 @@ func balancerInputs(pass rule.Pass) (inputs []input) {
 }
 
 func factsOf(b *balancer.Balancer) groupFacts {
-	facts := groupFacts{b.Explicit, b.Sets(balancer.SecurityGroups), b.Sets(balancer.SSLRedirect), []int64{}}
+	facts := groupFacts{b.Explicit, b.Sets(balancer.SecurityGroups), b.Sets(balancer.SSLRedirect), b.HasFrontend(), []int64{}}
 	for _, m := range b.Members {
 		listeners := m.Listeners()
 		if listeners == nil {
