@@ -3,12 +3,11 @@ package analyzer_test
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 )
-
-const editedPatch = "overlays/team-7/prod/size.yaml"
 
 // writeBuilds gives each of 50 teams three overlays of one base, and a chart. It returns the commands that render them.
 func writeBuilds(b *testing.B, dir string, appsInBuild int) (renders [][]string) {
@@ -46,42 +45,52 @@ func sizePatch(team string, replicas int) string {
 	return fmt.Sprintf("apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s-app-0, namespace: %[1]s}\nspec: {replicas: %d}\n", team, replicas)
 }
 
-// stageEdit commits the folder, and stages one changed patch.
-func stageEdit(b *testing.B, dir string) {
-	git := func(args ...string) {
-		command := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-		if output, err := command.CombinedOutput(); err != nil {
-			b.Fatalf("git %s: %v: %s", args[0], err, output)
-		}
-	}
-	git("init")
-	git("add", ".")
-	git("commit", "--no-gpg-sign", "--message", "start")
-	writeFiles(b, dir, map[string]string{editedPatch: sizePatch("team-7", 5)})
-	git("add", ".")
+// edit is a change to one file.
+type edit struct{ name, file, text string }
+
+var edits = []edit{
+	{"patch", "overlays/team-7/prod/size.yaml", sizePatch("team-7", 5)},
+	{"values", "charts/team-7/values.yaml", "replicas: 5\n"},
 }
 
-// BenchmarkProcess200Builds times a full run, one named patch and one staged patch. Where
-// kustomize and helm are on PATH, it also times them over the same builds, one after another.
+func git(b *testing.B, dir string, args ...string) {
+	command := exec.Command("git", slices.Concat([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args)...)
+	if output, err := command.CombinedOutput(); err != nil {
+		b.Fatalf("git %s: %v: %s", args[0], err, output)
+	}
+}
+
+// BenchmarkProcess200Builds times a full run, and each edit as a named file and as the staged change.
+// Where kustomize and helm are on PATH, it also times them over the same builds, one after another.
 func BenchmarkProcess200Builds(b *testing.B) {
 	klint := builtKlint(b)
-	for _, appsInBuild := range []int{1, 5, 10} {
+	for _, appsInBuild := range []int{1, 3, 5, 10} {
 		b.Run(fmt.Sprint(appsInBuild*objectsPerApp, "-objects-each"), func(b *testing.B) {
 			dir := b.TempDir()
 			renders := writeBuilds(b, dir, appsInBuild)
-			stageEdit(b, dir)
-			var times [3][]time.Duration
+			git(b, dir, "init")
+			git(b, dir, "add", ".")
+			git(b, dir, "commit", "--no-gpg-sign", "--message", "start")
+			times := map[string][]time.Duration{}
+			check := func(name, argument string) {
+				took, output, process := timeProcess(b, dir, []string{klint, "check", argument})
+				if times[name] = append(times[name], took); !process.Success() {
+					b.Fatal(output)
+				}
+			}
 			for range 7 {
-				for i, argument := range []string{".", editedPatch, "--staged"} {
-					took, output, process := timeProcess(b, dir, []string{klint, "check", argument})
-					if times[i] = append(times[i], took); !process.Success() {
-						b.Fatal(output)
-					}
+				check("full", ".")
+				for _, edit := range edits {
+					writeFiles(b, dir, map[string]string{edit.file: edit.text})
+					git(b, dir, "add", ".")
+					check("named-"+edit.name, edit.file)
+					check("staged-"+edit.name, "--staged")
+					git(b, dir, "reset", "--hard")
 				}
 			}
 			b.ReportMetric(0, "ns/op")
-			for i, name := range []string{"full-ms", "named-ms", "staged-ms"} {
-				b.ReportMetric(median(times[i]), name)
+			for name, taken := range times {
+				b.ReportMetric(median(taken), name+"-ms")
 			}
 			timeRenders(b, dir, renders)
 		})
