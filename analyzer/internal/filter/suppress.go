@@ -43,6 +43,7 @@ type Suppressions struct {
 	byRoot  map[*value.Node][]*suppression
 	// byAddress finds the annotation of a resource's object by file and address.
 	byAddress map[[2]string][]*suppression
+	excused   map[string]bool
 }
 
 type place struct {
@@ -52,7 +53,7 @@ type place struct {
 
 // NewSuppressions returns an empty set.
 func NewSuppressions() *Suppressions {
-	return &Suppressions{nil, map[place]*suppression{}, map[[2]string][]*suppression{}, map[*value.Node][]*suppression{}, map[[2]string][]*suppression{}}
+	return &Suppressions{nil, map[place]*suppression{}, map[[2]string][]*suppression{}, map[*value.Node][]*suppression{}, map[[2]string][]*suppression{}, map[string]bool{}}
 }
 
 // add reads "RULE[,RULE]... REASON".
@@ -117,12 +118,7 @@ func (s *Suppressions) Covers(found finding.Finding) bool { return len(s.matchin
 func (s *Suppressions) matching(found finding.Finding) []*suppression {
 	matches := slices.DeleteFunc(slices.Concat(s.byRoot[found.Root], s.byAddress[[2]string{found.At.File(), found.Object}]),
 		func(annotation *suppression) bool { return annotation.rule != found.Rule })
-	places := []source.Span{found.At}
-	if found.At.Origin != nil && found.At.Origin.Also != nil {
-		// A value that fills a template can be silenced in either.
-		places = append(places, found.At.Origin.Also.At)
-	}
-	for _, at := range places {
+	for _, at := range PlacesOf(found) {
 		for _, comment := range s.byFile[[2]string{at.File(), found.Rule}] {
 			if comment.first <= at.Line && at.Line <= comment.last {
 				matches = append(matches, comment)
@@ -132,6 +128,17 @@ func (s *Suppressions) matching(found finding.Finding) []*suppression {
 	return matches
 }
 
+// PlacesOf lists where a comment can silence a finding. For a value that fills a template, that is at either.
+func PlacesOf(found finding.Finding) []source.Span {
+	if found.At.Origin != nil && found.At.Origin.Also != nil {
+		return []source.Span{found.At, found.At.Origin.Also.At}
+	}
+	return []source.Span{found.At}
+}
+
+// Excuse keeps Notes from judging the comments of a file, which may be for findings that the run did not seek.
+func (s *Suppressions) Excuse(file string) { s.excused[file] = true }
+
 // Notes reports the suppressions that Apply did not use, or that give no reason. enabled tells
 // whether a rule ran, or that there is no such rule.
 func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Finding {
@@ -139,7 +146,7 @@ func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Fi
 	for _, one := range s.all {
 		note := finding.Finding{Rule: UnusedSuppression.ID, Severity: UnusedSuppression.Severity, At: one.at, Object: one.object, Target: one.rule}
 		switch ran, unknown := enabled(one.rule); {
-		case one.rule == UnusedSuppression.ID:
+		case one.rule == UnusedSuppression.ID, one.object == "" && s.excused[one.at.File()]:
 			continue
 		case one.rule == "":
 			note.Message, note.Help = "this suppression names no rule, so it silences nothing", "Write the rule's id, and then the reason."

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -9,56 +10,83 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// NamesOf gives the words by which another unit can refer to an object that has changed, or is on
-// one side only. Each leads to the kinds that it is a name of, or to "" if it is the kind that a CRD defines.
-func NamesOf(before, after *object.Object) map[string][]string {
-	names := map[string][]string{}
-	add := func(word, kind string) {
-		if word != "" && !slices.Contains(names[word], kind) {
-			names[word] = append(names[word], kind)
+// TracesOf tells how another unit can depend on these objects, or on anything that one of the words names.
+func TracesOf(objects []*object.Object, words []string) object.Traces {
+	traces := object.Traces{Names: map[string][]string{}}
+	name := func(word, kind string) {
+		if word != "" && !slices.Contains(traces.Names[word], kind) {
+			traces.Names[word] = append(traces.Names[word], kind)
 		}
 	}
-	for _, o := range withProducts(slices.DeleteFunc([]*object.Object{before, after}, func(o *object.Object) bool { return o == nil })) {
-		if defined, _ := o.Defines(); o.GroupKind != kinds.Namespace {
-			add(o.Name, o.Kind)
-			add(defined.Kind, "")
+	for _, o := range withProducts(objects) {
+		if o.GroupKind != kinds.Namespace {
+			name(o.Name, o.Kind)
 		}
-	}
-	for _, sides := range [][2]*object.Object{{before, after}, {after, before}} {
-		o, other := sides[0], sides[1]
+		selectable := object.Selectable{Kind: o.Kind, Name: o.Name, Labels: map[string]string{}}
 		for key, label := range selectedBy(o).Fields() {
-			if slices.Contains(nameLabels, key) || other != nil && !label.Equal(selectedBy(other).Get(key)) {
-				add(label.Str(), o.Kind)
+			// A template's selector cannot be read, but often has the application's name.
+			if selectable.Labels[key] = label.Text(); slices.Contains(nameLabels, key) {
+				name(label.Str(), o.Kind)
 			}
 		}
+		if len(selectable.Labels) > 0 && !slices.ContainsFunc(traces.Selectable, func(known object.Selectable) bool {
+			return known.Kind == o.Kind && known.Name == o.Name && maps.Equal(known.Labels, selectable.Labels)
+		}) {
+			traces.Selectable = append(traces.Selectable, selectable)
+		}
+		traces.Clues = append(traces.Clues, steeringClues(o)...)
+		if defined, _ := o.Defines(); defined.Kind != "" {
+			traces.Clues = append(traces.Clues, []string{defined.Group + "/", "kind: " + defined.Kind}, []string{defined.Group + "/", `"` + defined.Kind + `"`})
+		}
 	}
-	return names
+	for _, word := range words {
+		traces.Clues = append(traces.Clues, []string{word})
+	}
+	slices.SortFunc(traces.Clues, slices.Compare)
+	traces.Clues = slices.CompactFunc(traces.Clues, slices.Equal)
+	return traces
 }
 
-// selectedBy returns the labels that a selector of another unit can match.
 func selectedBy(o *object.Object) *value.Node {
-	switch {
-	case o == nil:
-		return nil
-	case o.GroupKind == kinds.Service:
+	if o.GroupKind == kinds.Service {
 		return o.Labels()
 	}
 	return o.PodTemplate().Get("metadata", "labels")
 }
 
-// steeringKinds change what a reference to a Service or a Gateway must meet, without being its target.
-var steeringKinds = []string{
-	kinds.IngressClass.Kind, "IngressClassParams", "AlbConfig", gatewayClass.Kind, ReferenceGrant.Kind, Prometheus.Kind, PrometheusAgent.Kind,
+// steeringClues is empty unless the object changes what references must meet, without being their target.
+func steeringClues(o *object.Object) (clues [][]string) {
+	switch o.Kind {
+	case ReferenceGrant.Kind:
+		for from := range o.Get("spec", "from").Items() {
+			clues = append(clues, []string{from.Get("kind").Str(), o.Namespace})
+		}
+	case kinds.Namespace.Kind:
+		clues = [][]string{{"parentRefs", o.Name}}
+	case gatewayClass.Kind:
+		clues = [][]string{{"parentRefs"}}
+	case kinds.IngressClass.Kind, "IngressClassParams", "AlbConfig":
+		clues = [][]string{{kinds.Ingress.Kind}}
+	case Prometheus.Kind, PrometheusAgent.Kind:
+		clues = [][]string{{ServiceMonitor.Kind}, {PodMonitor.Kind}}
+	case "ServiceEntry":
+		clues = [][]string{{"VirtualService"}}
+	}
+	if albFlagsOf(o) != nil {
+		clues = [][]string{{kinds.Ingress.Kind}, {"LoadBalancer"}}
+	}
+	return clues
 }
 
-// IsSteeredBy reports whether one of the objects bears on a reference whose target another unit has, or may have.
+// IsSteeredBy reports whether one of the objects may bear on a reference whose target another unit has, or may have.
 func (s *Scope) IsSteeredBy(objects []*object.Object) bool {
 	reachesFor := func(kind kinds.GroupKind) bool {
 		return slices.ContainsFunc(s.references, func(ref *Reference) bool { return ref.GroupKind == kind && (ref.borrowed || ref.Reason > sought) })
 	}
-	steers := slices.ContainsFunc(objects, func(o *object.Object) bool { return slices.Contains(steeringKinds, o.Kind) || albFlagsOf(o) != nil })
-	admits := slices.ContainsFunc(objects, func(o *object.Object) bool { return o.GroupKind == kinds.Namespace })
-	return steers && reachesFor(kinds.Service) || (steers || admits) && reachesFor(kinds.Gateway)
+	gateways, services := reachesFor(kinds.Gateway), reachesFor(kinds.Service)
+	return (gateways || services) && slices.ContainsFunc(objects, func(o *object.Object) bool {
+		return len(steeringClues(o)) > 0 && (gateways || o.GroupKind != kinds.Namespace)
+	})
 }
 
 // Outcomes describes how each of the unit's references ended, for comparison with another graph of the same unit.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
@@ -26,6 +27,8 @@ type unitID struct {
 }
 
 func (e *entry) id() unitID { return unitID{e.Format, e.Name} }
+
+func isChecked(e *entry) bool { return e.checked }
 
 // Pair is one unit on both sides. A side has none if the change adds or removes it, and several if deployers share a name.
 type Pair struct {
@@ -53,7 +56,7 @@ func ReadSides(ctx context.Context, before, after Request, files []string) (*Sid
 	if err != nil {
 		return nil, err
 	}
-	s := &Sides{Before: earlier, After: later, edited: differing(earlier, later, build.NewEdits(files))}
+	s := &Sides{Before: earlier, After: later, edited: differing(earlier, later, files)}
 	isEdited := func(e *entry) bool { return s.edited[e.id()] }
 	earlier.mark(isEdited)
 	later.mark(isEdited)
@@ -88,9 +91,12 @@ func (in *Input) byID() map[unitID][]*entry {
 }
 
 // differing finds the units that use an edited file, are on one side only, or are made of other files or objects.
-func differing(earlier, later *Input, edits build.Edits) map[unitID]bool {
+func differing(earlier, later *Input, files []string) map[unitID]bool {
+	edits := build.NewEdits(files)
+	// Whether an absent path is a fault depends on what git ignores.
+	ignoresAnew := slices.ContainsFunc(files, func(name string) bool { return path.Base(name) == ".gitignore" })
 	same := func(a, b *entry) bool {
-		return !a.uses(edits.Cover) && !b.uses(edits.Cover) && slices.Equal(a.Files, b.Files) &&
+		return !a.uses(edits.Cover) && !b.uses(edits.Cover) && slices.Equal(a.Files, b.Files) && (!ignoresAnew || len(a.Absent) == 0) &&
 			(a.unit == nil || b.unit == nil || slices.EqualFunc(a.unit.Objects, b.unit.Objects, (*object.Object).Equal))
 	}
 	differs, before, after := map[unitID]bool{}, earlier.byID(), later.byID()
@@ -140,20 +146,20 @@ func (s *Sides) pairs(chosen func(*entry) bool) (pairs []*Pair) {
 // Edited lists the units that the change itself makes different.
 func (s *Sides) Edited() []*Pair { return s.pairs(func(e *entry) bool { return s.edited[e.id()] }) }
 
-// Bystanders loads the builds that mention one of the names. It lists them with the other units in
+// Bystanders loads the builds that show one of the traces. It lists them with the other units in
 // the named paths that are loaded and not checked.
-func (s *Sides) Bystanders(ctx context.Context, names Names) ([]*Pair, error) {
+func (s *Sides) Bystanders(ctx context.Context, traces object.Traces) ([]*Pair, error) {
 	named := func(e *entry) bool { return e.uses(s.After.catalog.request.Covers) }
-	if len(names) > 0 {
+	if !traces.IsEmpty() {
 		shared := map[string]bool{}
 		for _, pair := range s.Edited() {
 			for _, unit := range pair.After {
 				for _, name := range unit.Files {
-					shared[name] = unit.Built
+					shared[name] = shared[name] || unit.Built
 				}
 			}
 		}
-		builds, err := s.After.catalog.mentioning(ctx, slices.DeleteFunc(s.After.pending(), func(e *entry) bool { return !named(e) }), names, shared)
+		builds, err := s.After.catalog.dependents(ctx, slices.DeleteFunc(s.After.pending(), func(e *entry) bool { return !named(e) }), traces, shared)
 		if err != nil {
 			return nil, err
 		}
@@ -185,7 +191,7 @@ func (s *Sides) CheckAll(ctx context.Context) error {
 func (s *Sides) check(ctx context.Context, chosen func(*entry) bool) error {
 	s.Before.mark(chosen)
 	s.After.mark(chosen)
-	return s.load(ctx, func(e *entry) bool { return e.checked })
+	return s.load(ctx, isChecked)
 }
 
 // Earlier checks, in an earlier tree, all that may have the faults which the later tree has in the
@@ -199,7 +205,7 @@ func (s *Sides) Earlier(ctx context.Context, request Request, edited []string, a
 	edits, later := build.NewEdits(edited), s.After.byID()
 	earlier.mark(func(e *entry) bool {
 		counterparts := later[e.id()]
-		return len(counterparts) == 0 || counterparts[0].checked || e.uses(edits.Cover)
+		return len(counterparts) == 0 || slices.ContainsFunc(counterparts, isChecked) || e.uses(edits.Cover)
 	})
 	// A change can bring in files, such as a base, whose old faults lie in units that it does not reach.
 	unseen := maps.Clone(atFault)

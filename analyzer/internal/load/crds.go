@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
@@ -20,11 +21,12 @@ type crdNeed struct {
 	dir  string
 }
 
-// schemaFile is a part of a build that holds, or patches, the schemas of CRDs.
+// schemaFile is a part of a build that holds a CRD, or may change what one says.
 type schemaFile struct {
 	name, text string
-	// kinds are all values of a key "kind".
-	kinds []string
+	// kinds are the values of each key "kind" in a file with a schema. It may have any if it is templated.
+	kinds     []string
+	templated bool
 }
 
 // crdLenders returns the builds that may have the CRDs by which the checked units are judged: the nearest of each kind.
@@ -35,38 +37,56 @@ func (in *Input) crdLenders(ctx context.Context, pending []*entry) (lenders []*e
 	}
 	// A small build renders sooner than a large one with the same files.
 	pending = slices.SortedStableFunc(slices.Values(pending), func(a, b *entry) int { return cmp.Compare(len(a.Files), len(b.Files)) })
-	schemas, err := parallel.Map(ctx, pending, in.catalog.schemaFiles)
+	loaded := slices.DeleteFunc(in.entries(), func(e *entry) bool { return e.unit == nil || e.unit.Built && !in.mayLend(e) })
+	sources, err := parallel.Map(ctx, slices.Concat(loaded, pending), func(e *entry) crdSource {
+		return crdSource{e, in.catalog.schemaFiles(e), definedBy(e.unit)}
+	})
 	if err != nil {
 		return nil, err
 	}
-	loaded := map[kinds.GroupKind][]*entry{}
-	for _, e := range in.entries() {
-		for _, kind := range definedBy(e.unit) {
-			loaded[kind] = append(loaded[kind], e)
-		}
-	}
+	sources = slices.DeleteFunc(sources, func(s crdSource) bool { return len(s.files)+len(s.defined) == 0 })
 	for _, need := range needs {
-		nearest, seen := 0, map[string]bool{}
-		var chosen []*entry
-		consider := func(e *entry, sources string) {
-			switch nearness := tree.SharedFolders(e.Dir, need.dir); {
-			case nearness > nearest:
-				nearest, seen, chosen = nearness, map[string]bool{sources: true}, []*entry{e}
-			case nearness == nearest && !seen[sources]:
-				seen[sources], chosen = true, append(chosen, e)
-			}
-		}
-		for _, e := range loaded[need.kind] {
-			consider(e, need.sourcesIn(in.catalog.schemaFiles(e), false))
-		}
-		for i, e := range pending {
-			if sources := need.sourcesIn(schemas[i], len(loaded[need.kind]) == 0); sources != "" {
-				consider(e, sources)
-			}
-		}
-		lenders = append(lenders, slices.DeleteFunc(chosen, func(e *entry) bool { return e.unit != nil })...)
+		lenders = append(lenders, need.lenders(sources)...)
 	}
 	return lenders, nil
+}
+
+// crdSource is a unit with the files that its CRDs come from and, once it is loaded, their kinds.
+type crdSource struct {
+	*entry
+	files   []*schemaFile
+	defined []kinds.GroupKind
+}
+
+// lenders takes the sources with the loaded ones first. Of equally near builds with one recipe, one is enough.
+func (n crdNeed) lenders(sources []crdSource) (chosen []*entry) {
+	// The CRD of a near miss shows that the kind is a typo.
+	orNearMiss := !slices.ContainsFunc(sources, func(s crdSource) bool {
+		return slices.ContainsFunc(s.defined, func(kind kinds.GroupKind) bool { return kind.Group == n.kind.Group && n.fits(kind.Kind, true) })
+	})
+	nearest, seen, failed := 0, map[string]bool{}, map[string]bool{}
+	for _, s := range sources {
+		recipe, has := n.recipeOf(s, orNearMiss), slices.Contains(s.defined, n.kind)
+		if s.unit != nil && !has {
+			failed[recipe] = true
+		}
+		nearness := tree.SharedFolders(s.Dir, n.dir)
+		if !has && (s.unit != nil || recipe == "") || nearness < nearest {
+			continue
+		}
+		if nearness > nearest {
+			nearest, seen, chosen = nearness, map[string]bool{}, nil
+		}
+		if s.unit == nil && (!seen[recipe] || failed[recipe]) {
+			chosen = append(chosen, s.entry)
+		}
+		seen[recipe] = true
+	}
+	return chosen
+}
+
+func (n crdNeed) fits(kind string, orNearMiss bool) bool {
+	return kind == n.kind.Kind || orNearMiss && nearmiss.Typo(n.kind.Kind, kind)
 }
 
 func (in *Input) crdNeeds() (needs []crdNeed) {
@@ -95,20 +115,23 @@ func definedBy(unit *object.Unit) (defined []kinds.GroupKind) {
 	return defined
 }
 
-// sourcesIn names the files that give a build its CRD for the kind, or nothing. Builds with the same sources have the same CRD.
-// The CRD of a near miss shows that the kind is a typo.
-func (n crdNeed) sourcesIn(files []*schemaFile, orNearMiss bool) string {
+// recipeOf names all that gives a build its CRD for the kind. It is empty if the build has no such file.
+func (n crdNeed) recipeOf(s crdSource, orNearMiss bool) string {
 	var sources, patches []string
-	for _, f := range files {
-		fits := slices.ContainsFunc(f.kinds, func(kind string) bool { return kind == n.kind.Kind || orNearMiss && nearmiss.Typo(n.kind.Kind, kind) })
+	for _, f := range s.files {
+		fits := f.templated || slices.ContainsFunc(f.kinds, func(kind string) bool { return n.fits(kind, orNearMiss) })
 		if fits && strings.Contains(f.text, n.kind.Group) {
 			sources = append(sources, f.name)
-		} else if !strings.Contains(f.text, "plural") {
+		} else if !strings.Contains(f.text, "plural") || kustomize.IsFileName(f.name) {
 			patches = append(patches, f.name)
 		}
 	}
-	if len(sources) == 0 {
+	switch {
+	case len(sources) == 0:
 		return ""
+	case s.Format != object.Kustomize || len(s.steering) > 0:
+		// Values and variables can change any part of it.
+		return fmt.Sprintf("%p", s.entry)
 	}
 	return fmt.Sprintf("%q %q", sources, patches)
 }
@@ -127,17 +150,18 @@ func (c *catalog) schemaFiles(e *entry) (files []*schemaFile) {
 
 func (c *catalog) readSchemaFile(name string) *schemaFile {
 	text, _ := c.Text(name)
+	f := &schemaFile{name: name, text: text}
 	if !strings.Contains(text, "openAPIV3Schema") {
+		if strings.Contains(text, "versions") || strings.Contains(text, "/spec/scope") {
+			return f
+		}
 		return nil
 	}
-	f := &schemaFile{name: name, text: text}
-	for _, rest, found := strings.Cut(text, "kind"); found; _, rest, found = strings.Cut(rest, "kind") {
-		if given, isKey := strings.CutPrefix(strings.TrimLeft(rest, `"' `), ":"); isKey {
-			given = strings.TrimLeft(given, "\"' \t\r\n")
-			if kind := given[:wordLength(given)]; !slices.Contains(f.kinds, kind) {
-				f.kinds = append(f.kinds, kind)
-			}
+	for given := range settings(text, "kind") {
+		if kind := given[:wordLength(given)]; !slices.Contains(f.kinds, kind) {
+			f.kinds = append(f.kinds, kind)
 		}
+		f.templated = f.templated || strings.HasPrefix(given, "{{") || strings.HasPrefix(given, "$")
 	}
 	return f
 }

@@ -15,12 +15,7 @@ func (e *entry) uses(fits func(name string) bool) bool {
 // entries lists the units in one order, whichever were loaded first.
 func (in *Input) entries() []*entry { return slices.Concat(in.plain, in.catalog.builds) }
 
-// check gives the chosen units the rules, as far as they use a path that the user named.
-func (in *Input) check(ctx context.Context, chosen func(*entry) bool) error {
-	return in.load(ctx, in.mark(chosen))
-}
-
-// mark is check without the loading. It returns the units that are checked from now on.
+// mark gives the chosen units the rules, as far as they use a path that the user named. It returns those that it added.
 func (in *Input) mark(chosen func(*entry) bool) (marked []*entry) {
 	for _, e := range in.entries() {
 		if !e.checked && chosen(e) && e.uses(in.catalog.request.Covers) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
@@ -144,32 +143,6 @@ func hasLabels(root *value.Node, values []string) (found bool) {
 		return !found && node.Key() != "openAPIV3Schema"
 	})
 	return found
-}
-
-// mayBeName spares the parsing of text in which the word only stands right after other keys than name.
-func mayBeName(text, word string) bool {
-	for {
-		before, after, found := strings.Cut(text, word)
-		if !found {
-			return false
-		}
-		key, isValue := strings.CutSuffix(strings.TrimRight(before, ` "'`), ":")
-		if !isValue || word == "" || strings.HasSuffix(strings.TrimRight(key, ` "'`), "name") {
-			return true
-		}
-		text = after
-	}
-}
-
-// mayHoldMaker reports whether text has a custom resource, such as a HelmRelease or an operator's.
-func mayHoldMaker(text string) bool {
-	for _, rest := range strings.Split("\n"+text, "\napiVersion:")[1:] {
-		version, _, _ := strings.Cut(rest, "\n")
-		if kind := kinds.Parse(strings.Trim(version, " \r\"'"), ""); !kind.BuiltIn() && !strings.HasSuffix(kind.Group, ".k8s.io") && !strings.Contains(version, "{{") {
-			return true
-		}
-	}
-	return false
 }
 
 // mayMake asks for each word of a name on its own, since prefixes and templates join them.

@@ -57,7 +57,7 @@ func Read(ctx context.Context, request Request) (*Input, error) {
 	if err := input.refuseOnlyEncrypted(); err != nil {
 		return nil, err
 	}
-	return input, input.check(ctx, func(*entry) bool { return true })
+	return input, input.load(ctx, input.mark(func(*entry) bool { return true }))
 }
 
 // open reads all that is no part of a build, and plans the builds. Nothing is checked yet.

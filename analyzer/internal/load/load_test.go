@@ -26,10 +26,6 @@ spec:
 
 // repository has four builds for each app: three overlays of one base, and a chart.
 func repository(t *testing.T, apps int) Request {
-	base, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
 	files := map[string]string{
 		"apps/NAME/base/kustomization.yaml": "resources: [app.yaml]\n",
 		"apps/NAME/base/app.yaml":           workload,
@@ -40,16 +36,28 @@ func repository(t *testing.T, apps int) Request {
 		files["apps/NAME/"+stage+"/kustomization.yaml"] = "resources: [../base]\nnamespace: " + stage + "\npatches: [{path: size.yaml}]\n"
 		files["apps/NAME/"+stage+"/size.yaml"] = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: NAME}\nspec: {replicas: 2}\n"
 	}
+	all := map[string]string{}
 	for i := range apps {
 		named := strings.NewReplacer("NAME", fmt.Sprint("app", i))
 		for name, text := range files {
-			name = filepath.Join(base, named.Replace(name))
-			if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-				t.Fatal(err)
-			}
-			if err := os.WriteFile(name, []byte(named.Replace(text)), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			all[named.Replace(name)] = named.Replace(text)
+		}
+	}
+	return write(t, all)
+}
+
+func write(t *testing.T, files map[string]string) Request {
+	base, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range files {
+		name = filepath.Join(base, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
 		}
 	}
 	return Request{Tree: tree.NewDisk(base, "."), Roots: []string{"."}, Paths: []string{"."}, Settings: &config.Settings{}}
@@ -97,6 +105,29 @@ func TestOnlyWhatAPathOrAChangeReachesIsRendered(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestOneOfManyBuildsWithTheSameCRDIsRendered(t *testing.T) {
+	for _, kind := range []string{"Widget", "Widgte"} {
+		files := map[string]string{
+			"app/widget.yaml":         "{apiVersion: example.com/v1, kind: " + kind + ", metadata: {name: a}}",
+			"base/kustomization.yaml": "resources: [crd.yaml]",
+			"base/crd.yaml": "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, " +
+				"spec: {group: example.com, names: {kind: Widget, plural: widgets}, versions: [{name: v1, schema: {openAPIV3Schema: {type: object}}}]}}",
+		}
+		for i := range 5 {
+			files[fmt.Sprintf("overlay%d/kustomization.yaml", i)] = "resources: [../base]"
+		}
+		request := write(t, files)
+		request.Paths = []string{"app/widget.yaml"}
+		input, err := Read(t.Context(), request)
+		for more := true; more && err == nil; {
+			more, err = input.More(t.Context(), nil)
+		}
+		if err != nil || len(input.Units) != 2 {
+			t.Errorf("%s: got %d units and the error %v, want the named one and one lender", kind, len(input.Units), err)
+		}
 	}
 }
 

@@ -15,25 +15,31 @@ import (
 
 // effect is what the units that a change edits show to the others.
 type effect struct {
-	// objects differ between the sides, and names lead to them.
+	// objects differ between the sides, or are on one only.
 	objects []*object.Object
-	names   load.Names
+	// words are the namespaces that lost a maker, and the names of workloads that may make their unit another's variant.
+	words []string
 	// hidden is true if what may make objects unseen differs.
 	hidden bool
 }
 
-func effectOf(edited []*load.Pair) effect {
-	e := effect{names: load.Names{}}
+func effectOf(edited []*load.Pair) (e effect) {
 	for _, pair := range edited {
 		before, after := objectsByKey(pair.Before), objectsByKey(pair.After)
-		for key, was := range before {
-			if !slices.EqualFunc(was, after[key], (*object.Object).Equal) {
-				e.add(was, after[key])
+		for _, unit := range slices.Concat(pair.Before, pair.After) {
+			for _, o := range unit.Objects {
+				if !slices.EqualFunc(before[o.Key()], after[o.Key()], (*object.Object).Equal) {
+					e.objects = append(e.objects, o)
+				}
+				if len(before) > 0 && before[o.Key()] == nil && o.PodTemplate() != nil && o.Name != "" {
+					e.words = append(e.words, o.Name)
+				}
 			}
 		}
-		for key, added := range after {
-			if before[key] == nil {
-				e.add(nil, added)
+		still := namespacesMadeBy(pair.After)
+		for namespace := range namespacesMadeBy(pair.Before) {
+			if !still[namespace] && namespace != "" {
+				e.words = append(e.words, namespace)
 			}
 		}
 		e.hidden = e.hidden || !slices.EqualFunc(pair.Before, pair.After, hideTheSame)
@@ -51,21 +57,14 @@ func objectsByKey(units []*object.Unit) map[object.Key][]*object.Object {
 	return byKey
 }
 
-// add takes the copies of one object on either side.
-func (e *effect) add(before, after []*object.Object) {
-	e.objects = append(append(e.objects, before...), after...)
-	for i := range max(len(before), len(after)) {
-		var was, is *object.Object
-		if i < len(before) {
-			was = before[i]
-		}
-		if i < len(after) {
-			is = after[i]
-		}
-		for name, named := range graph.NamesOf(was, is) {
-			e.names[name] = slices.Compact(slices.Sorted(slices.Values(append(e.names[name], named...))))
+func namespacesMadeBy(units []*object.Unit) map[string]bool {
+	namespaces := map[string]bool{}
+	for _, unit := range units {
+		for _, maker := range graph.MakersOf(unit) {
+			namespaces[maker.Namespace] = true
 		}
 	}
+	return namespaces
 }
 
 func hideTheSame(a, b *object.Unit) bool {
@@ -80,7 +79,7 @@ func (r *Rules) checkReached(ctx context.Context, sides *load.Sides) error {
 		return sides.CheckAll(ctx)
 	}
 	caused := effectOf(sides.Edited())
-	bystanders, err := sides.Bystanders(ctx, caused.names)
+	bystanders, err := sides.Bystanders(ctx, graph.TracesOf(caused.objects, caused.words))
 	if err != nil {
 		return err
 	}

@@ -20,11 +20,14 @@ import (
 
 // shapes are objects that lean on each other. In each, X and Y stand for names and P for a port.
 var shapes = []string{
-	"{apiVersion: v1, kind: Service, metadata: {name: X, labels: {app: X}}, spec: {selector: {app: Y}, ports: [{name: pP, port: P, targetPort: pP}]}}",
-	"{apiVersion: apps/v1, kind: Deployment, metadata: {name: X-server}, spec: {selector: {matchLabels: {app: X}}, template: {metadata: {labels: {app: X}}, " +
+	"{apiVersion: v1, kind: Service, metadata: {name: X, labels: {app: X}}, spec: {selector: {tier: Y-tier}, ports: [{name: pP, port: P, targetPort: pP}]}}",
+	"{apiVersion: apps/v1, kind: Deployment, metadata: {name: X-server}, spec: {selector: {matchLabels: {app: X}}, template: {metadata: {labels: {app: X, tier: X-tier}}, " +
 		"spec: {containers: [{name: a, image: a, ports: [{name: pP, containerPort: P}], env: [{name: A, valueFrom: {configMapKeyRef: {name: Y, key: pP}}}]}]}}}}",
 	"{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: X}, spec: {ingressClassName: edge, defaultBackend: {service: {name: Y, port: {number: P}}}}}",
 	"{apiVersion: networking.k8s.io/v1, kind: IngressClass, metadata: {name: edge}, spec: {controller: ingress.k8s.aws/alb}}",
+	"{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: X, namespace: edge}, spec: {rules: [{backendRefs: [{name: Y, namespace: default, port: P}]}]}}",
+	"{apiVersion: gateway.networking.k8s.io/v1beta1, kind: ReferenceGrant, metadata: {name: routes, namespace: default}, " +
+		"spec: {from: [{group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: edge}], to: [{group: '', kind: Service}]}}",
 	"{apiVersion: v1, kind: ConfigMap, metadata: {name: X}, data: {pP: a}}",
 	"{apiVersion: example.com/v1, kind: Widget, metadata: {name: X}, spec: {size: P}}",
 	"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com}, spec: {group: example.com, scope: Namespaced, " +

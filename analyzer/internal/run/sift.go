@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ type verdict struct {
 
 // sift drops what merely follows, and applies the suppressions, the configured severities and the named paths.
 func (r *Rules) sift(ctx context.Context, model *Model, byUnit [][]finding.Finding) (verdict, error) {
-	suppressions, err := model.suppressions(ctx)
+	suppressions, err := model.suppressions(ctx, byUnit)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -86,19 +87,28 @@ func (m *Model) isNamedBuild(name string) bool {
 	return slices.ContainsFunc(m.Checked, func(unit *object.Unit) bool { return unit.Built && unit.Name == name && m.Request.Covers(unit.Dir) })
 }
 
-func (m *Model) suppressions(ctx context.Context) (*filter.Suppressions, error) {
+func (m *Model) suppressions(ctx context.Context, byUnit [][]finding.Finding) (*filter.Suppressions, error) {
 	suppressions := filter.NewSuppressions()
-	var files []string
+	// A finding may also lie in the file of a unit that is not checked, such as a deployer's.
+	isChecked := map[string]bool{}
+	for _, findings := range byUnit {
+		for _, found := range findings {
+			for _, at := range filter.PlacesOf(found) {
+				isChecked[at.File()] = false
+			}
+		}
+	}
 	for _, unit := range m.Checked {
-		files = append(files, unit.Files...)
+		for _, file := range unit.Files {
+			isChecked[file] = true
+		}
 		for _, o := range unit.Objects {
 			if o.Role <= object.Fragment {
 				suppressions.AddAnnotation(o)
 			}
 		}
 	}
-	slices.Sort(files)
-	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(isChecked)), func(file string) bool {
 		return slices.Contains([]string{".json", ".tfstate"}, path.Ext(file))
 	})
 	texts, err := parallel.Map(ctx, files, func(file string) string {
@@ -108,7 +118,9 @@ func (m *Model) suppressions(ctx context.Context) (*filter.Suppressions, error) 
 		return ""
 	})
 	for i, text := range texts {
-		suppressions.AddComments(files[i], text)
+		if suppressions.AddComments(files[i], text); !isChecked[files[i]] {
+			suppressions.Excuse(files[i])
+		}
 	}
 	return suppressions, err
 }

@@ -147,10 +147,16 @@ func (r *Repository) list(arguments ...string) (*Snapshot, error) {
 	}), nil
 }
 
+// diff is the one command that looks into the files of the disk.
 func (r *Repository) diff(compared ...string) ([]string, error) {
-	return r.records(slices.Concat([]string{
+	filters, err := r.filters()
+	if err != nil {
+		return nil, err
+	}
+	output, err := r.outputWith(filters, slices.Concat([]string{
 		"diff", "--raw", "-z", "--no-abbrev", "--find-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all",
 	}, compared, []string{"--"})...)
+	return splitRecords(output), err
 }
 
 func (r *Repository) changeFrom(after *Snapshot, untracked []string, compared ...string) (*Change, error) {

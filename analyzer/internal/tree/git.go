@@ -85,14 +85,11 @@ func (r *Repository) command(settings [][2]string, arguments ...string) *exec.Cm
 	return command
 }
 
-func (r *Repository) output(arguments ...string) (_ string, err error) {
-	var settings [][2]string
-	// No other command that klint gives looks into the files of the disk.
-	if arguments[0] == "diff" {
-		if settings, err = r.filters(); err != nil {
-			return "", err
-		}
-	}
+func (r *Repository) output(arguments ...string) (string, error) {
+	return r.outputWith(nil, arguments...)
+}
+
+func (r *Repository) outputWith(settings [][2]string, arguments ...string) (string, error) {
 	var complaint bytes.Buffer
 	command := r.command(settings, arguments...)
 	command.Stderr = &complaint
@@ -109,7 +106,11 @@ func (r *Repository) output(arguments ...string) (_ string, err error) {
 // records splits the output of a command that was given -z.
 func (r *Repository) records(arguments ...string) ([]string, error) {
 	output, err := r.output(arguments...)
-	return strings.FieldsFunc(output, func(c rune) bool { return c == 0 }), err
+	return splitRecords(output), err
+}
+
+func splitRecords(output string) []string {
+	return strings.FieldsFunc(output, func(c rune) bool { return c == 0 })
 }
 
 // read returns a blob. Of one that no reader would take, it keeps only the start.

@@ -33,8 +33,12 @@ func (r *Reader) Inherit(other *Reader, edits build.Edits) {
 	r.resources.Inherit(&other.resources, build.Spared[*resourceFile](edits))
 	r.layers.Inherit(&other.layers, func(dir string, l *layer) bool {
 		// To explain what it lacks, a layer looks at further files.
-		return l != nil && len(l.absent)+len(l.faults) == 0 &&
-			!edits.Touch(dir) && !edits.TouchAny(l.files) && !edits.TouchAny(l.childDirs()) && !edits.TouchAny(l.pluginDirs)
+		if l == nil || len(l.absent)+len(l.faults)+len(l.remarks) > 0 || r.Tree.HasLinks(dir) {
+			return false
+		}
+		return !edits.Touch(dir) && !edits.TouchAny(l.files) && !slices.ContainsFunc(slices.Concat(l.childDirs(), l.pluginDirs), func(below string) bool {
+			return edits.Touch(below) || r.Tree.HasLinks(below) || len(r.filesIn(below)) == 0
+		})
 	})
 }
 
