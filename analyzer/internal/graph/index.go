@@ -61,7 +61,7 @@ func newIndex(objects []*object.Object) *index {
 		return o.Get("spec", "selector"), o.GroupKind == kinds.Service
 	})
 	x.byName = sync.OnceValue(x.indexNames)
-	x.inhabited = sync.OnceValue(x.indexNamespaces)
+	x.inhabited = sync.OnceValue(func() map[string]inhabitants { return inhabitantsOf(x.objects) })
 	x.staticClasses = x.textsAt(kind("", "PersistentVolume"), "spec.storageClassName")
 	x.serviceEntryHosts = x.textsAt(kind(istioGroup, "ServiceEntry"), "spec.hosts[]")
 	return x
@@ -128,12 +128,14 @@ func (x *index) named(of kinds.GroupKind, name string) []*object.Object {
 	return x.byName()[object.Key{GroupKind: of, Name: name}]
 }
 
-func (x *index) indexNamespaces() map[string]inhabitants {
+// inhabitantsOf has the namespaces with a pod or a Service.
+func inhabitantsOf(objects []*object.Object) map[string]inhabitants {
 	inhabited := map[string]inhabitants{}
-	for _, o := range x.objects {
-		_, hasPods := PodLabels(o)
-		here := inhabited[o.Namespace]
-		inhabited[o.Namespace] = inhabitants{here.pods || hasPods, here.services || o.GroupKind == kinds.Service}
+	for _, o := range objects {
+		if _, hasPods := PodLabels(o); hasPods || o.GroupKind == kinds.Service {
+			here := inhabited[o.Namespace]
+			inhabited[o.Namespace] = inhabitants{here.pods || hasPods, here.services || !hasPods}
+		}
 	}
 	return inhabited
 }

@@ -171,19 +171,24 @@ func (s *Scope) weighAbsence(ref *Reference, deleted []*object.Object, joined *o
 }
 
 func (s *Scope) isForeign(ref *Reference, namespace string) bool {
-	if namespace == "kube-system" || namespace == anyNamespace {
+	if s.staysForeign(ref, namespace) {
 		return true
 	}
 	here := s.graph.world().inhabited()[namespace]
 	if ref.Edge.Rule == selectorRule {
-		// The pods of other builds share a guessed namespace only by that guess.
-		return !here.pods || s.unit.Built && ref.namespaceGuessed && len(s.own().pods().all) == 0
+		return !here.pods
 	}
 	// A Service that is put in a namespace with no pod, while the unit's pods run in others, is for pods installed there.
 	if ref.From.GroupKind == kinds.Service && !here.pods && !ref.namespaceGuessed && len(s.own().pods().all) > 0 {
 		return true
 	}
 	return namespace != ref.From.Namespace && !here.pods && !here.services
+}
+
+// staysForeign is true whatever other units put in the namespace. The pods of other builds share a guessed one only by that guess.
+func (s *Scope) staysForeign(ref *Reference, namespace string) bool {
+	return namespace == "kube-system" || namespace == anyNamespace ||
+		ref.Edge.Rule == selectorRule && s.unit.Built && ref.namespaceGuessed && len(s.own().pods().all) == 0
 }
 
 // exact lists the objects that are the target, in whichever cluster.

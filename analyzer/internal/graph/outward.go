@@ -47,6 +47,23 @@ func TracesOf(objects []*object.Object, words []string) object.Traces {
 	return traces
 }
 
+// NewlyInhabited lists the namespaces in which the objects are the first pods or the first Services, beside those of the units.
+func NewlyInhabited(units []*object.Unit, objects []*object.Object) []string {
+	arrivals := inhabitantsOf(withProducts(objects))
+	for _, unit := range units {
+		if len(arrivals) == 0 {
+			break
+		}
+		for namespace, here := range inhabitantsOf(unit.Objects) {
+			left := arrivals[namespace]
+			if arrivals[namespace] = (inhabitants{left.pods && !here.pods, left.services && !here.services && !here.pods}); arrivals[namespace] == (inhabitants{}) {
+				delete(arrivals, namespace)
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(arrivals))
+}
+
 func selectedBy(o *object.Object) *value.Node {
 	if o.GroupKind == kinds.Service {
 		return o.Labels()

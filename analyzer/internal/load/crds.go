@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,8 +34,7 @@ func (in *Input) crdLenders(ctx context.Context, pending []*entry) (lenders []*e
 	if len(needs) == 0 {
 		return nil, nil
 	}
-	// A small build renders sooner than a large one with the same files.
-	pending = slices.SortedStableFunc(slices.Values(pending), func(a, b *entry) int { return cmp.Compare(len(a.Files), len(b.Files)) })
+	pending = smallestFirst(pending)
 	loaded := slices.DeleteFunc(in.entries(), func(e *entry) bool { return e.unit == nil || e.unit.Built && !in.mayLend(e) })
 	sources, err := parallel.Map(ctx, slices.Concat(loaded, pending), func(e *entry) crdSource {
 		return crdSource{e, in.catalog.schemaFiles(e), definedBy(e.unit)}

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -59,4 +60,9 @@ func (in *Input) mayLend(e *entry) bool {
 // pending lists the builds that could still be loaded.
 func (in *Input) pending() []*entry {
 	return slices.DeleteFunc(slices.Clone(in.catalog.builds), func(e *entry) bool { return e.unit != nil || !in.mayLend(e) })
+}
+
+// smallestFirst orders builds of which any one may do, since a small one renders sooner.
+func smallestFirst(builds []*entry) []*entry {
+	return slices.SortedStableFunc(slices.Values(builds), func(a, b *entry) int { return cmp.Compare(len(a.Files), len(b.Files)) })
 }

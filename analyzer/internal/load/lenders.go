@@ -16,20 +16,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// Want is a target that a unit which is not loaded yet may supply.
-type Want struct {
-	// Words are the name that was sought, or with Labels the values of a selector.
-	Words  []string
-	Labels bool
-	// Fault is true if the absence gives a warning or an error.
-	Fault bool
-	// Home is the referrer's folder if only the nearest lenders count, and Nearness what a lender must share with it.
-	Home     string
-	Nearness int
-}
-
 // More loads further units that could supply the wanted targets or the CRDs of the checked units, and reports whether there were any.
-func (in *Input) More(ctx context.Context, wants []Want) (bool, error) {
+func (in *Input) More(ctx context.Context, wants []object.Want) (bool, error) {
 	pending := in.pending()
 	if len(pending) == 0 {
 		return false, nil
@@ -43,11 +31,15 @@ func (in *Input) More(ctx context.Context, wants []Want) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	lenders = append(lenders, ofCRDs...)
+	inhabitants, err := in.inhabitants(ctx, pending, wants)
+	if err != nil {
+		return false, err
+	}
+	lenders = slices.Concat(lenders, ofCRDs, inhabitants)
 	// Before a fault is reported, whatever could put its name together, or make it unseen, is asked.
-	if faults := slices.DeleteFunc(wants, func(want Want) bool { return !want.Fault }); len(lenders) == 0 && len(faults) > 0 {
+	if faults := slices.DeleteFunc(wants, func(want object.Want) bool { return !want.Fault }); len(lenders) == 0 && len(faults) > 0 {
 		lenders, err = filter(ctx, pending, func(e *entry) bool {
-			return slices.ContainsFunc(faults, func(want Want) bool { return c.mayMake(e, want) })
+			return slices.ContainsFunc(faults, func(want object.Want) bool { return c.mayMake(e, want) })
 		})
 	}
 	if err != nil || len(lenders) == 0 {
@@ -56,7 +48,7 @@ func (in *Input) More(ctx context.Context, wants []Want) (bool, error) {
 	return true, in.load(ctx, lenders)
 }
 
-func distinct(wants []Want) (each []Want) {
+func distinct(wants []object.Want) (each []object.Want) {
 	seen := map[string]bool{}
 	for _, want := range wants {
 		if key := fmt.Sprintf("%#v", want); !seen[key] {
@@ -67,7 +59,7 @@ func distinct(wants []Want) (each []Want) {
 }
 
 // definers returns, for each want, the nearest builds whose text defines it. Farther ones get their turn if it is still wanted.
-func (c *catalog) definers(ctx context.Context, pending []*entry, wants []Want) (nearest []*entry, err error) {
+func (c *catalog) definers(ctx context.Context, pending []*entry, wants []object.Want) (nearest []*entry, err error) {
 	if len(wants) == 0 {
 		return nil, nil
 	}
@@ -89,18 +81,18 @@ func (c *catalog) definers(ctx context.Context, pending []*entry, wants []Want) 
 	best := make([]int, len(wants))
 	for i, e := range pending {
 		for _, wanted := range defined[i] {
-			best[wanted] = max(best[wanted], wants[wanted].Nearness, wants[wanted].nearness(e))
+			best[wanted] = max(best[wanted], wants[wanted].Nearness, e.nearnessTo(wants[wanted]))
 		}
 	}
 	for i, e := range pending {
-		if slices.ContainsFunc(defined[i], func(wanted int) bool { return wants[wanted].nearness(e) == best[wanted] }) {
+		if slices.ContainsFunc(defined[i], func(wanted int) bool { return e.nearnessTo(wants[wanted]) == best[wanted] }) {
 			nearest = append(nearest, e)
 		}
 	}
 	return nearest, err
 }
 
-func (w Want) nearness(e *entry) int {
+func (e *entry) nearnessTo(w object.Want) int {
 	if w.Home == "" {
 		return 0
 	}
@@ -108,7 +100,7 @@ func (w Want) nearness(e *entry) int {
 }
 
 // defines reports whether a part of a build has an object or a generator of the wanted name, or the wanted labels.
-func (c *catalog) defines(name, text string, want Want) bool {
+func (c *catalog) defines(name, text string, want object.Want) bool {
 	if len(want.Words) == 0 || slices.ContainsFunc(want.Words, func(word string) bool { return !strings.Contains(text, word) }) {
 		return false
 	}
@@ -146,7 +138,7 @@ func hasLabels(root *value.Node, values []string) (found bool) {
 }
 
 // mayMake asks for each word of a name on its own, since prefixes and templates join them.
-func (c *catalog) mayMake(e *entry, want Want) bool {
+func (c *catalog) mayMake(e *entry, want object.Want) bool {
 	missing := nearmiss.Words(strings.Join(want.Words, "-"))
 	if e.Format == object.Helm {
 		missing = slices.DeleteFunc(missing, func(word string) bool { return strings.Contains("release-name "+e.Name, word) })

@@ -17,7 +17,7 @@ import (
 type effect struct {
 	// objects differ between the sides, or are on one only.
 	objects []*object.Object
-	// words are the namespaces that lost a maker, and the names of workloads that may make their unit another's variant.
+	// words tell of namespaces that lose a maker or get their first inhabitant, and of workloads that may make their unit another's variant.
 	words []string
 	// hidden is true if what may make objects unseen differs.
 	hidden bool
@@ -79,6 +79,9 @@ func (r *Rules) checkReached(ctx context.Context, sides *load.Sides) error {
 		return sides.CheckAll(ctx)
 	}
 	caused := effectOf(sides.Edited())
+	for _, namespace := range graph.NewlyInhabited(sides.Before.Units, caused.objects) {
+		caused.words = append(caused.words, "namespace: "+namespace, `namespace: "`+namespace, `"namespace": "`+namespace)
+	}
 	bystanders, err := sides.Bystanders(ctx, graph.TracesOf(caused.objects, caused.words))
 	if err != nil {
 		return err

@@ -122,11 +122,7 @@ func (s *Setup) resolve(ctx context.Context, request load.Request, input *load.I
 		if model.Graph, err = graph.Build(ctx, input.Units, input.Checked, request.Settings); err != nil {
 			break
 		}
-		var wants []load.Want
-		for _, absence := range model.Graph.Absences() {
-			wants = append(wants, load.Want(absence))
-		}
-		more, err = input.More(ctx, wants)
+		more, err = input.More(ctx, model.Graph.Wants())
 	}
 	return model, err
 }
