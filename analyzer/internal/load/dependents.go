@@ -10,7 +10,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
-	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // mention is an object that a file's text may refer to.
@@ -50,44 +49,9 @@ func (c *catalog) mentionsIn(file string, traces object.Traces) (found []mention
 			found = append(found, mention{kind, name})
 		}
 	}
-	if len(traces.Selectable) == 0 || !strings.Contains(text, "elector") {
-		return found
+	for _, target := range c.selectedIn(file, traces.Selectable) {
+		found = append(found, mention{target.Kind, target.Name})
 	}
-	for _, target := range traces.Selectable {
-		if maySelect(text, target.Labels) && slices.ContainsFunc(c.Documents(file), func(document parse.Document) bool { return selects(document.Root, target.Labels) }) {
-			found = append(found, mention{target.Kind, target.Name})
-		}
-	}
-	return found
-}
-
-// maySelect spares the parsing of text that has none of the labels.
-func maySelect(text string, labels map[string]string) bool {
-	for key, label := range labels {
-		if hasSetting(text, key, label) || hasSetting(text, "key", key) {
-			return true
-		}
-	}
-	return false
-}
-
-// selects reports whether a selector in an object, a patch or a chart's values may match the labels.
-func selects(root *value.Node, labels map[string]string) (found bool) {
-	root.Walk(func(node *value.Node) bool {
-		if strings.Contains(node.Key(), "elector") || node.Key() == "matchLabels" {
-			fits := node.Kind() == value.Map && node.Len() > 0
-			for key, wanted := range node.Fields() {
-				label, has := labels[key]
-				fits = fits && has && label == wanted.Text()
-			}
-			for expression := range node.Get("matchExpressions").Items() {
-				_, has := labels[expression.Get("key").Text()]
-				fits = fits || has
-			}
-			found = found || fits
-		}
-		return !found
-	})
 	return found
 }
 
