@@ -81,9 +81,11 @@ func isTemplateAt(text string, line int) bool {
 }
 
 func parseNative(name, text string) ([]*Block, *finding.Finding) {
-	tokens, _ := hclsyntax.LexConfig([]byte(text), name, hcl.InitialPos)
-	if at, found := tooDeep(tokens); found {
-		return nil, limitFault(hiddenSpan(at), fmt.Sprintf("is nested more than %d levels deep", source.MaxDepth))
+	if mayBeTooDeep(text) {
+		tokens, _ := hclsyntax.LexConfig([]byte(text), name, hcl.InitialPos)
+		if at, found := tooDeep(tokens); found {
+			return nil, limitFault(hiddenSpan(at), fmt.Sprintf("is nested more than %d levels deep", source.MaxDepth))
+		}
 	}
 	file, diagnostics := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos)
 	for _, diagnostic := range diagnostics {
@@ -115,6 +117,11 @@ func parseTemplate(text string, at hcl.Range) hclsyntax.Expression {
 		return nil
 	}
 	return template
+}
+
+// mayBeTooDeep spares most files a second pass of the lexer: each operator and bracket takes at least a byte.
+func mayBeTooDeep(text string) bool {
+	return len(text) > maxOperators || strings.Count(text, "{")+strings.Count(text, "[")+strings.Count(text, "(") >= source.MaxDepth
 }
 
 // tooDeep finds where the parser, which has no limit of its own, would begin to risk its stack.
