@@ -64,7 +64,19 @@ func (l layout) files() map[string]string {
 	return files
 }
 
-func stage(t *rapid.T, dir string, l layout) {
+func drawLayout(t *rapid.T) layout {
+	objects := layout{}
+	for range rapid.IntRange(4, 12).Draw(t, "objects") {
+		objects.add(t)
+	}
+	return objects
+}
+
+func (l layout) drawFile(t *rapid.T) string {
+	return rapid.SampledFrom(slices.Sorted(maps.Keys(l))).Draw(t, "file")
+}
+
+func (l layout) write(t *rapid.T, dir string) {
 	for _, top := range []string{"east", "west", "chart"} {
 		must(t, os.RemoveAll(filepath.Join(dir, top)))
 	}
@@ -72,6 +84,10 @@ func stage(t *rapid.T, dir string, l layout) {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
+}
+
+func stage(t *rapid.T, dir string, l layout) {
+	l.write(t, dir)
 	git(t, dir, "add", "--all")
 }
 
@@ -85,15 +101,47 @@ func must(t *rapid.T, err error) {
 	}
 }
 
-func stagedFaults(ctx context.Context, t *rapid.T, dir string, settings config.Settings) (faults []string) {
-	result, err := Check(ctx, Options{Dir: dir, Change: Change{Staged: true}, Settings: settings})
+// faultsIn lists the errors and warnings in the files whose names start so.
+func faultsIn(ctx context.Context, t *rapid.T, prefix string, options Options) (faults []string) {
+	result, err := Check(ctx, options)
 	must(t, err)
 	for _, found := range result.Findings {
-		if found.Severity != "note" {
+		if found.Severity != "note" && strings.HasPrefix(found.File, prefix) {
 			faults = append(faults, strings.Join([]string{found.File, found.Severity, found.Rule, found.Message}, " "))
 		}
 	}
 	return faults
+}
+
+func stagedFaults(ctx context.Context, t *rapid.T, dir string, settings config.Settings) []string {
+	return faultsIn(ctx, t, "", Options{Dir: dir, Change: Change{Staged: true}, Settings: settings})
+}
+
+func fixSeed(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestANamedFileGivesWhatAFullRunWould(t *testing.T) {
+	fixSeed(t)
+	scratch, ctx, broken := t.TempDir, t.Context(), 0
+	rapid.Check(t, func(t *rapid.T) {
+		dir, objects := scratch(), drawLayout(t)
+		objects.write(t, dir)
+		must(t, os.WriteFile(filepath.Join(dir, ".klint.yaml"), []byte("version: 1\n"), 0o600))
+		named := objects.drawFile(t)
+		want := faultsIn(ctx, t, named, Options{Dir: dir})
+		if diff := cmp.Diff(want, faultsIn(ctx, t, named, Options{Dir: dir, Paths: []string{named}})); diff != "" {
+			t.Fatalf("%s\nin %q", diff, slices.Sorted(maps.Keys(objects)))
+		}
+		broken += len(want)
+	})
+	if broken == 0 {
+		t.Error("no named file had a fault")
+	}
 }
 
 // Under --combine every unit is checked on both sides, which makes it the judge of the short cuts.
@@ -108,26 +156,19 @@ func TestAChangeGivesWhatACheckOfEveryUnitWould(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
+	fixSeed(t)
 	policies, scratch, ctx := t.TempDir(), t.TempDir, t.Context()
 	if err := os.WriteFile(filepath.Join(policies, "none.rego"), []byte("package main\n\ndeny contains \"never\" if false\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	broken := 0
 	rapid.Check(t, func(t *rapid.T) {
-		dir, objects := scratch(), layout{}
-		for range rapid.IntRange(4, 12).Draw(t, "objects") {
-			objects.add(t)
-		}
+		dir, objects := scratch(), drawLayout(t)
 		git(t, dir, "init")
 		stage(t, dir, objects)
 		git(t, dir, "commit", "--message", "start")
 		if rapid.Bool().Draw(t, "removes") {
-			delete(objects, rapid.SampledFrom(slices.Sorted(maps.Keys(objects))).Draw(t, "removed"))
+			delete(objects, objects.drawFile(t))
 		} else {
 			objects.add(t)
 		}
