@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -39,12 +41,22 @@ func TestScripts(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Dir:                 dir,
 				RequireExplicitExec: true,
+				Condition:           underRaceDetector,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"findings": listFindings, "want": wantFindings, "status": wantStatus, "write": writeQuoted,
 				},
 			})
 		})
 	}
+}
+
+// underRaceDetector answers the condition [race].
+func underRaceDetector(condition string) (bool, error) {
+	info, known := debug.ReadBuildInfo()
+	if condition != "race" || !known {
+		return false, fmt.Errorf("cannot tell whether %q holds", condition)
+	}
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}), nil
 }
 
 func listFindings(script *testscript.TestScript, _ bool, args []string) {

@@ -127,8 +127,8 @@ func (s *Scope) weigh(ref *Reference) {
 		return
 	}
 	deleted = reachable(ref.From, deleted)
-	// A plan removes the object from the cluster, whichever other file still describes it.
-	if planned := len(deleted) > 0 && deleted[0].Resource != nil; !planned && s.borrow(ref) {
+	// A plan removes the object from the cluster, whichever other file still describes it. A change may only move it.
+	if planned := len(deleted) > 0 && deleted[0].Resource != nil && deleted[0].Unit == s.unit; !planned && s.borrow(ref) {
 		return
 	}
 	evidence := s.weighAbsence(ref, deleted, joined)

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,8 +11,24 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// TracesOf tells how another unit can depend on these objects, or on anything that one of the words names.
-func TracesOf(objects []*object.Object, words []string) object.Traces {
+// Label is one that a selector can ask for.
+type Label struct{ key, text string }
+
+// LabelsIn lists those of the units' Services and pods.
+func LabelsIn(units []*object.Unit) map[Label]bool {
+	labels := map[Label]bool{}
+	for _, unit := range units {
+		for _, o := range unit.Objects {
+			for key, label := range selectedBy(o).Fields() {
+				labels[Label{key, label.Text()}] = true
+			}
+		}
+	}
+	return labels
+}
+
+// TracesOf tells how another unit can depend on these objects, of whose labels some are lost.
+func TracesOf(objects []*object.Object, lost map[Label]bool) object.Traces {
 	traces := object.Traces{Names: map[string][]string{}}
 	name := func(word, kind string) {
 		if word != "" && !slices.Contains(traces.Names[word], kind) {
@@ -22,12 +39,10 @@ func TracesOf(objects []*object.Object, words []string) object.Traces {
 		if o.GroupKind != kinds.Namespace {
 			name(o.Name, o.Kind)
 		}
-		selectable := object.Selectable{Kind: o.Kind, Name: o.Name, Labels: map[string]string{}}
-		for key, label := range selectedBy(o).Fields() {
-			// A template's selector cannot be read, but often has the application's name.
-			if selectable.Labels[key] = label.Text(); slices.Contains(nameLabels, key) {
-				name(label.Str(), o.Kind)
-			}
+		selectable := selectableOf(o, lost)
+		// A template's selector cannot be read, but often has the application's name.
+		for _, key := range nameLabels {
+			name(selectable.Labels[key], o.Kind)
 		}
 		if len(selectable.Labels) > 0 && !slices.ContainsFunc(traces.Selectable, func(known object.Selectable) bool {
 			return known.Kind == o.Kind && known.Name == o.Name && maps.Equal(known.Labels, selectable.Labels)
@@ -38,13 +53,24 @@ func TracesOf(objects []*object.Object, words []string) object.Traces {
 		if defined, _ := o.Defines(); defined.Kind != "" {
 			traces.Clues = append(traces.Clues, []string{defined.Group + "/", "kind: " + defined.Kind}, []string{defined.Group + "/", `"` + defined.Kind + `"`})
 		}
-	}
-	for _, word := range words {
-		traces.Clues = append(traces.Clues, []string{word})
+		// Who reads a kubeconfig decides what it may hold.
+		if secret := cmp.Or(o.Get("spec", "kubeConfig", "secretRef"), o.Get("spec", "credentials", "secretRef")).Get("name").Str(); secret != "" {
+			traces.Clues = append(traces.Clues, []string{secret})
+		}
 	}
 	slices.SortFunc(traces.Clues, slices.Compare)
 	traces.Clues = slices.CompactFunc(traces.Clues, slices.Equal)
 	return traces
+}
+
+func selectableOf(o *object.Object, lost map[Label]bool) object.Selectable {
+	selectable := object.Selectable{Kind: o.Kind, Name: o.Name, Labels: map[string]string{}}
+	for key, label := range selectedBy(o).Fields() {
+		if selectable.Labels[key] = label.Text(); lost[Label{key, label.Text()}] {
+			selectable.Lost = append(selectable.Lost, key)
+		}
+	}
+	return selectable
 }
 
 // NewlyInhabited lists the namespaces in which the objects are the first pods or the first Services, beside those of the units.

@@ -11,6 +11,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 // Sides are the two trees of a change. What is the same in both is read and rendered once.
@@ -95,8 +97,12 @@ func differing(earlier, later *Input, files []string) map[unitID]bool {
 	edits := build.NewEdits(files)
 	// Whether an absent path is a fault depends on what git ignores.
 	ignoresAnew := slices.ContainsFunc(files, func(name string) bool { return path.Base(name) == ".gitignore" })
+	// A plain file goes by the name of its link, where a build lists the target too.
+	behindLink := func(name string) bool {
+		return later.catalog.Tree.IsLinked(name) && earlier.catalog.reread(name) != later.catalog.reread(name)
+	}
 	same := func(a, b *entry) bool {
-		return !a.uses(edits.Cover) && !b.uses(edits.Cover) && slices.Equal(a.Files, b.Files) && (!ignoresAnew || len(a.Absent) == 0) &&
+		return (b.unit == nil || b.unit.Built || !slices.ContainsFunc(b.Files, behindLink)) && !a.uses(edits.Cover) && !b.uses(edits.Cover) && slices.Equal(a.Files, b.Files) && (!ignoresAnew || len(a.Absent) == 0) &&
 			(a.unit == nil || b.unit == nil || slices.EqualFunc(a.unit.Objects, b.unit.Objects, (*object.Object).Equal))
 	}
 	differs, before, after := map[unitID]bool{}, earlier.byID(), later.byID()
@@ -108,6 +114,12 @@ func differing(earlier, later *Input, files []string) map[unitID]bool {
 		}
 	}
 	return differs
+}
+
+// reread returns a file's text afresh, since what is remembered of a link may be the other side's.
+func (c *catalog) reread(name string) string {
+	text, _ := tree.Read(c.Tree, name, source.MaxManifestBytes, 0)
+	return text
 }
 
 // load renders the chosen units of both sides at once.

@@ -147,7 +147,7 @@ func (c *catalog) schemaFiles(e *entry) (files []*schemaFile) {
 }
 
 func (c *catalog) readSchemaFile(name string) *schemaFile {
-	text, _ := c.Text(name)
+	text := c.searchable(name)
 	f := &schemaFile{name: name, text: text}
 	if !strings.Contains(text, "openAPIV3Schema") {
 		if strings.Contains(text, "versions") || strings.Contains(text, "/spec/scope") {

@@ -21,6 +21,9 @@ func (c *catalog) dependents(ctx context.Context, builds []*entry, traces object
 	return filter(ctx, builds, func(e *entry) bool {
 		files := slices.DeleteFunc(slices.Concat(e.Files, e.steering), func(file string) bool { return path.Base(file) == helm.FileName || e.isChartCRD(file) })
 		return slices.ContainsFunc(traces.Clues, func(words []string) bool { return c.holdsAll(files, words) }) ||
+			slices.ContainsFunc(traces.Namespaces, func(namespace string) bool {
+				return slices.ContainsFunc(files, func(file string) bool { return setsNamespace(c.searchable(file), namespace) })
+			}) ||
 			slices.ContainsFunc(files, func(file string) bool {
 				// A build that shares the file, or has an object of that name itself, is most likely a variant.
 				return !shared[file] && slices.ContainsFunc(mentions.Get(file, func() []mention { return c.mentionsIn(file, traces) }), func(m mention) bool {
@@ -38,12 +41,12 @@ func (e *entry) isChartCRD(name string) bool {
 
 func (c *catalog) holdsAll(files, words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool {
-		return !slices.ContainsFunc(files, func(file string) bool { text, _ := c.Text(file); return strings.Contains(text, word) })
+		return !slices.ContainsFunc(files, func(file string) bool { return strings.Contains(c.searchable(file), word) })
 	})
 }
 
 func (c *catalog) mentionsIn(file string, traces object.Traces) (found []mention) {
-	text, _ := c.Text(file)
+	text := c.searchable(file)
 	for _, name := range wordsAmong(text, traces.Names) {
 		for _, kind := range traces.Names[name] {
 			found = append(found, mention{kind, name})
@@ -58,7 +61,7 @@ func (c *catalog) mentionsIn(file string, traces object.Traces) (found []mention
 // hasNamesake reads a kustomization's resources. A chart's names are only known once it is rendered.
 func (c *catalog) hasNamesake(e *entry, m mention) bool {
 	return e.Format != object.Helm && slices.ContainsFunc(e.Files, func(file string) bool {
-		text, _ := c.Text(file)
+		text := c.searchable(file)
 		return strings.Contains(text, m.name) && strings.Contains(text, m.kind) && slices.ContainsFunc(c.Documents(file), func(document parse.Document) bool {
 			return document.Root.Get("kind").Str() == m.kind && document.Root.Get("metadata", "name").Str() == m.name
 		})

@@ -85,7 +85,7 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 
 func (c *catalog) mayHoldDeployer(e *entry) bool {
 	return slices.ContainsFunc(e.Files, func(name string) bool {
-		return !e.isChartCRD(name) && c.leads.Get(name, func() bool { text, _ := c.Text(name); return deployer.MayLead(text) })
+		return !e.isChartCRD(name) && c.leads.Get(name, func() bool { return deployer.MayLead(c.searchable(name)) })
 	})
 }
 

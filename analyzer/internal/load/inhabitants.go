@@ -13,7 +13,8 @@ import (
 // inhabitants returns builds that may put a pod or a Service in a wanted namespace. One that does is
 // enough, so they are tried in rounds of growing size, the small ones first.
 func (in *Input) inhabitants(ctx context.Context, pending []*entry, wants []object.Want) (chosen []*entry, err error) {
-	round := max(1, len(in.catalog.builds)-len(pending))
+	// To take as many as are loaded doubles their number in each round.
+	most := max(1, len(in.catalog.builds)-len(pending))
 	for _, want := range wants {
 		if want.Namespace == "" {
 			continue
@@ -22,7 +23,7 @@ func (in *Input) inhabitants(ctx context.Context, pending []*entry, wants []obje
 		if err != nil {
 			return nil, err
 		}
-		chosen = append(chosen, smallestFirst(candidates)[:min(round, len(candidates))]...)
+		chosen = append(chosen, smallestFirst(candidates)[:min(most, len(candidates))]...)
 	}
 	return chosen, nil
 }
@@ -30,8 +31,8 @@ func (in *Input) inhabitants(ctx context.Context, pending []*entry, wants []obje
 func (c *catalog) mayInhabit(e *entry, namespace string) bool {
 	var named, placed, hosts bool
 	for _, name := range slices.Concat(e.Files, e.steering) {
-		text, _ := c.Text(name)
-		named = named || hasSetting(text, "amespace", namespace)
+		text := c.searchable(name)
+		named = named || setsNamespace(text, namespace)
 		placed = placed || kustomize.IsFileName(name) && strings.Contains("\n"+text, "\nnamespace:")
 		hosts = hosts || strings.Contains(text, "containers") || hasSetting(text, "kind", "Service")
 	}

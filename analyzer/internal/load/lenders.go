@@ -35,7 +35,13 @@ func (in *Input) More(ctx context.Context, wants []object.Want) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	lenders = slices.Concat(lenders, ofCRDs, inhabitants)
+	asked, err := filter(ctx, pending, func(e *entry) bool {
+		return slices.ContainsFunc(wants, func(want object.Want) bool { return want.Every && c.holdsAll(e.Files, want.Words) })
+	})
+	if err != nil {
+		return false, err
+	}
+	lenders = slices.Concat(lenders, ofCRDs, inhabitants, asked)
 	// Before a fault is reported, whatever could put its name together, or make it unseen, is asked.
 	if faults := slices.DeleteFunc(wants, func(want object.Want) bool { return !want.Fault }); len(lenders) == 0 && len(faults) > 0 {
 		lenders, err = filter(ctx, pending, func(e *entry) bool {
@@ -67,7 +73,7 @@ func (c *catalog) definers(ctx context.Context, pending []*entry, wants []object
 	defined, err := parallel.Map(ctx, pending, func(e *entry) (indexes []int) {
 		for _, name := range e.Files {
 			indexes = append(indexes, byFile.Get(name, func() (indexes []int) {
-				text, _ := c.Text(name)
+				text := c.searchable(name)
 				for i, want := range wants {
 					if c.defines(name, text, want) {
 						indexes = append(indexes, i)
@@ -101,7 +107,7 @@ func (e *entry) nearnessTo(w object.Want) int {
 
 // defines reports whether a part of a build has an object or a generator of the wanted name, or the wanted labels.
 func (c *catalog) defines(name, text string, want object.Want) bool {
-	if len(want.Words) == 0 || slices.ContainsFunc(want.Words, func(word string) bool { return !strings.Contains(text, word) }) {
+	if want.Every || len(want.Words) == 0 || slices.ContainsFunc(want.Words, func(word string) bool { return !strings.Contains(text, word) }) {
 		return false
 	}
 	// No name has capitals, so such a word is a kind or a field.
@@ -144,7 +150,7 @@ func (c *catalog) mayMake(e *entry, want object.Want) bool {
 		missing = slices.DeleteFunc(missing, func(word string) bool { return strings.Contains("release-name "+e.Name, word) })
 	}
 	for _, name := range slices.Concat(e.Files, e.steering) {
-		text, _ := c.Text(name)
+		text := c.searchable(name)
 		if mayHoldMaker(text) {
 			return true
 		}

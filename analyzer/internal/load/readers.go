@@ -1,7 +1,6 @@
 package load
 
 import (
-	"path"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
@@ -43,7 +42,7 @@ func (r *readers) inherit(other *readers, edits build.Edits) {
 	r.schemas.Inherit(&other.schemas, build.Spared[*schemaFile](edits))
 	r.modules.Inherit(&other.modules, func(dir string, _ *language.Module) bool { return !edits.Touch(dir) && !r.Tree.HasLinks(dir) })
 	r.manifests.Inherit(other.manifests, func(name string, f *file) bool {
-		return !edits.Touch(name) && len(f.units) == 0 && !r.Tree.HasLinks(path.Dir(name))
+		return !edits.Touch(name) && len(f.units) == 0 && !r.Tree.IsLinked(name)
 	})
 }
 

@@ -10,15 +10,17 @@ import (
 )
 
 // selectedIn returns the targets that a selector in an object, a patch, a template or a chart's values may match.
+// A selector can be written in more ways than are read here, so of a label that is lost any sign counts.
 func (c *catalog) selectedIn(file string, targets []object.Selectable) (selected []object.Selectable) {
-	text, _ := c.Text(file)
-	if len(targets) == 0 || !strings.Contains(text, "elector") {
+	if len(targets) == 0 {
 		return nil
 	}
-	selectors, whole := skimSelectors(text)
+	text := c.searchable(file)
+	selectors, needsParsing := skimSelectors(text)
 	for _, target := range targets {
 		if slices.ContainsFunc(selectors, func(selector map[string]string) bool { return matches(selector, target.Labels) }) ||
-			!whole && mentionsALabel(text, target.Labels) &&
+			slices.ContainsFunc(target.Lost, func(key string) bool { return strings.Contains(text, key) && hasWord(text, target.Labels[key]) }) ||
+			needsParsing && mentionsALabel(text, target.Labels) &&
 				slices.ContainsFunc(c.Documents(file), func(document parse.Document) bool { return selects(document.Root, target.Labels) }) {
 			selected = append(selected, target)
 		}
@@ -39,10 +41,13 @@ func matches(selector, labels map[string]string) bool {
 	return len(selector) > 0
 }
 
-// skimSelectors reads the selectors that have one label on each line, which a template's often do too.
-// whole is false if there are others, which only parsing reveals.
-func skimSelectors(text string) (selectors []map[string]string, whole bool) {
-	whole = !strings.Contains(text, "matchExpressions")
+// skimSelectors reads the selectors that have one label on each line, as a template's often do too.
+// It passes over a line that is a template's action, and keeps a value that is one, which then matches nothing.
+func skimSelectors(text string) (selectors []map[string]string, needsParsing bool) {
+	if !mentionsSelector(text) {
+		return nil, false
+	}
+	needsParsing = strings.Contains(text, "matchExpressions")
 	var open map[string]string
 	var depth int
 	for line := range strings.Lines(text) {
@@ -51,16 +56,15 @@ func skimSelectors(text string) (selectors []map[string]string, whole bool) {
 		}
 		entry := strings.TrimLeft(line, " -")
 		indent := len(line) - len(entry)
-		if entry, _, _ = strings.Cut(entry, "#"); strings.TrimSpace(entry) == "" {
+		if entry, _, _ = strings.Cut(entry, " #"); strings.TrimSpace(entry) == "" || entry[0] == '#' || strings.HasPrefix(entry, "{{") {
 			continue
 		}
-		key, given, _ := strings.Cut(entry, ":")
-		key, given = strings.Trim(key, `"' `), strings.Trim(given, "\"' \t\r\n")
 		if indent <= depth {
 			open = nil
 		}
-		// Flow style, anchors and aliases. A template's action merely matches nothing.
-		whole = whole && (open == nil && !mentionsSelector(entry) || given == "{}" || strings.Contains(entry, "{{") || !strings.ContainsAny(entry, "{&*"))
+		key, given, _ := strings.Cut(entry, ":")
+		key, given = strings.Trim(key, `"' `), strings.Trim(given, "\"' \t\r\n")
+		needsParsing = needsParsing || (open != nil || mentionsSelector(entry)) && isFlowOrAlias(key, given)
 		if mentionsSelector(key) && given == "" {
 			open, depth = map[string]string{}, indent
 			selectors = append(selectors, open)
@@ -68,7 +72,11 @@ func skimSelectors(text string) (selectors []map[string]string, whole bool) {
 			open[key] = given
 		}
 	}
-	return selectors, whole
+	return selectors, needsParsing
+}
+
+func isFlowOrAlias(key, given string) bool {
+	return strings.HasPrefix(key, "{") || given != "{}" && !strings.Contains(given, "{{") && strings.ContainsAny(given, "{&*")
 }
 
 func mentionsALabel(text string, labels map[string]string) bool {

@@ -15,8 +15,10 @@ func TestSkimmingFindsASelectorOrAsksForParsing(t *testing.T) {
 		"name: {{ .Release.Name }}\nselector:\n  tier: web\n":                        matched,
 		"selector:\n  part-of: shop\n  tier: db\n":                                   other,
 		"selector:\n  part-of: shop\n  tier: {{ .Values.tier }}\n":                   other,
-		"selector:\n  part-of: shop\n  {{- include \"labels\" . | nindent 2 }}\n":    other,
+		"selector:\n  part-of: shop\n  {{- include \"labels\" . | nindent 2 }}\n":    matched,
 		"nodeSelector: {}\nlabels:\n  tier: web\n":                                   other,
+		"selector:\n{{- if .Values.on }}\n  tier: web\n{{- end }}\n":                 matched,
+		`{"a": "#{{", "selector": {"tier": "web"}}`:                                  parsed,
 		"selector: {tier: web}\n":                                                    parsed,
 		"spec: {selector: {matchLabels: {tier: web}}}\n":                             parsed,
 		"\"selector\": {\n  \"tier\": \"web\"\n}\n":                                  parsed,
@@ -24,11 +26,11 @@ func TestSkimmingFindsASelectorOrAsksForParsing(t *testing.T) {
 		"labels: &labels\n  tier: web\nselector:\n  <<: *labels\n":                   parsed,
 		"selector:\n  matchExpressions:\n    - key: tier\n      operator: Exists\n":  parsed,
 	} {
-		selectors, whole := skimSelectors(text)
+		selectors, needsParsing := skimSelectors(text)
 		got := other
 		if slices.ContainsFunc(selectors, func(selector map[string]string) bool { return matches(selector, labels) }) {
 			got = matched
-		} else if !whole {
+		} else if needsParsing {
 			got = parsed
 		}
 		if got != want {

@@ -6,9 +6,19 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 // These functions look into YAML or JSON without parsing it, to tell which files are worth that.
+
+// searchable returns the text of a part of a build. Only UTF-16 must be decoded for a search.
+func (c *catalog) searchable(name string) string {
+	text, _ := c.Text(name)
+	if source.IsUTF16(text) {
+		return source.Decode(text)
+	}
+	return text
+}
 
 // wordLength measures the unquoted word that the text starts with.
 func wordLength(text string) int {
@@ -43,6 +53,8 @@ func wordsAmong(text string, names map[string][]string) (found []string) {
 	return found
 }
 
+func hasWord(text, word string) bool { return len(wordsAmong(text, map[string][]string{word: {}})) > 0 }
+
 // mayHoldAny searches for each name, as long as that is faster than to split the text into words.
 func mayHoldAny(text string, names map[string][]string) bool {
 	const mostSearches = 32
@@ -73,6 +85,9 @@ func hasSetting(text, key, wanted string) bool {
 	}
 	return false
 }
+
+// setsNamespace takes keys such as targetNamespace too.
+func setsNamespace(text, namespace string) bool { return hasSetting(text, "amespace", namespace) }
 
 // mayBeName spares the parsing of text in which the word only stands right after other keys than name.
 func mayBeName(text, word string) bool {

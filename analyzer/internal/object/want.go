@@ -12,4 +12,6 @@ type Want struct {
 	Nearness int
 	// Namespace is set, in place of all else, where a pod or a Service in it would turn a note into a warning.
 	Namespace string
+	// Every asks, in place of all else, for each build whose text holds the Words: with none, for all builds.
+	Every bool
 }

@@ -63,6 +63,11 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 			return nil, err
 		}
 	}
+	unseen, err := s.outsideChange(repository, change)
+	if err != nil {
+		return nil, err
+	}
+	later.Skipped = append(later.Skipped, unseen...)
 	result = later.report(found, rules)
 	result.Summary.Change = true
 	for i := range result.Findings {
@@ -71,6 +76,18 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 		result.Findings[i].Excerpt = func() (source.Excerpt, bool) { return excerpt, quoted }
 	}
 	return result, nil
+}
+
+// outsideChange lists the named files that git knows nothing of, such as an ignored plan, which would else pass in silence.
+func (s *Setup) outsideChange(repository *tree.Repository, change *tree.Change) (skipped []finding.Skip, err error) {
+	untracked, err := repository.Untracked(slices.DeleteFunc(slices.Clone(s.Workspace.Paths), func(name string) bool {
+		info, err := s.Workspace.Tree().Stat(name)
+		return err != nil || info.IsDir() || slices.Contains(change.Files, name)
+	}))
+	for _, name := range untracked {
+		skipped = append(skipped, finding.Skip{File: name, Reason: "git does not track it, so it is part of no change; check it without --since or --staged", Loud: true})
+	}
+	return skipped, err
 }
 
 func (s *Setup) compare(ctx context.Context, request load.Request, change *tree.Change, rules *Rules) (*Model, verdict, error) {

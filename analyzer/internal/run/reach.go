@@ -13,65 +13,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 )
 
-// effect is what the units that a change edits show to the others.
-type effect struct {
-	// objects differ between the sides, or are on one only.
-	objects []*object.Object
-	// words tell of namespaces that lose a maker or get their first inhabitant, and of workloads that may make their unit another's variant.
-	words []string
-	// hidden is true if what may make objects unseen differs.
-	hidden bool
-}
-
-func effectOf(edited []*load.Pair) (e effect) {
-	for _, pair := range edited {
-		before, after := objectsByKey(pair.Before), objectsByKey(pair.After)
-		for _, unit := range slices.Concat(pair.Before, pair.After) {
-			for _, o := range unit.Objects {
-				if !slices.EqualFunc(before[o.Key()], after[o.Key()], (*object.Object).Equal) {
-					e.objects = append(e.objects, o)
-				}
-				if len(before) > 0 && before[o.Key()] == nil && o.PodTemplate() != nil && o.Name != "" {
-					e.words = append(e.words, o.Name)
-				}
-			}
-		}
-		still := namespacesMadeBy(pair.After)
-		for namespace := range namespacesMadeBy(pair.Before) {
-			if !still[namespace] && namespace != "" {
-				e.words = append(e.words, namespace)
-			}
-		}
-		e.hidden = e.hidden || !slices.EqualFunc(pair.Before, pair.After, hideTheSame)
-	}
-	return e
-}
-
-func objectsByKey(units []*object.Unit) map[object.Key][]*object.Object {
-	byKey := map[object.Key][]*object.Object{}
-	for _, unit := range units {
-		for _, o := range unit.Objects {
-			byKey[o.Key()] = append(byKey[o.Key()], o)
-		}
-	}
-	return byKey
-}
-
-func namespacesMadeBy(units []*object.Unit) map[string]bool {
-	namespaces := map[string]bool{}
-	for _, unit := range units {
-		for _, maker := range graph.MakersOf(unit) {
-			namespaces[maker.Namespace] = true
-		}
-	}
-	return namespaces
-}
-
-func hideTheSame(a, b *object.Unit) bool {
-	return len(a.Resources)+len(b.Resources)+len(a.Kubeconfigs)+len(b.Kubeconfigs) == 0 && slices.Equal(a.Unread, b.Unread) &&
-		slices.EqualFunc(a.Makers, b.Makers, func(a, b object.Maker) bool { return a.Namespace == b.Namespace && a.What == b.What })
-}
-
 // checkReached adds to the checked units those that the change bears on without editing them. To find
 // them, the units that are loaded anyway are judged on both sides, before any lender is rendered for them.
 func (r *Rules) checkReached(ctx context.Context, sides *load.Sides) error {
@@ -79,16 +20,15 @@ func (r *Rules) checkReached(ctx context.Context, sides *load.Sides) error {
 		return sides.CheckAll(ctx)
 	}
 	caused := effectOf(sides.Edited())
-	for _, namespace := range graph.NewlyInhabited(sides.Before.Units, caused.objects) {
-		caused.words = append(caused.words, "namespace: "+namespace, `namespace: "`+namespace, `"namespace": "`+namespace)
-	}
-	bystanders, err := sides.Bystanders(ctx, graph.TracesOf(caused.objects, caused.words))
+	bystanders, err := sides.Bystanders(ctx, caused.traces(sides.Before.Units))
 	if err != nil {
 		return err
 	}
-	if len(caused.objects) == 0 && !caused.hidden {
-		// Terraform's configuration also reads files that are none of its unit's.
-		bystanders = slices.DeleteFunc(bystanders, func(pair *load.Pair) bool { return pair.Format() != object.TerraformConfig })
+	if len(caused.objects) == 0 && !caused.onMakers {
+		// Only Terraform, Pulumi and kubeconfigs depend on more of their surroundings: providers, lookups, files.
+		bystanders = slices.DeleteFunc(bystanders, func(pair *load.Pair) bool {
+			return slices.Contains([]object.Format{object.Manifest, object.Kustomize, object.Helm}, pair.Format())
+		})
 	}
 	before, err := r.newTrial(ctx, sides.Before, bystanders, func(pair *load.Pair) []*object.Unit { return pair.Before })
 	if err != nil {

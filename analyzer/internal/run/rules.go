@@ -66,6 +66,17 @@ func (r *Rules) Find(id string) (*rule.Rule, error) {
 	return nil, fmt.Errorf("there is no rule %q; `klint rules` lists them", id)
 }
 
+func wantsOfRules(checked []*object.Unit, settings *config.Settings) (wants []object.Want) {
+	for _, goRule := range rules.All() {
+		if goRule.Wants != nil && settings.Enabled(goRule.ID) {
+			for _, unit := range checked {
+				wants = append(wants, goRule.Wants(unit)...)
+			}
+		}
+	}
+	return wants
+}
+
 type outcome struct {
 	findings []finding.Finding
 	err      error

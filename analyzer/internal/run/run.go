@@ -122,7 +122,7 @@ func (s *Setup) resolve(ctx context.Context, request load.Request, input *load.I
 		if model.Graph, err = graph.Build(ctx, input.Units, input.Checked, request.Settings); err != nil {
 			break
 		}
-		more, err = input.More(ctx, model.Graph.Wants())
+		more, err = input.More(ctx, append(model.Graph.Wants(), wantsOfRules(input.Checked, request.Settings)...))
 	}
 	return model, err
 }

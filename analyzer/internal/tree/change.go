@@ -42,6 +42,22 @@ func (r *Repository) Staged() (*Change, error) {
 	return change, err
 }
 
+// Untracked returns those of the files that git does not track, be they ignored or not.
+func (r *Repository) Untracked(files []string) ([]string, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	arguments := []string{"ls-files", "--others", "-z", "--"}
+	for _, name := range files {
+		arguments = append(arguments, ":(literal)"+r.prefix+name)
+	}
+	untracked, err := r.records(arguments...)
+	for i, name := range untracked {
+		untracked[i] = strings.TrimPrefix(name, r.prefix)
+	}
+	return untracked, err
+}
+
 // start does work in the background, and returns a function that waits for it.
 func start[Result any](work func() (Result, error)) func() (Result, error) {
 	wait := sync.OnceValues(work)

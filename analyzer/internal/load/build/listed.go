@@ -41,6 +41,12 @@ func (l *Listed) HasLinks(folder string) bool {
 	return !direct || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Type()&fs.ModeSymlink != 0 })
 }
 
+// IsLinked reports whether a file is a link, or is reached through one.
+func (l *Listed) IsLinked(name string) bool {
+	_, direct := l.typeOf(name)
+	return !direct
+}
+
 // typeOf is false for a path that is absent, lies outside the roots, or leads through a link.
 func (l *Listed) typeOf(name string) (fs.FileMode, bool) {
 	if slices.Contains(l.roots, name) {
