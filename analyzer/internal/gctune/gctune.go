@@ -14,9 +14,9 @@ const (
 	headroom = 64 << 20
 	// The runtime's first goal is 4 MiB for each 100 percent.
 	firstPercent = 100 * headroom / (4 << 20)
-	// Between collections the heap may grow by usualPercent up to roomy, and past that by half.
+	// Between collections the heap may grow by usualPercent up to roomy, which with the program itself makes 512 MiB.
 	usualPercent = 150
-	roomy        = 700 << 20
+	roomy        = 448 << 20
 )
 
 func init() {
@@ -37,7 +37,8 @@ func retuneAfterCollection(limit int64) {
 		debug.SetGCPercent(int(min(max(100*headroom/live, usualPercent), firstPercent)))
 		// A render sets a limit of its own.
 		if debug.SetMemoryLimit(-1) == limit {
-			limit = max(roomy, live+live/2)
+			// A heap that nears roomy is given half as much again, and a larger one twice its size.
+			limit = max(roomy, min(3*live-roomy, 2*live))
 			debug.SetMemoryLimit(limit)
 		}
 		retuneAfterCollection(limit)

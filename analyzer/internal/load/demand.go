@@ -57,6 +57,9 @@ func (in *Input) mayLend(e *entry) bool {
 	return !in.catalog.Settings.Complete || e.uses(in.catalog.request.Covers)
 }
 
+// HasPending reports whether More could load anything.
+func (in *Input) HasPending() bool { return len(in.pending()) > 0 }
+
 // pending lists the builds that could still be loaded.
 func (in *Input) pending() []*entry {
 	return slices.DeleteFunc(slices.Clone(in.catalog.builds), func(e *entry) bool { return e.unit != nil || !in.mayLend(e) })

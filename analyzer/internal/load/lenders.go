@@ -18,11 +18,7 @@ import (
 
 // More loads further units that could supply the wanted targets or the CRDs of the checked units, and reports whether there were any.
 func (in *Input) More(ctx context.Context, wants []object.Want) (bool, error) {
-	pending := in.pending()
-	if len(pending) == 0 {
-		return false, nil
-	}
-	c, wants := in.catalog, distinct(wants)
+	c, pending, wants := in.catalog, in.pending(), distinct(wants)
 	lenders, err := c.definers(ctx, pending, wants)
 	if err != nil {
 		return false, err

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,8 +89,17 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
+	// Validation makes most of a run's garbage, which costs less to collect before the graph is there.
+	verdicts, err := parallel.Map(ctx, model.Checked, func(unit *object.Unit) []finding.Finding { return validator.Check(ctx, unit) })
+	if err = cmp.Or(err, model.link(ctx)); err != nil {
+		return verdict{}, err
+	}
+	refusals := make(map[*object.Unit][]finding.Finding, len(verdicts))
+	for i, unit := range model.Checked {
+		refusals[unit] = verdicts[i]
+	}
 	outcomes, err := parallel.Map(ctx, model.Checked, func(unit *object.Unit) outcome {
-		return r.checkUnit(ctx, validator, rule.Pass{Unit: unit, Graph: model.Graph.Scope(unit), Units: model.Units, Settings: r.settings})
+		return r.checkUnit(ctx, refusals[unit], rule.Pass{Unit: unit, Graph: model.Graph.Scope(unit), Units: model.Units, Settings: r.settings})
 	})
 	if err != nil {
 		return verdict{}, err
@@ -116,16 +126,14 @@ func (m *Model) documents() (documents []policy.Document) {
 	return documents
 }
 
-// checkUnit leaves out the API server's verdict if there is no validator.
-func (r *Rules) checkUnit(ctx context.Context, validator *validate.Validator, pass rule.Pass) outcome {
+// checkUnit adds the findings of the rules to the API server's refusals.
+func (r *Rules) checkUnit(ctx context.Context, refusals []finding.Finding, pass rule.Pass) outcome {
 	checks := []func() outcome{
 		func() outcome {
 			findings, err := r.policies.Check(ctx, pass, r.settings.Enabled)
 			return outcome{findings, err}
 		},
-	}
-	if validator != nil {
-		checks = append(checks, func() outcome { return outcome{findings: validator.Check(ctx, pass.Unit)} })
+		func() outcome { return outcome{findings: refusals} },
 	}
 	for _, goRule := range r.All {
 		if goRule.Check != nil && r.settings.Enabled(goRule.ID) {

@@ -42,6 +42,7 @@ type Options struct {
 // Model is the loaded input with its references resolved.
 type Model struct {
 	*load.Input
+	// Graph may be nil until link is called.
 	Graph     *graph.Graph
 	Request   load.Request
 	Workspace *discover.Workspace
@@ -81,7 +82,11 @@ func Load(ctx context.Context, options Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return setup.load(ctx, options)
+	model, err := setup.load(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return model, model.link(ctx)
 }
 
 func (s *Setup) request(options Options) load.Request {
@@ -115,16 +120,27 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 	return model, err
 }
 
-// resolve builds the graph, and loads further units as long as they may lend what it lacks.
-func (s *Setup) resolve(ctx context.Context, request load.Request, input *load.Input) (model *Model, err error) {
-	model = &Model{Input: input, Request: request, Workspace: s.Workspace}
-	for more := true; more && err == nil; {
-		if model.Graph, err = graph.Build(ctx, input.Units, input.Checked, request.Settings); err != nil {
-			break
+// resolve loads further units as long as they may lend what the checked ones lack.
+func (s *Setup) resolve(ctx context.Context, request load.Request, input *load.Input) (*Model, error) {
+	model := &Model{Input: input, Request: request, Workspace: s.Workspace}
+	for input.HasPending() {
+		if err := model.link(ctx); err != nil {
+			return nil, err
 		}
-		more, err = input.More(ctx, append(model.Graph.Wants(), wantsOfRules(input.Checked, request.Settings)...))
+		if more, err := input.More(ctx, append(model.Graph.Wants(), wantsOfRules(input.Checked, request.Settings)...)); err != nil || !more {
+			return model, err
+		}
+		model.Graph = nil
 	}
-	return model, err
+	return model, nil
+}
+
+// link builds the graph, unless it is there.
+func (m *Model) link(ctx context.Context) (err error) {
+	if m.Graph == nil {
+		m.Graph, err = graph.Build(ctx, m.Units, m.Checked, m.Request.Settings)
+	}
+	return err
 }
 
 func (m *Model) nothingToCheck() error {
