@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -20,6 +19,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/klint-dev/klint/analyzer"
+	"github.com/klint-dev/klint/analyzer/internal/testkit"
 )
 
 // stateSamples returns the files of the Pulumi and Terraform scripts that have one of the extensions.
@@ -136,9 +136,7 @@ func damage(t *rapid.T, node any) any {
 }
 
 func TestDamagedStateNeverLeaksASecret(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1")
-	}
+	testkit.FixSeed(t)
 	samples := slices.DeleteFunc(stateSamples(t, ".json", ".tfstate"), func(sample txtar.File) bool { return !json.Valid(sample.Data) })
 	rapid.Check(t, func(draws *rapid.T) {
 		var document any

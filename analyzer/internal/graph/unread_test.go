@@ -7,9 +7,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/testkit"
 )
 
 func TestASearchFindsTheWordsThatTheIndexHas(t *testing.T) {
+	testkit.FixSeed(t)
 	text := func(most int) *rapid.Generator[string] {
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "é", "-", " ", ":", "\xff"}), 0, most), func(parts []string) string { return strings.Join(parts, "") })
 	}

@@ -102,8 +102,13 @@ func differing(earlier, later *Input, files []string) map[unitID]bool {
 		return later.catalog.Tree.IsLinked(name) && earlier.catalog.reread(name) != later.catalog.reread(name)
 	}
 	same := func(a, b *entry) bool {
-		return (b.unit == nil || b.unit.Built || !slices.ContainsFunc(b.Files, behindLink)) && !a.uses(edits.Cover) && !b.uses(edits.Cover) && slices.Equal(a.Files, b.Files) && (!ignoresAnew || len(a.Absent) == 0) &&
-			(a.unit == nil || b.unit == nil || slices.EqualFunc(a.unit.Objects, b.unit.Objects, (*object.Object).Equal))
+		switch {
+		case a.uses(edits.Cover), b.uses(edits.Cover), !slices.Equal(a.Files, b.Files), ignoresAnew && len(a.Absent) > 0:
+			return false
+		case b.unit != nil && !b.unit.Built && slices.ContainsFunc(b.Files, behindLink):
+			return false
+		}
+		return a.unit == nil || b.unit == nil || slices.EqualFunc(a.unit.Objects, b.unit.Objects, (*object.Object).Equal)
 	}
 	differs, before, after := map[unitID]bool{}, earlier.byID(), later.byID()
 	for _, side := range []map[unitID][]*entry{before, after} {

@@ -35,7 +35,7 @@ func (in *Input) crdLenders(ctx context.Context, pending []*entry) (lenders []*e
 		return nil, nil
 	}
 	pending = smallestFirst(pending)
-	loaded := slices.DeleteFunc(in.entries(), func(e *entry) bool { return e.unit == nil || e.unit.Built && !in.mayLend(e) })
+	loaded := slices.DeleteFunc(in.entries(), func(e *entry) bool { return !in.hasUnitOf(e) })
 	sources, err := parallel.Map(ctx, slices.Concat(loaded, pending), func(e *entry) crdSource {
 		return crdSource{e, in.catalog.schemaFiles(e), definedBy(e.unit)}
 	})

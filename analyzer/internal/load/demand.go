@@ -36,7 +36,7 @@ func (in *Input) gather() {
 	in.Units, in.Checked, in.Skipped = nil, nil, slices.Clip(in.skipped)
 	noted := map[finding.Skip]bool{}
 	for _, e := range in.entries() {
-		if e.unit == nil || e.unit.Built && !in.mayLend(e) {
+		if !in.hasUnitOf(e) {
 			continue
 		}
 		e.attachUnlisted()
@@ -51,6 +51,9 @@ func (in *Input) gather() {
 		}
 	}
 }
+
+// hasUnitOf reports whether an entry is loaded, and counts among the Units.
+func (in *Input) hasUnitOf(e *entry) bool { return e.unit != nil && (!e.unit.Built || in.mayLend(e)) }
 
 // mayLend is false for what lies outside an input that the user calls complete.
 func (in *Input) mayLend(e *entry) bool {

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/testkit"
 )
 
 // shapes are objects that lean on each other. In each, X and Y stand for names and P for a port.
@@ -117,16 +117,8 @@ func stagedFaults(ctx context.Context, t *rapid.T, dir string, settings config.S
 	return faultsIn(ctx, t, "", Options{Dir: dir, Change: Change{Staged: true}, Settings: settings})
 }
 
-func fixSeed(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
 func TestANamedFileGivesWhatAFullRunWould(t *testing.T) {
-	fixSeed(t)
+	testkit.FixSeed(t)
 	scratch, ctx, broken := t.TempDir, t.Context(), 0
 	rapid.Check(t, func(t *rapid.T) {
 		dir, objects := scratch(), drawLayout(t)
@@ -146,17 +138,8 @@ func TestANamedFileGivesWhatAFullRunWould(t *testing.T) {
 
 // Under --combine every unit is checked on both sides, which makes it the judge of the short cuts.
 func TestAChangeGivesWhatACheckOfEveryUnitWould(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
-	// Under a git hook these would lead to the project's own repository.
-	for _, variable := range []string{"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"} {
-		t.Setenv(variable, "")
-		if err := os.Unsetenv(variable); err != nil {
-			t.Fatal(err)
-		}
-	}
-	fixSeed(t)
+	testkit.NeedGit(t)
+	testkit.FixSeed(t)
 	policies, scratch, ctx := t.TempDir(), t.TempDir, t.Context()
 	if err := os.WriteFile(filepath.Join(policies, "none.rego"), []byte("package main\n\ndeny contains \"never\" if false\n"), 0o600); err != nil {
 		t.Fatal(err)

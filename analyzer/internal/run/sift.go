@@ -75,10 +75,8 @@ func (m *Model) concerns(found finding.Finding) bool {
 	if ignored := m.Request.Settings.Ignored; ignored != nil && !isStream && ignored(found.At.File()) {
 		return false
 	}
-	if m.Request.Covers(found.At.File()) || found.At.Origin != nil && found.At.Origin.Also != nil && m.Request.Covers(found.At.Origin.Also.At.File()) {
-		return true
-	}
-	return slices.ContainsFunc(found.Related, func(related source.Related) bool { return m.Request.Covers(related.At.File()) }) ||
+	return slices.ContainsFunc(filter.PlacesOf(found), func(at source.Span) bool { return m.Request.Covers(at.File()) }) ||
+		slices.ContainsFunc(found.Related, func(related source.Related) bool { return m.Request.Covers(related.At.File()) }) ||
 		slices.ContainsFunc(found.Builds, m.isNamedBuild)
 }
 

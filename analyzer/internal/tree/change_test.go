@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/klint-dev/klint/analyzer/internal/testkit"
 )
 
 // contents reads every name of a tree through its links, and says where each leads.
@@ -33,16 +35,7 @@ func contents(t *rapid.T, files Tree) map[string]string {
 }
 
 func TestChangeShowsWhatWasOnTheDisk(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
-	// Under a git hook these would lead to the project's own repository.
-	for _, variable := range []string{"GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"} {
-		t.Setenv(variable, "")
-		if err := os.Unsetenv(variable); err != nil {
-			t.Fatal(err)
-		}
-	}
+	testkit.NeedGit(t)
 	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": "15"} {
 		if err := flag.Set(name, setting); err != nil {
 			t.Fatal(err)
