@@ -45,8 +45,10 @@ func (s *Scope) Backends() []Backend { return s.backends() }
 
 func (s *Scope) findBackends() []Backend {
 	var backends []Backend
+	var services PerGroup[struct{}, *object.Object]
 	for ref := range s.ReferencesFor(backendRule) {
-		if service := serviceOf(ref); service != nil {
+		service := services.Get(ref.Targets, struct{}{}, func() *object.Object { return serviceOf(ref) })
+		if service != nil {
 			backends = append(backends, Backend{ref, service, s.controllerOf(ref, service)})
 		}
 	}

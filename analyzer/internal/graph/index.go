@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -24,7 +25,9 @@ type index struct {
 	podDecoys, serviceDecoys func() *labelIndex
 	// byName ignores the namespace, and knows former names too.
 	byName            func() map[object.Key][]*object.Object
-	spellings         lazy[object.Key, *spellings]
+	spellings         lazy.Map[object.Key, *spellings]
+	byNamespace       func() map[object.Key][]*object.Object
+	guessed, unplaced PerGroup[struct{}, []*object.Object]
 	inhabited         func() map[string]inhabitants
 	staticClasses     func() map[string]bool
 	serviceEntryHosts func() map[string]bool
@@ -61,6 +64,7 @@ func newIndex(objects []*object.Object) *index {
 		return o.Get("spec", "selector"), o.GroupKind == kinds.Service
 	})
 	x.byName = sync.OnceValue(x.indexNames)
+	x.byNamespace = sync.OnceValue(x.indexNamespaces)
 	x.inhabited = sync.OnceValue(func() map[string]inhabitants { return inhabitantsOf(x.objects) })
 	x.staticClasses = x.textsAt(kind("", "PersistentVolume"), "spec.storageClassName")
 	x.serviceEntryHosts = x.textsAt(kind(istioGroup, "ServiceEntry"), "spec.hosts[]")
@@ -116,6 +120,15 @@ func (x *index) indexNames() map[object.Key][]*object.Object {
 	return byName
 }
 
+func (x *index) indexNamespaces() map[object.Key][]*object.Object {
+	byNamespace := map[object.Key][]*object.Object{}
+	for _, o := range x.objects {
+		key := object.Key{GroupKind: o.GroupKind, Namespace: o.Namespace}
+		byNamespace[key] = append(byNamespace[key], o)
+	}
+	return byNamespace
+}
+
 // compareObjects is an order that does not depend on that of the files.
 func compareObjects(a, b *object.Object) int {
 	if order := cmp.Compare(a.Name, b.Name); order != 0 {
@@ -148,11 +161,11 @@ type spellings struct {
 }
 
 func (x *index) spellingsIn(of kinds.GroupKind, namespace string) *spellings {
-	return x.spellings.get(object.Key{GroupKind: of, Namespace: namespace}, func() *spellings {
+	return x.spellings.Get(object.Key{GroupKind: of, Namespace: namespace}, func() *spellings {
 		found := &spellings{byName: map[string][]*object.Object{}}
 		var names []string
-		for _, o := range x.byKind[of] {
-			if o.Namespace != namespace || o.NameUnknown || o.Name == "" {
+		for _, o := range x.byNamespace()[object.Key{GroupKind: of, Namespace: namespace}] {
+			if o.NameUnknown || o.Name == "" {
 				continue
 			}
 			found.sorted = append(found.sorted, o)
@@ -167,15 +180,4 @@ func (x *index) spellingsIn(of kinds.GroupKind, namespace string) *spellings {
 		found.typos = nearmiss.NewIndex(names)
 		return found
 	})
-}
-
-// lazy computes each value once, on first use, and is safe for concurrent use.
-type lazy[K comparable, V any] struct{ cells sync.Map }
-
-func (l *lazy[K, V]) get(key K, compute func() V) V {
-	cell, found := l.cells.Load(key)
-	if !found {
-		cell, _ = l.cells.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return cell.(func() V)()
 }

@@ -1,10 +1,12 @@
 package graph
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -19,7 +21,10 @@ type labelIndex struct {
 	anywhere func() postings
 	// vague holds, by namespace, the objects whose labels are not all known. Those whose namespace is unknown are under anyNamespace.
 	vague map[string][]*object.Object
-	typos lazy[string, *nearmiss.Index]
+	typos lazy.Map[string, *nearmiss.Index]
+	// matches and possibleMatches hold the results for selectors with many candidates, under their selectionKey.
+	matches, possibleMatches lazy.Map[string, []*object.Object]
+	vagueByLabel             PerGroup[string, vagueValues]
 }
 
 type postings map[label][]*object.Object
@@ -89,22 +94,37 @@ func (x *labelIndex) posted(pair label) []*object.Object {
 	return x.postings[pair]
 }
 
-// candidates is the shortest list that holds every match in the namespace.
-func (x *labelIndex) candidates(namespace string, requirements []requirement) []*object.Object {
-	shortest := x.posted(label{namespace: namespace})
+// narrows reports whether only the objects that have the label, with one of its values, can meet the requirement.
+func (r requirement) narrows() bool { return r.operator == "In" && workloadsGiven(r.key) == "" }
+
+// candidates returns the lists that hold every match in the namespace and as little else as possible, and their size.
+func (x *labelIndex) candidates(namespace string, requirements []requirement) (lists [][]*object.Object, size int) {
+	everything := x.posted(label{namespace: namespace})
+	lists, size = [][]*object.Object{everything}, len(everything)
 	for _, wanted := range requirements {
-		if wanted.operator != "In" || workloadsGiven(wanted.key) != "" {
+		if !wanted.narrows() {
 			continue
 		}
-		having := x.posted(label{namespace, wanted.key, wanted.values[0]})
-		for _, text := range wanted.values[1:] {
-			having = append(slices.Clip(having), x.posted(label{namespace, wanted.key, text})...)
+		having := make([][]*object.Object, len(wanted.values))
+		count := 0
+		for i, text := range wanted.values {
+			having[i] = x.posted(label{namespace, wanted.key, text})
+			count += len(having[i])
 		}
-		if len(having) < len(shortest) {
-			shortest = having
+		if count < size {
+			lists, size = having, count
 		}
 	}
-	return shortest
+	return lists, size
+}
+
+// selectionKey is equal for equal selectors that search the same namespaces.
+func selectionKey(namespaces []string, requirements []requirement) string {
+	key := fmt.Appendf(nil, "%q", namespaces)
+	for _, wanted := range requirements {
+		key = fmt.Appendf(key, "%q%s%q", wanted.key, wanted.operator, wanted.values)
+	}
+	return string(key)
 }
 
 func (x *labelIndex) match(o *object.Object, requirements []requirement) Match {
@@ -119,47 +139,100 @@ func (x *labelIndex) match(o *object.Object, requirements []requirement) Match {
 	return match
 }
 
-// matching lists the objects in the namespaces that surely meet the requirements.
+// matching lists the objects in the namespaces that surely meet the requirements. Equal selectors share a long list.
 func (x *labelIndex) matching(namespaces []string, requirements []requirement) []*object.Object {
 	if len(requirements) == 0 && len(namespaces) == 1 {
 		return x.posted(label{namespace: namespaces[0]})
 	}
-	var found []*object.Object
+	var lists [][]*object.Object
+	total := 0
 	for _, namespace := range namespaces {
-		for _, o := range x.candidates(namespace, requirements) {
-			if x.match(o, requirements) == Yes {
-				found = append(found, o)
-			}
-		}
+		candidates, size := x.candidates(namespace, requirements)
+		lists = append(lists, candidates...)
+		total += size
 	}
-	return found
+	search := func() []*object.Object {
+		return where(slices.Concat(lists...), func(o *object.Object) bool { return x.match(o, requirements) == Yes })
+	}
+	if total <= smallGroup {
+		return search()
+	}
+	return x.matches.Get(selectionKey(namespaces, requirements), search)
 }
 
-// perhapsMatching returns an object of which too little is known to rule it out, and that the caller accepts.
-func (x *labelIndex) perhapsMatching(namespaces []string, requirements []requirement, accept func(*object.Object) bool) *object.Object {
+// perhapsMatching lists the objects of which too little is known to rule them out.
+func (x *labelIndex) perhapsMatching(namespaces []string, requirements []requirement) []*object.Object {
 	if len(x.vague) == 0 {
 		return nil
 	}
-	lists := [][]*object.Object{x.vague[anyNamespace]}
-	for _, namespace := range namespaces {
-		if lists = append(lists, x.vague[namespace]); namespace == anyNamespace {
-			lists = [][]*object.Object{x.all}
-			break
-		}
-	}
-	for _, list := range lists {
-		for _, o := range list {
-			if match := x.match(o, requirements); (match == Maybe || match == Yes && o.NamespaceUnknown && !slices.Contains(namespaces, o.Namespace)) && accept(o) {
-				return o
+	return x.possibleMatches.Get(selectionKey(namespaces, requirements), func() []*object.Object {
+		candidates := x.vagueCandidates(x.vague[anyNamespace], requirements)
+		for _, namespace := range namespaces {
+			if namespace == anyNamespace {
+				candidates = x.vagueCandidates(x.all, requirements)
+				break
 			}
+			candidates = slices.Concat(candidates, x.vagueCandidates(x.vague[namespace], requirements))
+		}
+		return where(candidates, func(o *object.Object) bool {
+			match := x.match(o, requirements)
+			return match == Maybe || match == Yes && o.NamespaceUnknown && !slices.Contains(namespaces, o.Namespace)
+		})
+	})
+}
+
+// vagueValues sorts the positions in a list of objects by the value of one label.
+type vagueValues struct {
+	byValue map[string][]int
+	// unknown holds the objects for which that label may have any value.
+	unknown []int
+}
+
+// vagueCandidates drops the objects whose known labels rule them out, and keeps the order of the others.
+// One unknown label, such as a version on every workload, then does not make each selector meet every object.
+func (x *labelIndex) vagueCandidates(objects []*object.Object, requirements []requirement) []*object.Object {
+	var fewest [2][]int
+	size := len(objects)
+	for _, wanted := range requirements {
+		if !wanted.isPair() || !wanted.narrows() {
+			continue
+		}
+		values := x.vagueByLabel.Get(objects, wanted.key, func() vagueValues { return x.valuesOf(objects, wanted.key) })
+		having := values.byValue[wanted.values[0]]
+		if count := len(having) + len(values.unknown); count < size {
+			fewest, size = [2][]int{having, values.unknown}, count
 		}
 	}
-	return nil
+	if size == len(objects) {
+		return objects
+	}
+	positions := slices.Concat(fewest[:]...)
+	slices.Sort(positions)
+	candidates := make([]*object.Object, len(positions))
+	for i, position := range positions {
+		candidates[i] = objects[position]
+	}
+	return candidates
+}
+
+func (x *labelIndex) valuesOf(objects []*object.Object, key string) vagueValues {
+	values := vagueValues{byValue: map[string][]int{}}
+	for i, o := range objects {
+		labels := x.labels(o)
+		text := labels.Get(key)
+		malformed := labels.IsSet() && labels.Kind() != value.Map
+		if showsTooLittle(o) || malformed || !known(text) || text == nil && hasUnknownKey(labels) {
+			values.unknown = append(values.unknown, i)
+		} else {
+			values.byValue[text.Text()] = append(values.byValue[text.Text()], i)
+		}
+	}
+	return values
 }
 
 // misspellings lists the values of a label that are typos of the text.
 func (x *labelIndex) misspellings(key, text string) []string {
-	return x.typos.get(key, func() *nearmiss.Index {
+	return x.typos.Get(key, func() *nearmiss.Index {
 		var values []string
 		for _, o := range x.all {
 			if text := x.labels(o).Get(key).Str(); text != "" {

@@ -126,7 +126,7 @@ func (s *Scope) weigh(ref *Reference) {
 		ref.concludeVague(ref.unlikelyProduct)
 		return
 	}
-	deleted = reachable(ref.From, deleted)
+	deleted = s.reachable(ref.From, deleted)
 	// A plan removes the object from the cluster, whichever other file still describes it. A change may only move it.
 	if planned := len(deleted) > 0 && deleted[0].Resource != nil && deleted[0].Unit == s.unit; !planned && s.borrow(ref) {
 		return
@@ -214,12 +214,19 @@ func (x *index) inAnyNamespace(ref *Reference) []*object.Object {
 
 // joinedByGuess returns the target in another namespace, where only one of the two sides states its own.
 func (x *index) joinedByGuess(ref *Reference, accept func(*object.Object) bool) *object.Object {
-	for _, o := range x.inAnyNamespace(ref) {
-		if (o.NamespaceGuessed || ref.namespaceGuessed) && o.Namespace != ref.Namespace && (ref.Selector != nil || o.Name == ref.name) && accept(o) {
-			return o
-		}
+	candidates := x.inAnyNamespace(ref)
+	if !ref.namespaceGuessed {
+		candidates = x.inGuessedNamespace(candidates)
 	}
-	return nil
+	return firstWhere(candidates, func(o *object.Object) bool {
+		return o.Namespace != ref.Namespace && (ref.Selector != nil || o.Name == ref.name) && accept(o)
+	})
+}
+
+func (x *index) inGuessedNamespace(objects []*object.Object) []*object.Object {
+	return x.guessed.Get(objects, struct{}{}, func() []*object.Object {
+		return where(objects, func(o *object.Object) bool { return o.NamespaceGuessed })
+	})
 }
 
 func (x *index) exactOrJoined(ref *Reference) *object.Object {

@@ -45,18 +45,17 @@ func withKindWords(name string, words []string) []string {
 
 // nearMiss seeks, within the unit, the object that the author most probably meant.
 func (s *Scope) nearMiss(ref *Reference) Evidence {
-	spare := func(o *object.Object) bool { return s.isSpare(ref, o) }
 	if ref.Selector != nil {
-		return s.nearSelection(ref, spare)
+		return s.nearSelection(ref)
 	}
 	names := s.own().spellingsIn(ref.GroupKind, ref.Namespace)
 	if o := firstWhere(names.byName[ref.name], ref.mayReach); o != nil {
 		return Evidence{Reason: Renamed, Candidate: o}
 	}
-	if miss := s.inOtherNamespace(ref, spare); miss.Reason != found {
+	if miss := s.inOtherNamespace(ref); miss.Reason != found {
 		return miss
 	}
-	if o := s.ofOtherKind(ref, spare); o != nil {
+	if o := s.ofOtherKind(ref); o != nil {
 		return Evidence{Reason: OtherKind, Candidate: o}
 	}
 	for _, name := range names.typos.Typos(ref.name) {
@@ -65,26 +64,25 @@ func (s *Scope) nearMiss(ref *Reference) Evidence {
 		}
 	}
 	for _, name := range withKindWords(ref.name, kindWords[ref.GroupKind]) {
-		if o := firstWhere(names.byName[name], spare); o != nil {
+		if o := s.firstUnreferenced(ref, names.byName[name]); o != nil {
 			return Evidence{Reason: Misspelt, Candidate: o}
 		}
 	}
 	return Evidence{}
 }
 
-func firstWhere(objects []*object.Object, accept func(*object.Object) bool) *object.Object {
-	if i := slices.IndexFunc(objects, accept); i >= 0 {
-		return objects[i]
-	}
-	return nil
-}
-
-func (s *Scope) inOtherNamespace(ref *Reference, spare func(*object.Object) bool) Evidence {
+func (s *Scope) inOtherNamespace(ref *Reference) Evidence {
 	if ref.namespaceGuessed {
 		return Evidence{}
 	}
-	o := firstWhere(s.own().inAnyNamespace(ref), func(o *object.Object) bool {
-		return !slices.Contains(ref.namespaces(), o.Namespace) && !o.NamespaceGuessed && !isReplicated(o) && spare(o)
+	namesakes := s.own().inAnyNamespace(ref)
+	candidates := s.movable.Get(namesakes, ref.Edge.sort, func() []*object.Object {
+		return where(s.unreferenced(ref, namesakes), func(o *object.Object) bool {
+			return !o.NamespaceGuessed && !isReplicated(o)
+		})
+	})
+	o := firstWhere(candidates, func(o *object.Object) bool {
+		return !slices.Contains(ref.namespaces(), o.Namespace) && ref.mayReach(o)
 	})
 	if o == nil {
 		return Evidence{}
@@ -102,7 +100,7 @@ func isReplicated(o *object.Object) bool {
 	return false
 }
 
-func (s *Scope) ofOtherKind(ref *Reference, spare func(*object.Object) bool) *object.Object {
+func (s *Scope) ofOtherKind(ref *Reference) *object.Object {
 	for _, confusable := range confusableKinds {
 		if !slices.Contains(confusable, ref.GroupKind) {
 			continue
@@ -116,7 +114,7 @@ func (s *Scope) ofOtherKind(ref *Reference, spare func(*object.Object) bool) *ob
 			if other.Namespaced() && !ref.From.Namespaced() {
 				namesakes = s.own().named(other, ref.name)
 			}
-			if o := firstWhere(namesakes, spare); o != nil {
+			if o := s.firstUnreferenced(ref, namesakes); o != nil {
 				return o
 			}
 		}
@@ -127,8 +125,8 @@ func (s *Scope) ofOtherKind(ref *Reference, spare func(*object.Object) bool) *ob
 // nameLabels all say which application a pod belongs to, so people mix them up.
 var nameLabels = []string{"app", "name", "k8s-app", "app.kubernetes.io/name"}
 
-func (s *Scope) nearSelection(ref *Reference, spare func(*object.Object) bool) Evidence {
-	if miss := s.inOtherNamespace(ref, spare); miss.Reason != found {
+func (s *Scope) nearSelection(ref *Reference) Evidence {
+	if miss := s.inOtherNamespace(ref); miss.Reason != found {
 		return miss
 	}
 	labels, decoys := s.own().labelled(ref.GroupKind)
@@ -140,12 +138,12 @@ func (s *Scope) nearSelection(ref *Reference, spare func(*object.Object) bool) E
 		for _, instead := range alternativesTo(wanted, labels()) {
 			changed := slices.Clone(requirements)
 			changed[i] = instead
-			if o := firstWhere(labels().matching(ref.namespaces(), changed), spare); o != nil {
+			if o := s.firstUnreferenced(ref, labels().matching(ref.namespaces(), changed)); o != nil {
 				return Evidence{Reason: Misspelt, Candidate: o}
 			}
 		}
 	}
-	if o := firstWhere(decoys().matching(ref.namespaces(), requirements), spare); o != nil {
+	if o := s.firstUnreferenced(ref, decoys().matching(ref.namespaces(), requirements)); o != nil {
 		return Evidence{Reason: WrongLabels, Candidate: o}
 	}
 	return Evidence{}

@@ -33,7 +33,7 @@ func (s *Scope) borrow(ref *Reference) bool {
 		vague = world.perhapsNamed(ref, accept)
 	} else {
 		labels, _ := world.labelled(ref.GroupKind)
-		vague = labels().perhapsMatching(ref.namespaces(), ref.Selector.requirements, accept)
+		vague = firstWhere(labels().perhapsMatching(ref.namespaces(), ref.Selector.requirements), accept)
 	}
 	if vague != nil {
 		ref.concludeVague(vague)
@@ -43,8 +43,13 @@ func (s *Scope) borrow(ref *Reference) bool {
 
 // nearest keeps the lendable objects whose folder has the most in common with the referrer's.
 func (s *Scope) nearest(referrer *object.Object, objects []*object.Object) []*object.Object {
+	home := folderOf(referrer)
+	return s.nearestTo.Get(objects, home, func() []*object.Object { return s.findNearest(home, objects) })
+}
+
+func (s *Scope) findNearest(home string, objects []*object.Object) []*object.Object {
 	var nearest []*object.Object
-	best, home := -1, folderOf(referrer)
+	best := -1
 	for _, o := range objects {
 		if !s.mayBorrow(o) {
 			continue
@@ -56,6 +61,10 @@ func (s *Scope) nearest(referrer *object.Object, objects []*object.Object) []*ob
 		if shared == best {
 			nearest = append(nearest, o)
 		}
+	}
+	if len(nearest) == len(objects) {
+		// Referrers in different folders then still share one group.
+		return objects
 	}
 	return nearest
 }
@@ -77,7 +86,7 @@ func (s *Scope) mayBorrow(o *object.Object) bool {
 
 // isVariant reports whether both units define one workload, as dev and prod do. They are then never applied together.
 func (s *Scope) isVariant(other *object.Unit) bool {
-	return s.variants.get(other, func() bool {
+	return s.variants.Get(other, func() bool {
 		fewer, more := s.workloads(), s.graph.scopes[other].workloads()
 		if len(fewer) > len(more) {
 			fewer, more = more, fewer

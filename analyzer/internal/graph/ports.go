@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -15,6 +16,42 @@ type Ports struct {
 	Declared []*value.Node
 	// Vague means that there may be others: a value is unknown or malformed, or an object is not all there.
 	Vague bool
+	// index is nil where there are only a few ports.
+	index *portIndex
+}
+
+// portIndex answers questions about the ports of many objects without going through them all.
+type portIndex struct {
+	// distinct and byName hold only the first of several equal ports.
+	distinct []*value.Node
+	byName   map[string][]*value.Node
+	byNumber map[int64]*value.Node
+	listed   lazy.Map[string, string]
+}
+
+func (p Ports) indexed() Ports {
+	if len(p.Declared) <= smallGroup {
+		return p
+	}
+	type identity struct {
+		name, protocol, target string
+		targetKind             value.Kind
+		number                 int64
+	}
+	p.index = &portIndex{byName: map[string][]*value.Node{}, byNumber: map[int64]*value.Node{}}
+	seen := map[identity]bool{}
+	for _, port := range p.Declared {
+		target := port.Get("targetPort")
+		id := identity{port.Get("name").Str(), Protocol(port), target.Text(), target.Kind(), Number(port)}
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+		p.index.distinct = append(p.index.distinct, port)
+		p.index.byName[id.name] = append(p.index.byName[id.name], port)
+		p.index.byNumber[id.number] = cmp.Or(p.index.byNumber[id.number], port)
+	}
+	return p
 }
 
 func (p *Ports) add(list *value.Node, numberKey string) {
@@ -28,7 +65,11 @@ func (p *Ports) add(list *value.Node, numberKey string) {
 }
 
 // ServicePorts collects the ports of Services.
-func ServicePorts(services []*object.Object) Ports {
+func (s *Scope) ServicePorts(services []*object.Object) Ports {
+	return s.servicePorts.Get(services, struct{}{}, func() Ports { return servicePorts(services).indexed() })
+}
+
+func servicePorts(services []*object.Object) Ports {
 	var ports Ports
 	for _, service := range services {
 		ports.Vague = ports.Vague || service.Role == object.Opaque || service.Role == object.Fragment && len(services) == 1
@@ -45,7 +86,11 @@ func ContainerPorts(container *value.Node) Ports {
 }
 
 // PodPorts collects the ports of workloads' running containers: the ordinary ones, and init containers that restart.
-func PodPorts(workloads []*object.Object) Ports {
+func (s *Scope) PodPorts(workloads []*object.Object) Ports {
+	return s.podPorts.Get(workloads, struct{}{}, func() Ports { return podPorts(workloads).indexed() })
+}
+
+func podPorts(workloads []*object.Object) Ports {
 	var ports Ports
 	for _, workload := range workloads {
 		spec := workload.PodTemplate().Get("spec")
@@ -82,22 +127,34 @@ func Protocol(port *value.Node) string {
 	return strings.ToUpper(cmp.Or(port.Get("protocol").Str(), "TCP"))
 }
 
-// Named returns the port with this name, or nil.
+// Named returns the first port with this name, or nil.
 func (p Ports) Named(name string) *value.Node {
-	return p.Where(func(port *value.Node) bool { return port.Get("name").Str() == name })
+	return p.NamedWhere(name, func(*value.Node) bool { return true })
+}
+
+// NamedWhere returns the first port with this name that fits, or nil.
+func (p Ports) NamedWhere(name string, fits func(*value.Node) bool) *value.Node {
+	candidates := p.Declared
+	if p.index != nil {
+		candidates = p.index.byName[name]
+	}
+	return firstWhere(candidates, func(port *value.Node) bool { return port.Get("name").Str() == name && fits(port) })
 }
 
 // Numbered returns the port with this number, or nil.
 func (p Ports) Numbered(number int64) *value.Node {
+	if p.index != nil {
+		return p.index.byNumber[number]
+	}
 	return p.Where(func(port *value.Node) bool { return Number(port) == number })
 }
 
-// Where returns the first port that fits, or nil.
+// Where returns the first port that fits, or nil. The test may read a port's name, number, protocol and targetPort.
 func (p Ports) Where(fits func(*value.Node) bool) *value.Node {
-	if i := slices.IndexFunc(p.Declared, fits); i >= 0 {
-		return p.Declared[i]
+	if p.index != nil {
+		return firstWhere(p.index.distinct, fits)
 	}
-	return nil
+	return firstWhere(p.Declared, fits)
 }
 
 // String lists the ports for a message: `80 ("http"), 443`.
@@ -105,6 +162,13 @@ func (p Ports) String() string { return p.Listed("containerPort") }
 
 // Listed is String for the numbers under another key, such as targetPort. Where that is absent, the port stands in.
 func (p Ports) Listed(key string) string {
+	if p.index != nil {
+		return p.index.listed.Get(key, func() string { return p.list(key) })
+	}
+	return p.list(key)
+}
+
+func (p Ports) list(key string) string {
 	const most = 8
 	var shown []string
 	for _, port := range p.Declared {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 )
@@ -26,7 +27,12 @@ type Scope struct {
 	albFlags  func() map[string]string
 	backends  func() []Backend
 	usage     func() *usage
-	variants  lazy[*object.Unit, bool]
+	variants  lazy.Map[*object.Unit, bool]
+
+	// These remember what is worked out for a list of objects that many references share.
+	inCluster                    PerGroup[*object.Cluster, []*object.Object]
+	nearestTo, unusedBy, movable PerGroup[string, []*object.Object]
+	servicePorts, podPorts       PerGroup[struct{}, Ports]
 
 	references []*Reference
 	byReferrer map[*object.Object][]*Reference
@@ -131,7 +137,7 @@ func (s *Scope) Visible(kind kinds.GroupKind) iter.Seq[*object.Object] {
 
 // Find returns the object with this key as the referrer would meet it: in this unit, else in the nearest that lends it.
 func (s *Scope) Find(referrer *object.Object, key object.Key) *object.Object {
-	found := reachable(referrer, s.own().byKey[key])
+	found := s.reachable(referrer, s.own().byKey[key])
 	if len(found) == 0 {
 		found = s.nearest(referrer, s.graph.world().byKey[key])
 	}
@@ -142,10 +148,13 @@ func (s *Scope) Find(referrer *object.Object, key object.Key) *object.Object {
 }
 
 // reachable drops the objects that go to another cluster than the referrer does.
-func reachable(referrer *object.Object, objects []*object.Object) []*object.Object {
-	elsewhere := func(o *object.Object) bool { return referrer.Cluster.Relate(o.Cluster) > object.UndecidedCluster }
-	if !slices.ContainsFunc(objects, elsewhere) {
+func (s *Scope) reachable(referrer *object.Object, objects []*object.Object) []*object.Object {
+	if referrer.Cluster == nil {
 		return objects
 	}
-	return slices.DeleteFunc(slices.Clone(objects), elsewhere)
+	return s.inCluster.Get(objects, referrer.Cluster, func() []*object.Object {
+		return where(objects, func(o *object.Object) bool {
+			return referrer.Cluster.Relate(o.Cluster) <= object.UndecidedCluster
+		})
+	})
 }

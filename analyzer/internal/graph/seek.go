@@ -19,7 +19,7 @@ func (s *Scope) seek(ref *Reference) {
 		ref.conclude(Evidence{Reason: unknown})
 		return
 	}
-	if ref.take(reachable(ref.From, s.own().byKey[ref.Key()])) {
+	if ref.take(s.reachable(ref.From, s.own().byKey[ref.Key()])) {
 		return
 	}
 	builtIn, isBuiltIn := inEveryCluster(ref.Key())
@@ -37,14 +37,14 @@ func (s *Scope) seek(ref *Reference) {
 
 func (s *Scope) seekSelected(ref *Reference) {
 	labels, _ := s.own().labelled(ref.GroupKind)
-	matches := reachable(ref.From, labels().matching(ref.namespaces(), ref.Selector.requirements))
+	matches := s.reachable(ref.From, labels().matching(ref.namespaces(), ref.Selector.requirements))
 	var unlikely *object.Object
-	vague := labels().perhapsMatching(ref.namespaces(), ref.Selector.requirements, func(o *object.Object) bool {
+	vague := firstWhere(labels().perhapsMatching(ref.namespaces(), ref.Selector.requirements), func(o *object.Object) bool {
 		if ref.mayReach(o) && o.MadeBy != nil && namesAnotherApplication(ref.Selector, o) {
 			unlikely = o
 			return false
 		}
-		return ref.mayReach(o) && !s.patchesAnother(o, labels().labels(o), matches)
+		return ref.mayReach(o) && !s.patchesAnother(o, labels(), ref)
 	})
 	ref.Open = vague != nil || ref.Selector.Unknown || ref.namespaceUnknown
 	switch {
@@ -64,9 +64,15 @@ func (s *Scope) seekSelected(ref *Reference) {
 }
 
 // patchesAnother reports whether o is a fragment that adds no label to an object of the unit which is not selected.
-func (s *Scope) patchesAnother(o *object.Object, labels *value.Node, selected []*object.Object) bool {
-	return o.Role == object.Fragment && !labels.IsSet() && slices.ContainsFunc(s.own().byKey[o.Key()], func(whole *object.Object) bool {
-		return whole.Role == object.Whole && !slices.Contains(selected, whole)
+func (s *Scope) patchesAnother(o *object.Object, labels *labelIndex, ref *Reference) bool {
+	if o.Role != object.Fragment || labels.labels(o).IsSet() {
+		return false
+	}
+	searched := slices.Contains(ref.namespaces(), o.Namespace) || slices.Contains(ref.namespaces(), anyNamespace)
+	return slices.ContainsFunc(s.own().byKey[o.Key()], func(whole *object.Object) bool {
+		_, indexed := labels.labelsOf(whole)
+		selected := indexed && searched && ref.mayReach(whole) && labels.match(whole, ref.Selector.requirements) == Yes
+		return whole.Role == object.Whole && !selected
 	})
 }
 
@@ -121,8 +127,8 @@ func (x *index) perhapsNamed(ref *Reference, accept func(*object.Object) bool) *
 	inNamespace := func(o *object.Object) bool {
 		return o.Namespace == ref.Namespace || o.NamespaceUnknown && value.MayBecome(o.Namespace, ref.Namespace)
 	}
-	for _, o := range x.named(ref.GroupKind, ref.name) {
-		if o.NamespaceUnknown && o.Name == ref.name && inNamespace(o) && accept(o) {
+	for _, o := range x.inUnknownNamespace(x.named(ref.GroupKind, ref.name)) {
+		if o.Name == ref.name && inNamespace(o) && accept(o) {
 			return o
 		}
 	}
@@ -132,4 +138,10 @@ func (x *index) perhapsNamed(ref *Reference, accept func(*object.Object) bool) *
 		}
 	}
 	return nil
+}
+
+func (x *index) inUnknownNamespace(objects []*object.Object) []*object.Object {
+	return x.unplaced.Get(objects, struct{}{}, func() []*object.Object {
+		return where(objects, func(o *object.Object) bool { return o.NamespaceUnknown })
+	})
 }

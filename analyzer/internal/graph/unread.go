@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
@@ -20,7 +21,7 @@ type unreadIn struct {
 // unreadTexts finds words in the text that could not be read.
 type unreadTexts struct {
 	all      []unreadIn
-	searched lazy[string, []unreadIn]
+	searched lazy.Map[string, []unreadIn]
 	searches atomic.Int32
 	index    func() map[string][]unreadIn
 }
@@ -46,7 +47,7 @@ func (u *unreadTexts) holding(word string) []unreadIn {
 	if len(u.all) == 0 {
 		return nil
 	}
-	return u.searched.get(word, func() []unreadIn {
+	return u.searched.Get(word, func() []unreadIn {
 		if u.searches.Add(1) > mostSearches {
 			return u.index()[word]
 		}

@@ -32,21 +32,27 @@ func (s *Scope) findUsage() *usage {
 			u.addMentions(o)
 		}
 	}
-	wholeNamespaces := map[[2]string]bool{}
+	seen := map[groupQuestion[string]]bool{}
 	for _, ref := range s.references {
-		if ref.Selector != nil && ref.Selector.SelectsAll() {
-			seen := [2]string{ref.Edge.sort, strings.Join(ref.namespaces(), ",")}
-			if wholeNamespaces[seen] {
-				continue
+		for _, targets := range [][]*object.Object{ref.Targets, ref.mayUse} {
+			if len(targets) > smallGroup {
+				group := groupQuestion[string]{GroupOf(targets), ref.Edge.sort}
+				if seen[group] {
+					continue
+				}
+				seen[group] = true
 			}
-			wholeNamespaces[seen] = true
+			for _, o := range targets {
+				u.used[use{ref.Edge.sort, o.Key()}] = true
+			}
 		}
-		for _, o := range slices.Concat(ref.Targets, ref.mayUse) {
-			u.used[use{ref.Edge.sort, o.Key()}] = true
-		}
-		if ref.Reason == unknown && ref.Selector == nil && !slices.Contains(u.patterns[ref.Edge.sort], ref.name) {
+		if ref.Reason == unknown && ref.Selector == nil {
 			u.patterns[ref.Edge.sort] = append(u.patterns[ref.Edge.sort], ref.name)
 		}
+	}
+	for sort, patterns := range u.patterns {
+		slices.Sort(patterns)
+		u.patterns[sort] = slices.Compact(patterns)
 	}
 	return u
 }
@@ -73,9 +79,23 @@ func (u *usage) addMentions(resource *object.Object) {
 	})
 }
 
-func (s *Scope) isSpare(ref *Reference, o *object.Object) bool {
-	u := s.usage()
-	return ref.mayReach(o) && !u.used[use{ref.Edge.sort, o.Key()}] &&
-		!u.mentioned[o.Key()] && !u.mentioned[object.Key{GroupKind: o.GroupKind, Name: o.Name}] &&
-		!slices.ContainsFunc(u.patterns[ref.Edge.sort], func(pattern string) bool { return value.MayBecome(pattern, o.Name) })
+// isUnreferenced reports whether no reference of this sort uses the object, or may use it.
+func (u *usage) isUnreferenced(sort string, o *object.Object) bool {
+	inAnyNamespace := object.Key{GroupKind: o.GroupKind, Name: o.Name}
+	if u.used[use{sort, o.Key()}] || u.mentioned[o.Key()] || u.mentioned[inAnyNamespace] {
+		return false
+	}
+	return !slices.ContainsFunc(u.patterns[sort], func(pattern string) bool { return value.MayBecome(pattern, o.Name) })
+}
+
+// unreferenced keeps the objects that no reference of the same sort as ref uses.
+func (s *Scope) unreferenced(ref *Reference, objects []*object.Object) []*object.Object {
+	sort := ref.Edge.sort
+	return s.unusedBy.Get(objects, sort, func() []*object.Object {
+		return where(objects, func(o *object.Object) bool { return s.usage().isUnreferenced(sort, o) })
+	})
+}
+
+func (s *Scope) firstUnreferenced(ref *Reference, objects []*object.Object) *object.Object {
+	return firstWhere(s.unreferenced(ref, objects), ref.mayReach)
 }

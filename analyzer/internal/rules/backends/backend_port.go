@@ -27,7 +27,7 @@ var backendPort = rule.Rule{
 
 func checkBackendPort(pass *rule.Pass, backend graph.Backend) {
 	ref, service := backend.Reference, backend.Service
-	wanted, ports := ref.Port, graph.ServicePorts(ref.Targets)
+	wanted, ports := ref.Port, pass.Graph.ServicePorts(ref.Targets)
 	if wanted.At == nil || ports.Vague || takesUnlistedPort(backend) || offers(pass.Graph, ref, ports) {
 		return
 	}
@@ -112,7 +112,7 @@ func podsMayListen(scope *graph.Scope, service *object.Object, name string, numb
 	if selection == nil || selection.Open {
 		return true
 	}
-	ports := graph.PodPorts(selection.Targets)
+	ports := scope.PodPorts(selection.Targets)
 	return ports.Vague || ports.Named(name) == nil ||
-		ports.Where(func(port *value.Node) bool { return port.Get("name").Str() == name && graph.Number(port) == number }) != nil
+		ports.NamedWhere(name, func(port *value.Node) bool { return graph.Number(port) == number }) != nil
 }

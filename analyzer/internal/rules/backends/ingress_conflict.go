@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
@@ -38,6 +39,11 @@ type claim struct {
 	at      *value.Node
 }
 
+// repeats reports whether both claims come from copies of one Ingress, of which only the first need be kept.
+func (c claim) repeats(other claim) bool {
+	return c.ingress.Key() == other.ingress.Key() && c.ingress.Cluster == other.ingress.Cluster
+}
+
 // sharesListener is false where each Ingress gets a load balancer of its own, or is meant to overlap.
 func sharesListener(ingress *object.Object, class graph.Class) bool {
 	canary := ingress.Annotation("nginx.ingress.kubernetes.io/canary")
@@ -62,7 +68,7 @@ func claimRoutes(pass *rule.Pass, ingress *object.Object, class graph.Class, cla
 			mine := claim{ingress, cmp.Or(urlPath, host, entry)}
 			if first := rivalOf(ingress, claims[key]); first != nil {
 				pass.Report(conflict(key, class, *first, mine))
-			} else {
+			} else if !slices.ContainsFunc(claims[key], mine.repeats) {
 				claims[key] = append(claims[key], mine)
 			}
 		}

@@ -18,14 +18,14 @@ var missingGrant = rule.Rule{
 	ID: "missing-grant", Severity: finding.Error,
 	Summary: "A Gateway API reference across namespaces without a ReferenceGrant.",
 	Check: func(pass *rule.Pass) {
-		var grants map[string][]*object.Object
+		var grants grantIndex
 		for _, ref := range pass.Graph.References() {
 			// An absent target that is an error has its own finding, whose fix may need no grant.
 			if !ref.NeedsGrant() || ref.Severity() > finding.Note || isMeshRoute(ref.From) {
 				continue
 			}
 			if grants == nil {
-				grants = grantsByNamespace(pass.Graph)
+				grants = indexGrants(pass.Graph)
 			}
 			checkGrant(pass, ref, grants)
 		}
@@ -43,22 +43,71 @@ func isMeshRoute(route *object.Object) bool {
 	return parents.Len() > 0
 }
 
-// grantsByNamespace files those whose namespace is not stated under "", as they may be anywhere.
-func grantsByNamespace(scope *graph.Scope) map[string][]*object.Object {
-	grants := map[string][]*object.Object{}
+// grantIndex files ReferenceGrants under their own namespace, and under the namespaces that they admit.
+type grantIndex map[grantKey][]*object.Object
+
+type grantKey struct {
+	// namespace is empty for a grant that does not state its own, and so may be anywhere.
+	namespace string
+	// from is a namespace, everyGrant or unknownSource.
+	from string
+}
+
+// These cannot be the names of namespaces.
+const (
+	everyGrant    = "*"
+	unknownSource = "?"
+)
+
+func indexGrants(scope *graph.Scope) grantIndex {
+	grants := grantIndex{}
 	for grant := range scope.Visible(graph.ReferenceGrant) {
 		namespace := grant.Namespace
 		if grant.NamespaceGuessed || grant.NamespaceUnknown {
 			namespace = ""
 		}
-		grants[namespace] = append(grants[namespace], grant)
+		for _, from := range append(admittedNamespaces(grant), everyGrant) {
+			key := grantKey{namespace, from}
+			grants[key] = append(grants[key], grant)
+		}
 	}
 	return grants
 }
 
-func checkGrant(pass *rule.Pass, ref *graph.Reference, grants map[string][]*object.Object) {
-	allows := func(grant *object.Object) bool { return isGranted(grant, ref) }
-	if slices.ContainsFunc(grants[ref.Namespace], allows) || slices.ContainsFunc(grants[""], allows) {
+func admittedNamespaces(grant *object.Object) []string {
+	sources := grant.Get("spec", "from")
+	if grant.Role != object.Whole || sources.IsUnknown() {
+		return []string{unknownSource}
+	}
+	var namespaces []string
+	for from := range sources.Items() {
+		if !isPlainText(from.Get("namespace")) {
+			return []string{unknownSource}
+		}
+		namespaces = append(namespaces, from.Get("namespace").Str())
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
+
+// allowing returns a grant in the namespace that allows the reference, or may, or else nil.
+func (x grantIndex) allowing(namespace string, ref *graph.Reference) *object.Object {
+	sources := []string{ref.From.Namespace, unknownSource}
+	if ref.From.NamespaceGuessed {
+		sources = []string{everyGrant}
+	}
+	for _, from := range sources {
+		for _, grant := range x[grantKey{namespace, from}] {
+			if isGranted(grant, ref) {
+				return grant
+			}
+		}
+	}
+	return nil
+}
+
+func checkGrant(pass *rule.Pass, ref *graph.Reference, grants grantIndex) {
+	if grants.allowing(ref.Namespace, ref) != nil || grants.allowing("", ref) != nil {
 		return
 	}
 	fault := rule.Fault{
@@ -67,8 +116,7 @@ func checkGrant(pass *rule.Pass, ref *graph.Reference, grants map[string][]*obje
 		Help: fmt.Sprintf("Add a ReferenceGrant in namespace %s, from {group: %s, kind: %s, namespace: %s} to {group: \"\", kind: %s}.",
 			ref.Namespace, ref.From.Group, ref.From.Kind, ref.From.Namespace, ref.Kind),
 	}
-	if misplaced := slices.IndexFunc(grants[ref.From.Namespace], allows); misplaced >= 0 {
-		grant := grants[ref.From.Namespace][misplaced]
+	if grant := grants.allowing(ref.From.Namespace, ref); grant != nil {
 		fault.Help = fmt.Sprintf("%s would allow it, but a grant must be in the target's namespace: move it to %s.", grant, ref.Namespace)
 		fault.Related = []source.Related{grant.Related()}
 	}

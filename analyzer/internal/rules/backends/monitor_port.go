@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
@@ -18,12 +19,16 @@ var monitorPort = rule.Rule{
 	ID: "monitor-port", Severity: finding.Error,
 	Summary: "A monitor's port that its targets do not name.",
 	Check: func(pass *rule.Pass) {
+		var behind graph.PerGroup[struct{}, selectedPods]
 		for ref := range pass.Graph.ReferencesFor("orphaned-monitor") {
 			if len(ref.Targets) == 0 || ref.Open {
 				continue
 			}
+			pods := func() selectedPods {
+				return behind.Get(ref.Targets, struct{}{}, func() selectedPods { return podsBehind(pass.Graph, ref.Targets) })
+			}
 			for endpoint := range ref.Holder.Get("endpoints").Items() {
-				checkServiceEndpoint(pass, ref, endpoint)
+				checkServiceEndpoint(pass, ref, endpoint, pods)
 			}
 			for endpoint := range ref.Holder.Get("podMetricsEndpoints").Items() {
 				checkPodEndpoint(pass, ref, ref.Targets, cmp.Or(endpoint.Get("port"), endpoint.Get("portNumber"), endpoint.Get("targetPort")))
@@ -32,23 +37,22 @@ var monitorPort = rule.Rule{
 	},
 }
 
-func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value.Node) {
+func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value.Node, pods func() selectedPods) {
 	wanted := endpoint.Get("port")
-	pods, allKnown := podsBehind(pass.Graph, ref.Targets)
 	if wanted.Text() == "" && !wanted.IsUnknown() {
-		if allKnown {
-			checkPodEndpoint(pass, ref, pods, endpoint.Get("targetPort"))
+		if behind := pods(); behind.allKnown {
+			checkPodEndpoint(pass, ref, behind.workloads, endpoint.Get("targetPort"))
 		}
 		return
 	}
-	ports := graph.ServicePorts(ref.Targets)
+	ports := pass.Graph.ServicePorts(ref.Targets)
 	if wanted.Kind() != value.String && wanted.Kind() != value.Int || ports.Vague || hasPortMatching(ports, wanted.Text()) {
 		return
 	}
 	help := fmt.Sprintf("The Service offers %s: use the name of one of these.", ports)
 	if _, err := strconv.Atoi(wanted.Text()); err == nil {
 		help = fmt.Sprintf("This field takes a name, never a number. The Service offers %s: use a port's name, and give it one if it has none.", ports)
-	} else if graph.PodPorts(pods).Named(wanted.Str()) != nil {
+	} else if pass.Graph.PodPorts(pods().workloads).Named(wanted.Str()) != nil {
 		help = fmt.Sprintf("That is the container's name for the port; a ServiceMonitor needs the Service's. The Service offers %s.", ports)
 	}
 	pass.Report(rule.Fault{
@@ -57,21 +61,34 @@ func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value
 	})
 }
 
-func podsBehind(scope *graph.Scope, services []*object.Object) (pods []*object.Object, allKnown bool) {
-	allKnown = true
+// selectedPods are the pods that some Services select.
+type selectedPods struct {
+	workloads []*object.Object
+	allKnown  bool
+}
+
+func podsBehind(scope *graph.Scope, services []*object.Object) selectedPods {
+	pods := selectedPods{allKnown: true}
+	seen := map[graph.Group]bool{}
 	for _, service := range services {
 		selection := scope.SelectionOf(service)
-		if selection == nil || selection.Open || len(selection.Targets) == 0 {
-			allKnown = false
+		switch {
+		case selection == nil || selection.Open || len(selection.Targets) == 0:
+			pods.allKnown = false
 			continue
+		case pods.workloads == nil:
+			// Sharing the list lets the graph reuse its ports. Clipping it makes a later append copy it.
+			pods.workloads = slices.Clip(selection.Targets)
+		case !seen[graph.GroupOf(selection.Targets)]:
+			pods.workloads = append(pods.workloads, selection.Targets...)
 		}
-		pods = append(pods, selection.Targets...)
+		seen[graph.GroupOf(selection.Targets)] = true
 	}
-	return pods, allKnown
+	return pods
 }
 
 func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Object, wanted *value.Node) {
-	ports := graph.PodPorts(pods)
+	ports := pass.Graph.PodPorts(pods)
 	number, isNumber := wanted.Int()
 	takesName, takesNumber := wanted.Key() != "portNumber", wanted.Key() != "port"
 	if quoted, err := strconv.ParseInt(wanted.Str(), 10, 32); err == nil && wanted.Key() == "targetPort" {
@@ -102,6 +119,9 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 func hasPortMatching(ports graph.Ports, name string) bool {
 	if name == "" || value.IsBlank(name) || ports.Named(name) != nil {
 		return true
+	}
+	if regexp.QuoteMeta(name) == name {
+		return false
 	}
 	pattern, err := regexp.Compile("^(?:" + name + ")$")
 	return err == nil && ports.Where(func(port *value.Node) bool { return pattern.MatchString(port.Get("name").Str()) }) != nil

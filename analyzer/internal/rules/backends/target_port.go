@@ -2,7 +2,6 @@ package backends
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,13 +19,14 @@ var targetPort = rule.Rule{
 	ID: "target-port", Severity: finding.Error,
 	Summary: "A Service's targetPort that its pods do not offer.",
 	Check: func(pass *rule.Pass) {
+		var hints graph.PerGroup[struct{}, portHints]
 		for ref := range pass.Graph.ReferencesFor("orphaned-service") {
 			if len(ref.Targets) == 0 || ref.Open {
 				continue
 			}
-			if pods := graph.PodPorts(ref.Targets); !pods.Vague {
+			if pods := pass.Graph.PodPorts(ref.Targets); !pods.Vague {
 				checkNamedTargets(pass, ref, pods)
-				checkNumberedTargets(pass, ref, pods)
+				checkNumberedTargets(pass, ref, pods, &hints)
 			}
 		}
 	},
@@ -39,9 +39,8 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 		if _, err := strconv.Atoi(name); name == "" || err == nil || value.IsBlank(name) || graph.IsInjected(name) || port.Get("protocol").IsUnknown() {
 			continue
 		}
-		if pods.Where(func(own *value.Node) bool {
-			return own.Get("name").Str() == name && graph.Protocol(own) == graph.Protocol(port)
-		}) != nil {
+		sameProtocol := func(own *value.Node) bool { return graph.Protocol(own) == graph.Protocol(port) }
+		if pods.NamedWhere(name, sameProtocol) != nil {
 			continue
 		}
 		fault := rule.Fault{
@@ -59,8 +58,10 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 }
 
 // checkNumberedTargets is wary, since traffic reaches a port whether or not a container declares it.
-func checkNumberedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) {
-	var strays []*value.Node
+func checkNumberedTargets(
+	pass *rule.Pass, ref *graph.Reference, pods graph.Ports, known *graph.PerGroup[struct{}, portHints],
+) {
+	var undeclared []*value.Node
 	for port := range ref.From.Get("spec", "ports").Items() {
 		target := graph.Meant(port, "targetPort")
 		if number, isNumber := target.Int(); !target.IsSet() || isNumber && number == 0 {
@@ -70,53 +71,77 @@ func checkNumberedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Port
 		if !isNumber || len(pods.Declared) == 0 || pods.Numbered(number) != nil {
 			return
 		}
-		if !slices.ContainsFunc(ref.Targets, func(workload *object.Object) bool { return mentions(pass.Graph, workload, number) }) {
-			strays = append(strays, target)
-		}
+		undeclared = append(undeclared, target)
 	}
+	if len(undeclared) == 0 {
+		return
+	}
+	hints := known.Get(ref.Targets, struct{}{}, func() portHints { return hintsOf(pass.Graph, ref.Targets) })
 	severity := finding.Warning
 	// Clients of a headless Service dial the pods themselves, so its port is often a dummy.
-	if ref.From.Get("spec", "clusterIP").Str() == "None" || slices.ContainsFunc(ref.Targets, mainContainerIsSilent) {
+	if ref.From.Get("spec", "clusterIP").Str() == "None" || hints.mainHasNoPort {
 		severity = finding.Note
 	}
-	for _, target := range strays {
+	for _, target := range undeclared {
+		if number, _ := target.Int(); hints.numbers[strconv.FormatInt(number, 10)] {
+			continue
+		}
 		pass.Report(rule.Fault{
 			Severity: severity, Object: ref.From, At: target, Related: []source.Related{ref.Targets[0].Related()},
-			Message: fmt.Sprintf("%s forwards to port %s, but the pods of %s declare only %s", ref.From, target, ref.Targets[0], pods),
-			Help:    "Set targetPort to the port on which the container listens, or declare this one if it does listen there.",
+			Message: fmt.Sprintf("%s forwards to port %s, but the pods of %s declare only %s",
+				ref.From, target, ref.Targets[0], pods),
+			Help: "Set targetPort to the port on which the container listens, or declare this one if it does listen there.",
 		})
 	}
 }
 
-// mainContainerIsSilent is true where the declared ports are only a sidecar's or another workload's, so tell nothing of this one.
-func mainContainerIsSilent(workload *object.Object) bool {
-	return graph.Meant(workload.PodTemplate().Get("spec", "containers").Index(0), "ports").Len() == 0
+// portHints are the signs that some workloads listen on a port which they do not declare.
+type portHints struct {
+	// numbers are those in their arguments, variables and probes, and in the ConfigMaps that they read.
+	numbers map[string]bool
+	// mainHasNoPort means that the declared ports are only a sidecar's or another workload's.
+	mainHasNoPort bool
 }
 
-// mentions looks for the number in the workload's arguments, variables and probes, and in the ConfigMaps that it reads.
-func mentions(scope *graph.Scope, workload *object.Object, number int64) bool {
-	digits, found := strconv.FormatInt(number, 10), false
-	search := func(node *value.Node) bool {
-		if text := node.Text(); strings.Contains(text, digits) {
-			found = found || slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), digits)
+func hintsOf(scope *graph.Scope, workloads []*object.Object) portHints {
+	hints := portHints{numbers: map[string]bool{}}
+	searched := map[graph.Group]bool{}
+	for _, workload := range workloads {
+		spec := workload.PodTemplate().Get("spec")
+		if graph.Meant(spec.Get("containers").Index(0), "ports").Len() == 0 {
+			hints.mainHasNoPort = true
 		}
-		return !found
-	}
-	for _, list := range []string{"containers", "initContainers"} {
-		for container := range workload.PodTemplate().Get("spec", list).Items() {
-			for key, field := range container.Fields() {
-				if key != "image" && key != "resources" && key != "securityContext" {
-					field.Walk(search)
-				}
+		hints.addContainers(spec.Get("containers"))
+		hints.addContainers(spec.Get("initContainers"))
+		for _, ref := range scope.ReferencesOf(workload) {
+			group := graph.GroupOf(ref.Targets)
+			if ref.GroupKind != kinds.ConfigMap || searched[group] {
+				continue
+			}
+			searched[group] = true
+			for _, configMap := range ref.Targets {
+				hints.addNumbers(configMap.Get("data"))
 			}
 		}
 	}
-	for _, ref := range scope.ReferencesOf(workload) {
-		for _, target := range ref.Targets {
-			if target.GroupKind == kinds.ConfigMap {
-				target.Get("data").Walk(search)
+	return hints
+}
+
+func (h portHints) addContainers(containers *value.Node) {
+	for container := range containers.Items() {
+		for key, field := range container.Fields() {
+			if key != "image" && key != "resources" && key != "securityContext" {
+				h.addNumbers(field)
 			}
 		}
 	}
-	return found
+}
+
+func (h portHints) addNumbers(root *value.Node) {
+	root.Walk(func(node *value.Node) bool {
+		for digits := range strings.FieldsFuncSeq(node.Text(), func(r rune) bool { return !unicode.IsDigit(r) }) {
+			h.numbers[digits] = true
+		}
+		return true
+	})
 }

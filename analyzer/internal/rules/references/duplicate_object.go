@@ -1,6 +1,7 @@
 package references
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 
@@ -19,8 +20,15 @@ var duplicateObject = rule.Rule{
 	Check: func(pass *rule.Pass) {
 		var copies [][2]*object.Object
 		shared := map[[2]string]int{}
+		firsts := firstCopies{}
 		for o := range pass.Objects() {
-			if earlier := earlierCopy(pass.Graph.Copies(o.Key()), o); earlier != nil {
+			if o.NameUnknown || o.NamespaceUnknown && o.Namespace == "" || len(pass.Graph.Copies(o.Key())) < 2 {
+				continue
+			}
+			// A copy in the same file is preferred, since no reader chooses between those.
+			inFile := firsts.add(place{o.Key(), o.Span().File(), true}, o)
+			inUnit := firsts.add(place{key: o.Key()}, o)
+			if earlier := cmp.Or(inFile, inUnit); earlier != nil {
 				copies = append(copies, [2]*object.Object{earlier, o})
 				shared[filesOf(earlier, o)]++
 			}
@@ -36,22 +44,29 @@ const sharedByBundles = 5
 
 func filesOf(a, b *object.Object) [2]string { return [2]string{a.Span().File(), b.Span().File()} }
 
-// earlierCopy prefers a copy in the same file, where no reader chooses between them.
-func earlierCopy(copies []*object.Object, o *object.Object) *object.Object {
+// place is an object's key within one file, or within the whole unit.
+type place struct {
+	key    object.Key
+	file   string
+	inFile bool
+}
+
+// firstCopies holds, for each place, the first copy that goes through each provider.
+type firstCopies map[place][]*object.Object
+
+// add records a copy, and returns the first earlier one that goes to the same cluster, or nil.
+func (f firstCopies) add(at place, o *object.Object) *object.Object {
 	var first *object.Object
-	for _, other := range copies {
-		switch {
-		case other == o:
+	for _, earlier := range f[at] {
+		if first == nil && earlier.Cluster.Relate(o.Cluster) == object.SameCluster {
+			first = earlier
+		}
+		if earlier.Cluster == o.Cluster {
 			return first
-		case other.Role != object.Whole || other.Cluster.Relate(o.Cluster) != object.SameCluster:
-		case other.NamespaceUnknown && other.Namespace == "":
-		case other.Span().File() == o.Span().File():
-			return other
-		case first == nil:
-			first = other
 		}
 	}
-	return nil
+	f[at] = append(f[at], o)
+	return first
 }
 
 func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {

@@ -56,7 +56,7 @@ func checkHandlers(pass *rule.Pass, workload *object.Object, container *value.No
 				continue
 			}
 			help := fmt.Sprintf("The container declares %s: use a declared name or a number, or name the port.", ports)
-			if graph.PodPorts([]*object.Object{workload}).Named(port.Str()) != nil {
+			if pass.Graph.PodPorts([]*object.Object{workload}).Named(port.Str()) != nil {
 				help = "Another container of the pod has that port, but a name is sought only in the same container: use the number."
 			}
 			pass.Report(rule.Fault{
@@ -76,7 +76,7 @@ func checkPolicyPorts(pass *rule.Pass, ref *graph.Reference) {
 				continue
 			}
 			if ports == nil {
-				ports = new(graph.PodPorts(ref.Targets))
+				ports = new(pass.Graph.PodPorts(ref.Targets))
 			}
 			if ports.Vague || ports.Named(port.Str()) != nil {
 				continue
