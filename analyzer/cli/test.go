@@ -35,7 +35,7 @@ func testCommand() *cobra.Command {
 			if len(paths) == 0 {
 				paths = []string{conftestFolder}
 			}
-			tests, err := policy.RunTests(command.Context(), paths, setup.Settings.Data)
+			tests, err := policy.RunTests(command.Context(), setup.Settings.Files, paths, setup.Settings.Data)
 			if err != nil {
 				return err
 			}

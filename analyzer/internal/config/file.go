@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,19 +24,20 @@ const needsVersion = "the configuration must have `version: 1`"
 
 // Read reads a configuration file. root is the folder of the tree to which its globs and charts are
 // relative. The error has a line for each fault of the file.
-func Read(file, root string) (*Settings, error) {
-	text, err := tree.ReadSettingsFile(file)
+func Read(files tree.Overlay, file, root string) (*Settings, error) {
+	text, err := files.Text(file)
 	if err != nil {
 		return nil, err
 	}
-	return decode(file, root, text)
+	return decode(files, file, root, text)
 }
 
 // FindCharts demands that each configured chart is there, since its settings would silently go unused.
-func (s *Settings) FindCharts(files fs.StatFS) error {
+func (s *Settings) FindCharts(files tree.Tree) error {
 	var absent []error
 	for _, chart := range s.chartPaths {
-		if _, err := files.Stat(chart.ID); errors.Is(err, fs.ErrNotExist) {
+		_, err := files.Stat(chart.ID)
+		if errors.Is(err, fs.ErrNotExist) && files.Tracking(chart.ID) != tree.Sparse {
 			absent = append(absent, fmt.Errorf("%s:%d: the chart %q does not exist", chart.At.File(), chart.At.Line, chart.ID))
 		}
 	}
@@ -46,13 +46,18 @@ func (s *Settings) FindCharts(files fs.StatFS) error {
 
 // decoder collects all the faults of a file, so that one run tells them all.
 type decoder struct {
+	files      tree.Overlay
 	file, root string
-	settings   Settings
-	faults     []error
+	// bounded is true for a file of the repository. Whoever sends a pull request can edit that, so
+	// it may name nothing outside.
+	bounded  bool
+	settings Settings
+	faults   []error
 }
 
-func decode(file, root, text string) (*Settings, error) {
-	d := &decoder{file: filepath.ToSlash(file), root: root}
+func decode(files tree.Overlay, file, root, text string) (*Settings, error) {
+	d := &decoder{files: files, file: filepath.ToSlash(file), root: root, bounded: !files.Escapes(file)}
+	d.settings.text = text
 	documents := parse.Documents(d.file, text)
 	for _, document := range documents {
 		for _, fault := range document.Faults {
@@ -150,18 +155,42 @@ func (d *decoder) diskPath(node *value.Node) string {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(filepath.Dir(d.file), name)
 	}
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
+	if d.refuseOutside(node, name) {
+		return name
+	}
+	if _, err := d.files.Stat(name); errors.Is(err, fs.ErrNotExist) {
 		d.fail(node.Span(), "%q does not exist", node)
+	} else if _, err := d.files.Files(name, func(string) bool { return d.bounded }); errors.Is(err, tree.ErrOutside) {
+		d.fail(node.Span(), "%v", err)
 	}
 	return name
+}
+
+// refuseOutside reports whether it found fault with a path of the disk.
+func (d *decoder) refuseOutside(node *value.Node, file string) bool {
+	refused := d.bounded && d.files.Escapes(file)
+	if refused {
+		d.fail(node.Span(), "%q leads outside the repository; only a flag, or a --config file outside it, may name that", node)
+	}
+	return refused
 }
 
 func (d *decoder) treePath(node *value.Node) string {
 	name := path.Clean(d.text(node))
 	if !filepath.IsLocal(name) {
 		d.fail(node.Span(), "%q must be a path inside the repository, from its root", node)
+		return name
 	}
-	return path.Join(d.root, name)
+	name = path.Join(d.root, name)
+	d.refuseOutside(node, d.files.Path(name))
+	return name
+}
+
+// treeSpan is a node's place for a finding, which names files as the tree does.
+func (d *decoder) treeSpan(node *value.Node) source.Span {
+	at := node.Span()
+	at.Origin = &source.Origin{File: d.files.Name(d.file)}
+	return at
 }
 
 func (d *decoder) glob(node *value.Node) string {

@@ -10,8 +10,11 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 const schemaFile = "../../../docs/klint.schema.json"
@@ -55,7 +58,7 @@ func TestSchemaAndReaderAgree(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(text), &parsed); err != nil {
 			t.Fatal(err)
 		}
-		_, readError := decode(".klint.yaml", ".", text)
+		_, readError := decode(tree.Overlay{}, ".klint.yaml", ".", text)
 		if schemaError := schema.Validate(parsed); (schemaError == nil) != want || (readError == nil) != want {
 			t.Errorf("want valid = %t for:\n%s\nthe schema says: %v\nthe reader says: %v", want, text, schemaError, readError)
 		}
@@ -63,7 +66,7 @@ func TestSchemaAndReaderAgree(t *testing.T) {
 }
 
 func TestChartsAreRelativeToTheRoot(t *testing.T) {
-	settings, err := decode("team/.klint.yaml", "team", `
+	settings, err := decode(tree.Overlay{}, "team/.klint.yaml", "team", `
 version: 1
 kubernetes-version: 1.30
 charts:
@@ -77,7 +80,7 @@ charts:
 		{Path: "team/charts/web", ReleaseName: "shop", Namespace: "front", Values: [][]string{{"team/a.yaml", "team/b.yaml"}}},
 		{Path: "team", Values: [][]string{{"team/dev.yaml"}, nil}},
 	}
-	if diff := cmp.Diff(want, settings.Charts); diff != "" || settings.KubernetesVersion != "1.30" {
+	if diff := cmp.Diff(want, settings.Charts, cmpopts.IgnoreFields(Chart{}, "ValuesAt")); diff != "" || settings.KubernetesVersion != "1.30" {
 		t.Error(diff, settings.KubernetesVersion)
 	}
 }
@@ -86,7 +89,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add("version: 1\nignore: [a/**]\noverrides: [{paths: ['*'], rules: {all: off}}]\ncharts: [{path: a, values: [[b]]}]\n")
 	f.Add("- [\n---\n{}")
 	f.Fuzz(func(t *testing.T, text string) {
-		settings, err := decode("c.yaml", ".", text)
+		settings, err := decode(tree.Overlay{}, "c.yaml", ".", text)
 		if err != nil && !strings.HasPrefix(err.Error(), "c.yaml:") {
 			t.Errorf("the error has no place: %v", err)
 		}

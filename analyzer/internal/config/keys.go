@@ -6,6 +6,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -105,7 +106,15 @@ func (d *decoder) kubernetesVersion(node *value.Node) string {
 }
 
 func (d *decoder) chart(node *value.Node) (c Chart) {
-	valueSet := func(set *value.Node) []string { return listOf(d, set, d.treePath) }
+	c.ValuesAt = map[string]source.Span{}
+	valuesFile := func(entry *value.Node) string {
+		name := d.treePath(entry)
+		if _, named := c.ValuesAt[name]; !named {
+			c.ValuesAt[name] = d.treeSpan(entry)
+		}
+		return name
+	}
+	valueSet := func(set *value.Node) []string { return listOf(d, set, valuesFile) }
 	d.fields(node, keys{
 		"path": func(n *value.Node) {
 			c.Path = d.treePath(n)

@@ -1,7 +1,12 @@
 // Package config holds what the user chose for a run, by flag or in .klint.yaml.
 package config
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
 
 // Settings is read by every stage and changed by none.
 type Settings struct {
@@ -14,11 +19,12 @@ type Settings struct {
 
 	// KubernetesVersion is "1.N", or empty for the newest known.
 	KubernetesVersion string
-	// CRDs, Values, Policies and Data are paths on the disk.
+	// CRDs, Values, Policies and Data are paths on the disk, which are read through Files.
 	CRDs     []string
 	Values   []string
 	Policies []string
 	Data     []string
+	Files    tree.Overlay `json:"-"`
 	// PolicyNamespaces are globs for the Rego packages to run.
 	PolicyNamespaces []string
 	// Combine gives the user's policies all objects at once.
@@ -38,10 +44,13 @@ type Settings struct {
 	// Ignore is what the configuration leaves out. Ignored reports whether a path of the tree is left
 	// out of this run's walk, and may be nil.
 	Ignore  Paths
-	Ignored func(path string) bool
-	Levels  Levels
+	Ignored func(path string) bool `json:"-"`
+	Levels  Levels                 `json:"-"`
 	// FailOn is one of FailOnChoices, or empty for warning.
 	FailOn string
+
+	// text is the content of the configuration file.
+	text string
 }
 
 // FailOnChoices are the values of --fail-on.
@@ -54,6 +63,8 @@ type Chart struct {
 	Namespace   string
 	// Values holds one list of files for each way in which the chart is installed.
 	Values [][]string
+	// ValuesAt tells where the configuration names each of those files.
+	ValuesAt map[string]source.Span `json:"-"`
 }
 
 // External matches objects by kind, and by globs for the name and the namespace. An empty namespace matches any.

@@ -9,7 +9,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
-// LeftOut reports whether a checkout may lack a path on purpose: git ignores it, or it lies in a submodule.
+// LeftOut reports whether a checkout may lack a path on purpose: git ignores it, or it lies in a submodule
+// or outside a sparse checkout.
 func LeftOut(files tree.Tree, roots []string, name string) bool {
 	i := slices.IndexFunc(roots, func(root string) bool { return tree.Within(name, root) })
 	if i < 0 {
@@ -27,7 +28,7 @@ func LeftOut(files tree.Tree, roots []string, name string) bool {
 			return true
 		}
 	}
-	return false
+	return files.Tracking(name) == tree.Sparse
 }
 
 func inSubmodule(files tree.Tree, root, name string) bool {

@@ -14,10 +14,12 @@ import (
 )
 
 // vendored folders hold other people's files, or a tool's own.
-var vendored = []string{".git", "node_modules", "vendor", ".terraform"}
+var vendored = []string{"node_modules", "vendor", ".terraform"}
 
 // maxContextFolders bounds the walk around a named file that is in no repository, whose folder may be a whole home.
 const maxContextFolders = 2000
+
+const notRegular = "not a regular file"
 
 // Listing is what a walk found.
 type Listing struct {
@@ -38,8 +40,9 @@ type walker struct {
 	context int
 }
 
-// Walk lists the files below the roots. It leaves out vendored folders, test inputs, and what
-// .gitignore and ignored exclude, but for the paths that the user named.
+// Walk lists the files below the roots. It leaves out vendored and linked folders, test inputs, what
+// ignored excludes, and what .gitignore excludes and git does not track, but for the paths that the
+// user named. Each folder that it leaves out is among the skipped, and so is each such file of input.
 func Walk(ctx context.Context, files tree.Tree, roots, paths []string, ignored func(string) bool) (Listing, error) {
 	w := walker{ctx: ctx, tree: files, ignored: ignored, paths: paths, entered: map[string]bool{}}
 	for _, root := range roots {
@@ -65,6 +68,10 @@ func Walk(ctx context.Context, files tree.Tree, roots, paths []string, ignored f
 	slices.Sort(w.listing.Files)
 	w.listing.Files = slices.Compact(w.listing.Files)
 	w.followLinks()
+	// What the walk of a root passed by was read after all if the user named it.
+	w.listing.Skipped = slices.DeleteFunc(w.listing.Skipped, func(skip finding.Skip) bool {
+		return w.listed(skip.File) || w.entered[skip.File] && !skip.Loud
+	})
 	return w.listing, ctx.Err()
 }
 
@@ -72,6 +79,8 @@ func Walk(ctx context.Context, files tree.Tree, roots, paths []string, ignored f
 type folder struct {
 	name    string
 	ignores ignoreList
+	// gitIgnored means that .gitignore matches the folder, so that only its tracked files count.
+	gitIgnored bool
 }
 
 // content is what one folder adds to a walk.
@@ -87,8 +96,10 @@ func (w *walker) enter(top string) {
 		contents, _ := parallel.Map(w.ctx, slices.DeleteFunc(level, func(f folder) bool { return !w.admit(f.name) }), w.read)
 		level = nil
 		for _, read := range contents {
-			w.listing.Files, w.listing.Skipped = append(w.listing.Files, read.Files...), append(w.listing.Skipped, read.Skipped...)
-			w.links, level = append(w.links, read.links...), append(level, read.folders...)
+			w.listing.Files = append(w.listing.Files, read.Files...)
+			w.listing.Skipped = append(w.listing.Skipped, read.Skipped...)
+			w.links = append(w.links, read.links...)
+			level = append(level, read.folders...)
 		}
 	}
 }
@@ -98,7 +109,9 @@ func (w *walker) admit(name string) bool {
 		return false
 	}
 	if !Covers(w.paths, name) {
-		if w.context++; w.context > maxContextFolders {
+		w.context++
+		if w.context > maxContextFolders {
+			w.skip(name, fmt.Sprintf("past the first %d folders around the named paths", maxContextFolders))
 			return false
 		}
 	}
@@ -112,59 +125,74 @@ func (w *walker) read(f folder) (read content) {
 		read.Skipped = []finding.Skip{Unreadable(f.name, err)}
 		return read
 	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" && entry.Type().IsRegular() }) {
+	isIgnoreFile := func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" && entry.Type().IsRegular() }
+	if checkout := w.tree.Checkout(); checkout != nil {
+		// Only untracked files can be ignored. Those are today's in any tree, and so today's patterns decide.
+		f.ignores = f.ignores.with(checkout, f.name)
+	} else if slices.ContainsFunc(entries, isIgnoreFile) {
 		f.ignores = f.ignores.with(w.tree, f.name)
 	}
 	for _, entry := range entries {
 		name := path.Join(f.name, entry.Name())
-		switch {
-		case f.ignores.excludes(name, entry.IsDir()), w.ignored != nil && w.ignored(name):
-		case entry.IsDir() && holdsTestInputs(name) && !slices.ContainsFunc(w.paths, func(named string) bool { return tree.Within(named, name) }):
-			read.Skipped = append(read.Skipped, finding.Skip{File: name, Reason: "a folder of test inputs; name it to check it"})
-		case entry.IsDir():
-			if !slices.Contains(vendored, entry.Name()) {
-				read.folders = append(read.folders, folder{name, f.ignores})
+		if entry.Name() == ".git" {
+			continue
+		}
+		gitIgnored := f.gitIgnored || f.ignores.excludes(name, entry.IsDir())
+		switch reason := w.reasonToSkip(name, entry, gitIgnored); {
+		case reason != "":
+			if entry.IsDir() || isInputName(name) || w.isLinkedFolder(name, entry) {
+				read.Skipped = append(read.Skipped, finding.Skip{File: name, Reason: reason + "; name it to check it"})
 			}
+		case entry.IsDir():
+			read.folders = append(read.folders, folder{name, f.ignores, gitIgnored})
 		case entry.Type().IsRegular():
 			read.Files = append(read.Files, name)
 		case entry.Type()&fs.ModeSymlink != 0:
 			read.links = append(read.links, name)
+		case isInputName(name):
+			read.Skipped = append(read.Skipped, finding.Skip{File: name, Reason: notRegular})
 		}
 	}
 	return read
 }
 
-// followLinks adds each link to a regular file that is not listed under another name.
-func (w *walker) followLinks() {
-	listed := func(name string) bool {
-		_, found := slices.BinarySearch(w.listing.Files, name)
-		return found
+// reasonToSkip is empty for what the walk takes.
+func (w *walker) reasonToSkip(name string, entry fs.DirEntry, gitIgnored bool) string {
+	leadsToNamed := func(named string) bool { return tree.Within(named, name) }
+	switch {
+	case w.ignored != nil && w.ignored(name):
+		return "ignored by the configuration"
+	case entry.IsDir() && slices.Contains(vendored, entry.Name()):
+		return "a vendored folder"
+	case gitIgnored && w.tree.Tracking(name) == tree.Untracked:
+		return "ignored by git"
+	case entry.IsDir() && holdsTestInputs(name) && !slices.ContainsFunc(w.paths, leadsToNamed):
+		return "a folder of test inputs"
 	}
-	var added, replaced []string
-	seen := map[string]bool{}
-	slices.Sort(w.links)
-	for _, link := range w.links {
-		if info, err := w.tree.Stat(link); err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		target, err := w.tree.Resolve(link)
-		switch {
-		case err != nil:
-			target = link
-		case listed(link) && Covers(w.paths, target), listed(link) && seen[target]:
-			replaced = append(replaced, link)
-		case listed(target) && Covers(w.paths, link) && !Covers(w.paths, target):
-			replaced = append(replaced, target)
-		case listed(target) && path.Ext(target) == path.Ext(link):
-			continue
-		}
-		if !seen[target] && !listed(link) {
-			added = append(added, link)
-		}
-		seen[target] = true
+	return ""
+}
+
+func (w *walker) isLinkedFolder(name string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return false
 	}
-	w.listing.Files = append(slices.DeleteFunc(w.listing.Files, func(name string) bool { return slices.Contains(replaced, name) }), added...)
-	slices.Sort(w.listing.Files)
+	info, err := w.tree.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// isInputName reports whether a file is YAML, JSON or Terraform's, so that users would expect it to be checked.
+func isInputName(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json", ".tf", ".tofu", ".tfstate"}, strings.ToLower(path.Ext(name)))
+}
+
+func (w *walker) skip(name, reason string) {
+	w.listing.Skipped = append(w.listing.Skipped, finding.Skip{File: name, Reason: reason})
+}
+
+// listed needs the files sorted.
+func (w *walker) listed(name string) bool {
+	_, found := slices.BinarySearch(w.listing.Files, name)
+	return found
 }
 
 // Covers reports whether a name is one of the paths, which are sorted, or lies below one.

@@ -2,17 +2,17 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
+	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
@@ -41,6 +41,7 @@ func (c *catalog) addCharts(ctx context.Context, dirs []string) error {
 	}
 	entries, err := parallel.Map(ctx, installs, func(install helm.Install) *entry {
 		e := &entry{Plan: c.Helm.Plan(install)}
+		c.failForAbsentValues(e.Plan, install)
 		// What the user asked for is rendered even if a deployer installs the chart too.
 		if len(install.Values) == 0 {
 			e.replacedWith = path.Join(install.Dir, helm.FileName)
@@ -49,6 +50,31 @@ func (c *catalog) addCharts(ctx context.Context, dirs []string) error {
 	})
 	c.builds = append(c.builds, entries...)
 	return err
+}
+
+// failForAbsentValues makes a plan fail at the line where the configuration names a values file that is not there.
+func (c *catalog) failForAbsentValues(plan *build.Plan, install helm.Install) {
+	for _, chart := range c.Settings.Charts {
+		for _, values := range install.Values {
+			at, configured := chart.ValuesAt[values.File]
+			if !configured || chart.Path != install.Dir {
+				continue
+			}
+			if _, _, err := c.Find(".", values.File); !errors.Is(err, fs.ErrNotExist) {
+				continue
+			}
+			fault := build.Failure(at,
+				fmt.Sprintf("the values file %q does not exist, so the chart cannot be rendered", values.File),
+				"Correct the path, add the file, or remove the entry.")
+			if c.LeftOut(values.File) {
+				fault = build.Undecided(at,
+					fmt.Sprintf("the chart was not checked, because its values file %q is not in this checkout", values.File),
+					"Add the file to the checkout, or remove the entry.")
+			}
+			plan.Fill = func(_ context.Context, unit *object.Unit) { unit.Faults = append(unit.Faults, fault) }
+			return
+		}
+	}
 }
 
 func (c *catalog) installs(dir string, flagged []helm.Values) (installs []helm.Install) {
@@ -92,14 +118,14 @@ func (c *catalog) installs(dir string, flagged []helm.Values) (installs []helm.I
 // each side of a change has its own.
 func (c *catalog) flaggedValues() (flagged []helm.Values, err error) {
 	for _, given := range c.Settings.Values {
-		name := c.request.nameOf(given)
+		name := c.Settings.Files.Name(given)
 		if resolved, info, err := c.Find(".", name); err == nil && !info.IsDir() {
 			flagged = append(flagged, helm.Values{File: resolved})
 			continue
 		}
-		raw, err := tree.Read(os.DirFS(filepath.Dir(given)), filepath.Base(given), source.MaxDocumentBytes, 0)
+		raw, err := c.Settings.Files.Read(given, source.MaxDocumentBytes)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read the values file %q: %w", given, discover.Cause(err))
+			return nil, fmt.Errorf("cannot read the values file %q: %w", given, errors.Unwrap(err))
 		}
 		values := helm.Values{Text: raw}
 		for _, document := range build.Parse(name, raw) {
@@ -111,16 +137,4 @@ func (c *catalog) flaggedValues() (flagged []helm.Values, err error) {
 		flagged = append(flagged, values)
 	}
 	return flagged, nil
-}
-
-// nameOf is a path of the disk as the tree would name it. It starts with ".." if it lies outside.
-func (r Request) nameOf(given string) string {
-	absolute, _ := filepath.Abs(given)
-	if folder, err := filepath.EvalSymlinks(filepath.Dir(absolute)); err == nil {
-		absolute = filepath.Join(folder, filepath.Base(absolute))
-	}
-	if name, err := filepath.Rel(tree.Base(r.Tree), absolute); err == nil {
-		return filepath.ToSlash(name)
-	}
-	return filepath.ToSlash(absolute)
 }

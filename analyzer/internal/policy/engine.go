@@ -4,6 +4,7 @@ package policy
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -48,7 +49,9 @@ var subjects = []subject{
 type Engine struct {
 	policies []*policy
 	// Idle lists the user's files whose package was not asked for. Their paths are those on the disk.
-	Idle     []finding.Skip
+	Idle []finding.Skip
+	// sources holds the text of the user's policies, by file.
+	sources  map[string]string
 	data     ast.Object
 	settings *config.Settings
 	// failure ends all evaluation, or a policy that never ends would be waited for once for each input.
@@ -56,16 +59,31 @@ type Engine struct {
 }
 
 // Load reads the built-in policies and those that the settings name.
-func Load(_ context.Context, settings *config.Settings) (*Engine, error) {
+func Load(ctx context.Context, settings *config.Settings) (*Engine, error) {
+	return Reload(ctx, settings, nil)
+}
+
+// Reload is Load that takes over the compiled policies of another engine, if there is one and they are the same.
+func Reload(_ context.Context, settings *config.Settings, other *Engine) (*Engine, error) {
+	data, err := readData(settings.Files, settings.Data)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := readSources(settings.Files, settings.Policies)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{settings: settings, data: data, sources: sources}
+	if other != nil && maps.Equal(sources, other.sources) &&
+		slices.Equal(settings.PolicyNamespaces, other.settings.PolicyNamespaces) {
+		e.policies, e.Idle = other.policies, other.Idle
+		return e, nil
+	}
 	policies, err := builtIn()
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{settings: settings}
-	if e.data, err = readData(settings.Data); err != nil {
-		return nil, err
-	}
-	own, idle, err := users(settings)
+	own, idle, err := users(settings, sources)
 	e.policies, e.Idle = slices.Concat(policies, own), idle
 	return e, err
 }

@@ -3,15 +3,13 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -21,55 +19,49 @@ const regoExtension = ".rego"
 
 func isTest(name string) bool { return strings.HasSuffix(name, "_test"+regoExtension) }
 
-// walk visits the files with the extensions at or below a path. folders leads from the path to the file.
-func walk(root string, extensions []string, visit func(file string, folders []string, text string) error) error {
-	info, err := os.Stat(root)
-	if err != nil {
-		return fmt.Errorf("cannot read %q: %w", root, discover.Cause(err))
-	}
-	start := root
-	if info.IsDir() {
-		// The separator makes the walk enter a root that is a link.
-		start += string(filepath.Separator)
-	}
-	return filepath.WalkDir(start, func(file string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return fmt.Errorf("cannot read %q: %w", file, discover.Cause(err))
-		}
-		if entry.IsDir() || !slices.Contains(extensions, filepath.Ext(file)) {
-			return nil
-		}
-		text, err := tree.ReadSettingsFile(file)
-		if err != nil {
-			return err
-		}
-		var folders []string
-		if relative, err := filepath.Rel(root, filepath.Dir(file)); err == nil && info.IsDir() && relative != "." {
-			folders = strings.Split(filepath.ToSlash(relative), "/")
-		}
-		return visit(filepath.ToSlash(filepath.Clean(file)), folders, text)
-	})
+// filesIn lists the files with the extensions at or below a path.
+func filesIn(files tree.Overlay, root string, extensions ...string) ([]string, error) {
+	wanted := func(file string) bool { return slices.Contains(extensions, filepath.Ext(file)) }
+	found, err := files.Files(root, wanted)
+	return slices.DeleteFunc(found, func(file string) bool { return !wanted(file) }), err
 }
 
-// readModules parses the Rego files at or below the paths, each once.
-func readModules(paths []string) (map[string]*ast.Module, error) {
-	modules, seen := map[string]*ast.Module{}, map[string]bool{}
+// shownPath is a file's path as messages give it.
+func shownPath(file string) string { return filepath.ToSlash(filepath.Clean(file)) }
+
+// readSources returns the text of the Rego files at or below the paths, each once.
+func readSources(files tree.Overlay, paths []string) (map[string]string, error) {
+	sources, seen := map[string]string{}, map[string]bool{}
 	for _, root := range paths {
-		found := false
-		err := walk(root, []string{regoExtension}, func(file string, _ []string, text string) error {
-			absolute, err := filepath.Abs(file)
-			if found = true; err == nil && !seen[absolute] {
-				seen[absolute] = true
-				modules[file], err = parseModule(file, text)
-			}
-			return err
-		})
+		found, err := filesIn(files, root, regoExtension)
 		if err != nil {
 			return nil, err
 		}
-		if !found {
+		if len(found) == 0 {
 			return nil, fmt.Errorf("found no %s file in %q", regoExtension, root)
 		}
+		for _, file := range found {
+			name := files.Name(file)
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			if sources[shownPath(file)], err = files.Text(file); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return sources, nil
+}
+
+func parseModules(sources map[string]string) (map[string]*ast.Module, error) {
+	modules := map[string]*ast.Module{}
+	for _, file := range slices.Sorted(maps.Keys(sources)) {
+		module, err := parseModule(file, sources[file])
+		if err != nil {
+			return nil, err
+		}
+		modules[file] = module
 	}
 	return modules, nil
 }
@@ -95,32 +87,48 @@ func parseModule(file, text string) (*ast.Module, error) {
 }
 
 // readData builds `data` as conftest does: a file's keys land under its subfolder, and its name plays no part.
-func readData(paths []string) (ast.Object, error) {
+func readData(files tree.Overlay, paths []string) (ast.Object, error) {
 	data := ast.NewObject()
 	for _, root := range paths {
-		err := walk(root, []string{".yaml", ".yml", ".json"}, func(file string, folders []string, text string) error {
-			documents, err := parseDocuments(file, text)
-			if err != nil || len(documents) == 0 {
-				return err
-			}
-			content := literalTerm(documents[0])
-			for _, folder := range slices.Backward(folders) {
-				content = ast.ObjectTerm(item(folder, content))
-			}
-			fields, ok := content.Value.(ast.Object)
-			if !ok {
-				return fmt.Errorf("%s:1: a data file at the top must hold a map, whose keys land under `data`", file)
-			}
-			if data, ok = data.Merge(fields); !ok {
-				return fmt.Errorf("%s:1: another data file sets one of its keys already", file)
-			}
-			return nil
-		})
+		found, err := filesIn(files, root, ".yaml", ".yml", ".json")
 		if err != nil {
 			return nil, err
 		}
+		for _, file := range found {
+			fields, err := readDataFile(files, root, file)
+			if err != nil {
+				return nil, err
+			}
+			merged, ok := data.Merge(fields)
+			if !ok {
+				return nil, fmt.Errorf("%s:1: another data file sets one of its keys already", shownPath(file))
+			}
+			data = merged
+		}
 	}
 	return data, nil
+}
+
+func readDataFile(files tree.Overlay, root, file string) (ast.Object, error) {
+	text, err := files.Text(file)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := parseDocuments(shownPath(file), text)
+	if err != nil || len(documents) == 0 {
+		return ast.NewObject(), err
+	}
+	content := literalTerm(documents[0])
+	if inside, err := filepath.Rel(root, file); err == nil {
+		for folder := filepath.Dir(inside); folder != "."; folder = filepath.Dir(folder) {
+			content = ast.ObjectTerm(item(filepath.Base(folder), content))
+		}
+	}
+	fields, ok := content.Value.(ast.Object)
+	if !ok {
+		return nil, fmt.Errorf("%s:1: a data file at the top must hold a map, whose keys land under `data`", shownPath(file))
+	}
+	return fields, nil
 }
 
 func parseDocuments(file, text string) ([]*value.Node, error) {

@@ -52,8 +52,9 @@ func readForTest(folder, file string) (string, error) {
 		if allowed, err = realPath(allowed); err != nil {
 			return "", err
 		}
-		if relative, err := filepath.Rel(discover.RootOf(allowed), target); err == nil && filepath.IsLocal(relative) {
-			return tree.ReadSettingsFile(target)
+		relative, err := filepath.Rel(discover.RootOf(allowed), target)
+		if err == nil && filepath.IsLocal(relative) && !tree.IsGitData(filepath.ToSlash(relative)) {
+			return tree.Overlay{}.Text(target)
 		}
 	}
 	return "", fmt.Errorf("cannot read %q: %w", file, tree.ErrOutside)

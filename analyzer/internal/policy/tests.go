@@ -12,6 +12,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
 	"github.com/open-policy-agent/opa/v1/tester"
 	"github.com/open-policy-agent/opa/v1/topdown"
+
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 // Test is the outcome of one Rego test.
@@ -26,12 +28,16 @@ type Test struct {
 }
 
 // RunTests runs the test_ rules of the Rego files at or below the paths, in the order of their files.
-func RunTests(ctx context.Context, paths, dataPaths []string) ([]Test, error) {
-	modules, err := readModules(paths)
+func RunTests(ctx context.Context, files tree.Overlay, paths, dataPaths []string) ([]Test, error) {
+	sources, err := readSources(files, paths)
 	if err != nil {
 		return nil, err
 	}
-	data, err := readData(dataPaths)
+	modules, err := parseModules(sources)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readData(files, dataPaths)
 	if err != nil {
 		return nil, err
 	}

@@ -27,11 +27,11 @@ type namespace struct {
 }
 
 // users compiles the user's policies at once, so that a broken one is told whatever the input holds.
-func users(settings *config.Settings) (policies []*policy, idle []finding.Skip, err error) {
+func users(settings *config.Settings, sources map[string]string) (policies []*policy, idle []finding.Skip, err error) {
 	if len(settings.Policies) == 0 {
 		return nil, nil, nil
 	}
-	modules, err := readModules(settings.Policies)
+	modules, err := parseModules(sources)
 	if err != nil {
 		return nil, nil, err
 	}

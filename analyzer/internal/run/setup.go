@@ -9,6 +9,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 const (
@@ -20,60 +21,79 @@ const (
 type Setup struct {
 	Workspace *discover.Workspace
 	Settings  *config.Settings
+
+	options Options
 }
 
 // Prepare locates the paths, and reads the configuration of their root.
 func Prepare(options Options) (*Setup, error) {
+	located, err := locate(options)
+	if err != nil {
+		return nil, err
+	}
+	return located.forTree(located.Workspace.Tree())
+}
+
+// locate returns a Setup that has no settings yet.
+func locate(options Options) (*Setup, error) {
 	paths := slices.DeleteFunc(slices.Clone(options.Paths), func(name string) bool { return name == standardInputPath })
 	if len(options.Paths) == 0 {
 		paths = []string{"."}
 	}
-	locate := discover.Locate
+	find := discover.Locate
 	if options.Change != (Change{}) {
-		locate = discover.LocateEvenIfGone
+		find = discover.LocateEvenIfGone
 	}
-	workspace, err := locate(options.Dir, paths)
-	if err != nil {
-		return nil, err
-	}
-	configured, err := readConfig(workspace, options.Config)
-	if err != nil {
-		return nil, err
-	}
-	if err := configured.FindCharts(workspace.Tree()); err != nil {
-		return nil, err
-	}
-	settings := options.Settings.Over(configured, options.Given)
-	settings.Base, settings.Ignored = workspace.Base, settings.Ignore.Except(workspace.Paths)
-	return &Setup{workspace, settings}, nil
+	workspace, err := find(options.Dir, paths)
+	return &Setup{Workspace: workspace, options: options}, err
 }
 
-func readConfig(workspace *discover.Workspace, named string) (*config.Settings, error) {
-	if named != "" {
-		return config.Read(named, ".")
+// forTree returns the Setup with the configuration that a tree holds. Its settings read policies,
+// data, CRDs and values from that tree too.
+func (s *Setup) forTree(files tree.Tree) (*Setup, error) {
+	overlay := tree.NewOverlay(files)
+	configured, err := s.readConfig(overlay)
+	if err != nil {
+		return nil, err
 	}
-	roots := workspace.Roots
+	if err := configured.FindCharts(files); err != nil {
+		return nil, err
+	}
+	settings := s.options.Settings.Over(configured, s.options.Given)
+	settings.Files = overlay
+	settings.Base = s.Workspace.Base
+	settings.Ignored = settings.Ignore.Except(s.Workspace.Paths)
+	return &Setup{Workspace: s.Workspace, Settings: settings, options: s.options}, nil
+}
+
+func (s *Setup) readConfig(files tree.Overlay) (*config.Settings, error) {
+	if s.options.Config != "" {
+		return config.Read(files, s.options.Config, ".")
+	}
+	roots := s.Workspace.Roots
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
-	has := func(root, name string) bool {
-		_, err := os.Lstat(filepath.Join(workspace.Base, filepath.FromSlash(root), name))
-		return err == nil
-	}
+	shown := s.Workspace.Shown
+	var found []string
 	for _, root := range roots {
-		if !has(root, discover.ConfigFile) && has(root, misnamedConfigFile) {
-			return nil, fmt.Errorf("%s would not be read: rename it to %s", workspace.Shown(path.Join(root, misnamedConfigFile)), discover.ConfigFile)
+		name, misnamed := path.Join(root, discover.ConfigFile), path.Join(root, misnamedConfigFile)
+		if files.Has(files.Path(name)) {
+			found = append(found, name)
+		} else if files.Has(files.Path(misnamed)) {
+			return nil, fmt.Errorf("%s would not be read: rename it to %s", shown(misnamed), discover.ConfigFile)
 		}
 	}
-	roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return !has(root, discover.ConfigFile) })
-	switch len(roots) {
-	case 0:
+	switch {
+	case len(found) == 0:
 		return &config.Settings{}, nil
-	case 1:
-		return config.Read(fromProcess(filepath.Join(workspace.Base, filepath.FromSlash(roots[0]), discover.ConfigFile)), roots[0])
+	case len(found) > 1:
+		return nil, fmt.Errorf("both %s and %s apply to these paths: check them in separate runs, or choose one with --config",
+			shown(found[0]), shown(found[1]))
+	case files.Escapes(files.Path(found[0])):
+		return nil, fmt.Errorf("%s is a link that leads outside the repository: name its target with --config", shown(found[0]))
 	}
-	return nil, fmt.Errorf("both %s and %s apply to these paths: check them in separate runs, or choose one with --config",
-		workspace.Shown(path.Join(roots[0], discover.ConfigFile)), workspace.Shown(path.Join(roots[1], discover.ConfigFile)))
+	return config.Read(files, fromProcess(files.Path(found[0])), path.Dir(found[0]))
 }
 
 // fromProcess makes a path relative to the working folder of the process, since messages print it.

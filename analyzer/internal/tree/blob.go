@@ -13,6 +13,8 @@ import (
 // blob is one file in git.
 type blob struct {
 	mode, hash string
+	// repository holds its content.
+	repository *Repository
 }
 
 // Git's modes, beside those of regular files.
@@ -35,14 +37,25 @@ func (b blob) holds(text string) bool {
 	return hex.EncodeToString(hash.Sum(nil)) == b.hash
 }
 
-// content returns a blob as Repository.read does. Most blobs are on the disk too, where they
-// can be had sooner than from git, and many at once.
+// content returns a file as a checkout would have it, or else its Git LFS pointer.
 func (s *Snapshot) content(name string) (text string, size int64, err error) {
+	text, size, err = s.stored(name)
+	if pointer, isPointer := parseLFSPointer(text); isPointer {
+		if content, found := s.lfsContent(name, pointer); found {
+			return content, pointer.size, nil
+		}
+	}
+	return text, size, err
+}
+
+// stored returns a blob as Repository.read does. Most blobs are on the disk too, where they
+// can be had sooner than from git, and many at once.
+func (s *Snapshot) stored(name string) (text string, size int64, err error) {
 	stored := s.blobs[name]
 	if text = s.disk.readSmall(name); !stored.holds(text) {
 		// On Windows, git checks text out with other line ends than it stores.
 		if text = strings.ReplaceAll(text, "\r\n", "\n"); !stored.holds(text) {
-			return s.repository.read(stored.hash)
+			return stored.repository.read(stored.hash)
 		}
 	}
 	return text, int64(len(text)), nil

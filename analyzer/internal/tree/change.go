@@ -2,10 +2,9 @@ package tree
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
-	"path"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -21,25 +20,53 @@ type Change struct {
 	// Renamed gives the later name of a file by its earlier one.
 	Renamed        map[string]string
 	Added, Removed map[string]bool
-	// Merged is the change from the other branch, while a merge waits to be committed.
+	// Unfetched lists the submodules that the change moves, and for which this clone lacks a side's commit.
+	// Such a side has an empty folder there.
+	Unfetched []string
+	// Merged is the change from the other branch, while a merge waits to be committed. It has a
+	// Merged of its own if several branches are merged at once.
 	Merged *Change
 }
 
 // Staged is the change from HEAD, or before the first commit from nothing, to the index.
 func (r *Repository) Staged() (*Change, error) {
-	list := start(func() (*Snapshot, error) { return r.list("ls-files", "--stage", "-z") })
-	merging := start(func() (string, error) { return r.commit("MERGE_HEAD") })
-	edits, failure := r.diff("--cached")
-	other, _ := merging()
+	list := start(r.staged)
+	merging := start(func() ([]string, error) { return r.mergeHeads(), nil })
+	edits, failure := r.recordedEdits("--cached")
+	heads, _ := merging()
 	index, err := list()
 	if err = cmp.Or(err, failure); err != nil {
 		return nil, err
 	}
-	change, err := r.change(index, nil, edits)
-	if err == nil && other != "" {
-		change.Merged, err = r.changeFrom(index, nil, "--cached", other)
+	change := r.undo(index, edits)
+	last := change
+	for _, head := range heads {
+		if edits, err = r.recordedEdits("--cached", head); err != nil {
+			return nil, err
+		}
+		last.Merged = r.undo(index, edits)
+		last = last.Merged
 	}
-	return change, err
+	return change, nil
+}
+
+// mergeHeads lists the commits that are being merged into HEAD. The hook pre-merge-commit runs before
+// git writes MERGE_HEAD, but its environment has a variable GITHEAD_<hash> for each of them.
+func (r *Repository) mergeHeads() (commits []string) {
+	heads := []string{"MERGE_HEAD"}
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		if hash, found := strings.CutPrefix(name, "GITHEAD_"); found {
+			heads = append(heads, hash)
+		}
+	}
+	for _, head := range heads {
+		if commit, err := r.commit(head); err == nil {
+			commits = append(commits, commit)
+		}
+	}
+	slices.Sort(commits)
+	return slices.Compact(commits)
 }
 
 // Untracked returns those of the files that git does not track, be they ignored or not.
@@ -71,11 +98,16 @@ func (r *Repository) Since(revision string) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := r.records("ls-files", "--others", "--exclude-standard", "-z")
+	edits, index, err := r.workingEdits(base)
 	if err != nil {
 		return nil, err
 	}
-	return r.changeFrom(r.snapshot(nil, func(string) bool { return true }), untracked, base)
+	working := r.working(index)
+	change := r.undo(working, edits)
+	if len(working.blobs) == 0 {
+		change.After = r.disk
+	}
+	return change, nil
 }
 
 // Between is the change from where one revision left another, to that revision.
@@ -87,11 +119,19 @@ func (r *Repository) Between(from, to string) (*Change, error) {
 	if to, err = r.commit(to); err != nil {
 		return nil, err
 	}
-	after, err := r.list("ls-tree", "-r", "-z", to)
+	blobs := map[string]blob{}
+	if err := r.addCommit(blobs, to); err != nil {
+		return nil, err
+	}
+	edits, err := r.recordedEdits(base, to)
 	if err != nil {
 		return nil, err
 	}
-	return r.changeFrom(after, nil, base, to)
+	return r.undo(r.snapshot(blobs, isGitFolder), edits), nil
+}
+
+func (r *Repository) emptyTree() (string, error) {
+	return r.output("hash-object", "-t", "tree", "--stdin")
 }
 
 func (r *Repository) commit(revision string) (string, error) {
@@ -116,7 +156,7 @@ func (r *Repository) mergeBase(revision, head string) (string, error) {
 	case noHead != nil && head != "HEAD":
 		return "", fmt.Errorf("git knows no revision %q", head)
 	case noHead != nil || zeros || beforeFirst:
-		return r.output("hash-object", "-t", "tree", "--stdin")
+		return r.emptyTree()
 	case unknown != nil && shallow == "true":
 		return "", fmt.Errorf("git knows no revision %q, and %s", revision, fetchMore)
 	case unknown != nil:
@@ -132,93 +172,32 @@ func (r *Repository) mergeBase(revision, head string) (string, error) {
 	return base, nil
 }
 
-// list reads "MODE HASH STAGE\tNAME" of the index, or "MODE TYPE HASH\tNAME" of a revision.
-func (r *Repository) list(arguments ...string) (*Snapshot, error) {
-	records, err := r.records(arguments...)
-	if err != nil {
-		return nil, err
-	}
-	blobs := make(map[string]blob, len(records))
-	var submodules []string
-	for _, record := range records {
-		details, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(details)
-		name, inside := strings.CutPrefix(name, r.prefix)
-		if !inside || len(fields) != 3 {
+// undo makes the change that leads to a tree by these edits.
+func (r *Repository) undo(later *Snapshot, edits []edit) *Change {
+	c := &Change{Renamed: map[string]string{}, Added: map[string]bool{}, Removed: map[string]bool{}}
+	earlier := maps.Clone(later.blobs)
+	changed := map[string]bool{}
+	for _, edited := range edits {
+		changed[edited.name] = true
+		if edited.unfetched {
+			c.Unfetched = append(c.Unfetched, edited.name)
+		}
+		if edited.before.mode == absentMode {
+			c.Added[edited.name] = true
+			delete(earlier, edited.name)
 			continue
 		}
-		stored := blob{fields[0], fields[2]}
-		if arguments[0] == "ls-files" {
-			if stored.hash = fields[1]; fields[2] != "0" {
-				return nil, fmt.Errorf("cannot check the staged change: %q has a merge conflict", name)
-			}
-		}
-		if blobs[name] = stored; stored.mode == submoduleMode {
-			submodules = append(submodules, name)
+		earlier[edited.name] = edited.before
+		c.Removed[edited.name] = edited.after.mode == absentMode
+		if edited.renamedTo != "" {
+			c.Renamed[edited.name] = edited.renamedTo
 		}
 	}
-	// The repository has none of a submodule's files, which other files may need.
-	return r.snapshot(blobs, func(name string) bool {
-		return path.Base(name) == ".git" || slices.ContainsFunc(submodules, func(folder string) bool { return Within(name, folder) })
-	}), nil
-}
-
-// diff is the one command that looks into the files of the disk.
-func (r *Repository) diff(compared ...string) ([]string, error) {
-	filters, err := r.filters()
-	if err != nil {
-		return nil, err
-	}
-	output, err := r.outputWith(filters, slices.Concat([]string{
-		"diff", "--raw", "-z", "--no-abbrev", "--find-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all",
-	}, compared, []string{"--"})...)
-	return splitRecords(output), err
-}
-
-func (r *Repository) changeFrom(after *Snapshot, untracked []string, compared ...string) (*Change, error) {
-	records, err := r.diff(compared...)
-	if err != nil {
-		return nil, err
-	}
-	return r.change(after, untracked, records)
-}
-
-// change undoes a diff. Its records are ":OLDMODE NEWMODE OLDHASH NEWHASH STATUS" and a name, or two for a rename.
-func (r *Repository) change(after *Snapshot, untracked, records []string) (*Change, error) {
-	c := &Change{After: after, Renamed: map[string]string{}, Added: map[string]bool{}, Removed: map[string]bool{}}
-	if after.blobs == nil {
-		c.After = r.disk
-	}
-	earlier := make(map[string]blob, len(after.blobs))
-	maps.Copy(earlier, after.blobs)
-	add := func(name string) {
-		if name, inside := strings.CutPrefix(name, r.prefix); inside {
-			c.Files, c.Added[name] = append(c.Files, name), true
-			delete(earlier, name)
-		}
-	}
-	for _, name := range untracked {
-		add(strings.TrimSuffix(name, "/"))
-	}
-	for len(records) > 0 {
-		fields := strings.Fields(strings.TrimPrefix(records[0], ":"))
-		renamed := len(fields) == 5 && fields[4][0] == 'R'
-		if len(fields) != 5 || len(records) < 2 || renamed && len(records) < 3 {
-			return nil, errors.New("git diff gave a record that klint cannot read")
-		}
-		name, inside := strings.CutPrefix(records[1], r.prefix)
-		if fields[0] == absentMode {
-			add(records[1])
-		} else if inside {
-			c.Files, earlier[name], c.Removed[name] = append(c.Files, name), blob{fields[0], fields[2]}, renamed || fields[1] == absentMode
-		}
-		if records = records[2:]; renamed {
-			add(records[0])
-			c.Renamed[name], records = strings.TrimPrefix(records[0], r.prefix), records[1:]
-		}
-	}
-	slices.Sort(c.Files)
-	c.Files = slices.Compact(c.Files)
-	c.Before = r.snapshot(earlier, func(name string) bool { return !c.Added[name] && after.onDisk(name) })
-	return c, nil
+	c.Files = slices.Sorted(maps.Keys(changed))
+	before := r.snapshot(earlier, func(name string) bool { return !c.Added[name] && later.onDisk(name) })
+	before.changed = changed
+	after := *later
+	after.changed = changed
+	c.Before, c.After = before, &after
+	return c
 }

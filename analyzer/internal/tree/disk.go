@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"sync"
 	"syscall"
 )
 
@@ -12,10 +12,17 @@ import (
 type Disk struct {
 	base  string
 	roots []string
+	// named are the paths that the user named.
+	named []string
+	// indexes holds, by a repository's top folder, a function that returns the Tracking of its names.
+	indexes sync.Map
 }
 
 // NewDisk reads below base, an absolute path without links. Resolve stays within the roots, which are relative to it.
-func NewDisk(base string, roots ...string) *Disk { return &Disk{base, roots} }
+func NewDisk(base string, roots ...string) *Disk { return &Disk{base: base, roots: roots} }
+
+// Naming returns the same folder with paths that the user named. Those are read wherever they lead.
+func (d *Disk) Naming(paths []string) *Disk { return &Disk{base: d.base, roots: d.roots, named: paths} }
 
 func (d *Disk) path(name string) string { return filepath.Join(d.base, filepath.FromSlash(name)) }
 
@@ -45,8 +52,11 @@ func (d *Disk) Resolve(name string) (string, error) {
 		return "", ErrOutside
 	}
 	relative = filepath.ToSlash(relative)
-	if !slices.ContainsFunc(d.roots, func(root string) bool { return Within(relative, root) }) {
+	if !d.withinRoots(relative) {
 		return "", ErrOutside
 	}
 	return relative, nil
 }
+
+// Checkout implements Tree.
+func (d *Disk) Checkout() Tree { return nil }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +28,12 @@ type Repository struct {
 	top  string
 	// prefix leads from the top to the disk's base, and ends in a slash unless it is empty.
 	prefix string
+	// mount leads from the disk's base to the top of a submodule, and ends in a slash unless it is empty.
+	mount string
+	// nested is true for another repository than the base's, for which a hook's environment does not hold.
+	nested bool
+	// commonFolder is the .git folder that all working trees of the repository share.
+	commonFolder func() (string, error)
 	// filters turn off the programs through which git would pipe a file, to compare it with its blob.
 	filters func() ([][2]string, error)
 
@@ -35,6 +42,8 @@ type Repository struct {
 	requests io.WriteCloser
 	replies  *bufio.Reader
 	failure  error
+	// submodules are those that have been opened, by their folder.
+	submodules map[string]*Repository
 }
 
 // RepositoryTop returns the nearest folder at or above an absolute one that has .git.
@@ -55,10 +64,22 @@ func OpenRepository(ctx context.Context, disk *Disk) (*Repository, error) {
 	if !found {
 		return nil, errors.New("cannot check a change: the paths are not in one git repository")
 	}
-	r := &Repository{ctx: ctx, disk: disk, top: top}
+	r := newRepository(ctx, disk, top)
 	if relative, err := filepath.Rel(top, disk.base); err == nil && relative != "." {
 		r.prefix = filepath.ToSlash(relative) + "/"
 	}
+	return r, nil
+}
+
+func newRepository(ctx context.Context, disk *Disk, top string) *Repository {
+	r := &Repository{ctx: ctx, disk: disk, top: top, submodules: map[string]*Repository{}}
+	r.commonFolder = sync.OnceValues(func() (string, error) {
+		folder, err := r.output("rev-parse", "--git-common-dir")
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(top, folder)
+		}
+		return folder, err
+	})
 	r.filters = sync.OnceValues(func() (settings [][2]string, err error) {
 		keys, err := r.records("config", "-z", "--name-only", "--list")
 		for _, key := range keys {
@@ -68,14 +89,27 @@ func OpenRepository(ctx context.Context, disk *Disk) (*Repository, error) {
 		}
 		return settings, err
 	})
-	return r, nil
+	return r
+}
+
+// repositoryVariables tie git to one repository. They are those of `git rev-parse --local-env-vars` that name paths.
+var repositoryVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE",
+}
+
+func (r *Repository) environment() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return r.nested && slices.Contains(repositoryVariables, name)
+	})
 }
 
 // command starts at the top, where a hook's GIT_DIR and GIT_INDEX_FILE are meant to hold.
 func (r *Repository) command(settings [][2]string, arguments ...string) *exec.Cmd {
 	command := exec.CommandContext(r.ctx, "git", arguments...)
 	command.Dir = r.top
-	command.Env = append(os.Environ(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	command.Env = append(r.environment(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for _, setting := range slices.Concat(settings, [][2]string{{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}}) {
 		command.Env = append(command.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting[1]))
@@ -175,6 +209,9 @@ func (r *Repository) Close() error {
 		_, _ = io.Copy(io.Discard, r.replies)
 		_ = r.catFile.Wait()
 		r.catFile = nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.submodules)) {
+		r.failure = cmp.Or(r.failure, r.submodules[name].Close())
 	}
 	return r.failure
 }

@@ -13,17 +13,18 @@ import (
 
 // Snapshot is a tree whose files come from git. Some of its names may be left to the disk.
 type Snapshot struct {
-	repository *Repository
-	disk       *Disk
-	blobs      map[string]blob
+	disk  *Disk
+	blobs map[string]blob
 	// onDisk reports whether a name that is no blob stands as it does on the disk.
 	onDisk func(name string) bool
+	// changed holds the names that differ on the other side of the change.
+	changed map[string]bool
 	// folders gives the paths in each folder that leads to a blob.
 	folders func() map[string][]string
 }
 
 func (r *Repository) snapshot(blobs map[string]blob, onDisk func(string) bool) *Snapshot {
-	return &Snapshot{r, r.disk, blobs, onDisk, sync.OnceValue(func() map[string][]string {
+	return &Snapshot{disk: r.disk, blobs: blobs, onDisk: onDisk, folders: sync.OnceValue(func() map[string][]string {
 		folders := map[string][]string{".": nil}
 		for name := range blobs {
 			for known := false; !known; {
@@ -62,7 +63,7 @@ func (s *Snapshot) kindOf(name string) (fs.FileMode, error) {
 
 func (s *Snapshot) readLink(name string) (string, error) {
 	if stored, isBlob := s.blobs[name]; isBlob {
-		target, _, err := s.repository.read(stored.hash)
+		target, _, err := stored.repository.read(stored.hash)
 		return target, err
 	}
 	target, err := os.Readlink(s.disk.path(name))
@@ -82,7 +83,7 @@ func (s *Snapshot) follow(name string) (string, fs.FileMode, error) {
 	reached, kind, links := ".", fs.ModeDir, 0
 	for steps := strings.Split(name, "/"); len(steps) > 0; {
 		next := path.Join(reached, steps[0])
-		if steps = steps[1:]; next == ".." || path.IsAbs(name) {
+		if steps = steps[1:]; next == ".." || path.IsAbs(name) || IsGitData(reached) {
 			return "", 0, ErrOutside
 		}
 		found, err := s.kindOf(next)
@@ -110,11 +111,14 @@ func (s *Snapshot) Resolve(name string) (string, error) {
 	if errors.Is(err, ErrOutside) && s.onDisk(name) {
 		return s.disk.Resolve(name)
 	}
-	if err == nil && !slices.ContainsFunc(s.disk.roots, func(root string) bool { return Within(target, root) }) {
+	if err == nil && !s.disk.withinRoots(target) {
 		return "", ErrOutside
 	}
 	return target, err
 }
+
+// Checkout implements Tree.
+func (s *Snapshot) Checkout() Tree { return s.disk }
 
 // locate returns nil for what is left to the disk.
 func (s *Snapshot) locate(name string) (target string, found *entry, err error) {

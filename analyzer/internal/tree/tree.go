@@ -15,6 +15,13 @@ type Tree interface {
 	fs.ReadDirFS
 	// Resolve returns the name with all links followed, or ErrOutside if that leaves the tree's roots.
 	Resolve(name string) (string, error)
+	// Escapes reports whether a name is a link out of the repository, which only the user may name. The
+	// repository ends at git's top folder, which may lie above the roots, or else at the roots.
+	Escapes(name string) bool
+	// Tracking tells whether git tracks a file, or any file below a folder.
+	Tracking(name string) Tracking
+	// Checkout returns the disk that a snapshot leaves its untracked files to. It is nil for the disk itself.
+	Checkout() Tree
 }
 
 var (
@@ -23,6 +30,8 @@ var (
 	// ErrTooLarge comes with the start of the content, to tell what kind of file it is.
 	ErrTooLarge = errors.New("too large")
 )
+
+func isOutside(err error) bool { return errors.Is(err, ErrOutside) }
 
 // Read returns a file's bytes. Past the limit it returns only the first head bytes, with ErrTooLarge.
 func Read(files fs.FS, name string, limit, head int64) (string, error) {

@@ -3,8 +3,6 @@ package validate
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,7 +30,7 @@ func newLibrary(paths []string, units []*object.Unit) (*library, error) {
 	l := &library{map[schema.GroupKind][]*definition{}, map[string][]string{}, &object.Unit{}}
 	for _, root := range paths {
 		before := len(l.given.Objects)
-		if err := l.readAll(root); err != nil {
+		if err := l.readAll(tree.Overlay{}, root); err != nil {
 			return nil, fmt.Errorf("--crds: %w", err)
 		}
 		if len(l.given.Objects) == before {
@@ -99,35 +97,29 @@ func (d *definition) comesWithAnotherExample(o *object.Object) bool {
 }
 
 // readAll reads a file, or the manifests below a folder.
-func (l *library) readAll(root string) error {
-	info, err := os.Stat(root)
+func (l *library) readAll(files tree.Overlay, root string) error {
+	found, err := files.Files(root, func(file string) bool {
+		if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))) {
+			return false
+		}
+		info, err := files.Stat(file)
+		return err == nil && info.Mode().IsRegular()
+	})
 	if err != nil {
 		return err
 	}
-	if !info.IsDir() {
-		return l.read(root, true)
-	}
-	return fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
+	for _, file := range found {
+		if err := l.read(files, file, file == root); err != nil {
 			return err
-		case entry.IsDir() && entry.Name() == ".git":
-			return fs.SkipDir
-		case !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			return nil
 		}
-		file := filepath.Join(root, name)
-		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-			return l.read(file, false)
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
-func (l *library) read(file string, named bool) error {
-	raw, err := tree.Read(os.DirFS(filepath.Dir(file)), filepath.Base(file), source.MaxManifestBytes, 0)
+func (l *library) read(files tree.Overlay, file string, named bool) error {
+	raw, err := files.Read(file, source.MaxManifestBytes)
 	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+		return err
 	}
 	text := source.Decode(raw)
 	if !strings.Contains(text, kinds.CRD.Kind) {

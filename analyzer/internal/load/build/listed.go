@@ -52,7 +52,7 @@ func (l *Listed) typeOf(name string) (fs.FileMode, bool) {
 	if slices.Contains(l.roots, name) {
 		return fs.ModeDir, true
 	}
-	if name == "." || name == ".." || strings.HasPrefix(name, "../") {
+	if name == "." || name == ".." || strings.HasPrefix(name, "../") || tree.IsGitData(path.Base(name)) {
 		return 0, false
 	}
 	if parent, known := l.typeOf(path.Dir(name)); !known || !parent.IsDir() {

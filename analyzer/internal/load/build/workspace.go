@@ -82,6 +82,15 @@ func (w *Workspace) Text(name string) (string, error) {
 	return read.content, read.err
 }
 
+// NotFetchedByLFS ends a sentence about a file for which IsLFSPointer holds.
+const NotFetchedByLFS = "which Git LFS has not fetched"
+
+// IsLFSPointer reports whether a file that Find returned only stands for its content.
+func (w *Workspace) IsLFSPointer(name string) bool {
+	content, _ := w.Text(name)
+	return tree.IsLFSPointer(content)
+}
+
 // Documents parses a file that Find returned. Builds share the result, so none may change it.
 func (w *Workspace) Documents(name string) []parse.Document {
 	return w.documents.Get(name, func() []parse.Document {

@@ -132,6 +132,9 @@ func (r *Reader) vendored(c *chart, prefix string, above []string) map[string]bo
 		entry, rest, _ := strings.Cut(inside, "/")
 		switch {
 		case !found:
+		case rest == "" && r.IsLFSPointer(c.files[file]):
+			// Helm would refuse the pointer. Without it the dependency is one that has not been fetched.
+			delete(c.files, file)
 		case rest == FileName:
 			names[r.root(c.files[file]).Get("name").Text()] = true
 			r.addDependencies(c, prefix+"charts/"+entry+"/", append(above, path.Dir(c.files[file])))

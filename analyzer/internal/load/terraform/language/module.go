@@ -4,6 +4,7 @@ package language
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -69,12 +70,17 @@ func isOverride(name string) bool {
 // ReadModule returns nil for a folder without configuration.
 func ReadModule(files tree.Tree, dir string) *Module {
 	entries, _ := files.ReadDir(dir)
-	present := map[string]bool{}
+	present, lacksSource := map[string]bool{}, false
 	for _, entry := range entries {
 		present[entry.Name()] = !entry.IsDir()
+		// The walk tells the user of a link out of the repository.
+		if entry.Type()&fs.ModeSymlink != 0 && files.Escapes(path.Join(dir, entry.Name())) {
+			present[entry.Name()] = false
+			lacksSource = lacksSource || IsSource(entry.Name())
+		}
 	}
 	m := &Module{
-		Dir: dir, Incomplete: present["terragrunt.hcl"],
+		Dir: dir, Incomplete: lacksSource || present["terragrunt.hcl"],
 		Requirements: map[string]Requirement{}, blocks: map[string]*Block{}, locals: map[string]hclsyntax.Expression{},
 	}
 	for _, overriding := range []bool{false, true} {
