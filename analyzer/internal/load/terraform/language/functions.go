@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 // makeFunctions lists the pure functions that names, labels and manifests are commonly made with. Any other gives an unknown value.
@@ -110,7 +111,10 @@ func (e *evaluation) readFile(name string) cty.Value {
 		return cty.DynamicVal
 	}
 	text, err := readText(e.files, resolved)
-	if content := cty.StringVal(text); err == nil && e.afford(content) {
+	if err != nil || !utf8.ValidString(text) || tree.IsLFSPointer(text) {
+		return cty.DynamicVal
+	}
+	if content := cty.StringVal(text); e.afford(content) {
 		return content
 	}
 	return cty.DynamicVal

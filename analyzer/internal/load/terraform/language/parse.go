@@ -28,13 +28,13 @@ var labelCounts = map[string]int{
 	"resource": 2, "data": 2, "module": 1, "provider": 1, "variable": 1, "output": 1, "locals": 0, "terraform": 0, "moved": 0,
 }
 
-// readText reads only regular files, since opening a pipe would block.
+// readText reads only regular files, since opening a pipe would block. It decodes nothing, as OpenTofu
+// reads only UTF-8.
 func readText(files tree.Tree, name string) (string, error) {
 	if info, err := files.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return "", fs.ErrInvalid
 	}
-	raw, err := tree.Read(files, name, maxSourceBytes, 0)
-	return source.Decode(raw), err
+	return tree.Read(files, name, maxSourceBytes, 0)
 }
 
 func (m *Module) parseFile(files tree.Tree, name string) []*Block {
@@ -47,16 +47,24 @@ func (m *Module) parseFile(files tree.Tree, name string) []*Block {
 	m.Files = append(m.Files, name)
 	var blocks []*Block
 	var fault *finding.Finding
-	switch {
+	switch isJSON := strings.HasSuffix(name, ".json"); {
 	case err != nil:
 		fault = limitFault(source.Start(name), "is larger than "+source.Size(maxSourceBytes))
-	case strings.HasSuffix(name, ".json"):
-		blocks, fault = parseJSON(name, text)
+	case tree.IsLFSPointer(text):
+		fault = limitFault(source.Start(name), "has not been fetched by Git LFS")
+		fault.Severity, fault.Help = finding.Note, "Run `git lfs pull`."
+	case source.IsUTF16(text):
+		fault = encodingFault(name, "is saved as UTF-16")
+	case isJSON && strings.HasPrefix(text, source.ByteOrderMark):
+		fault = encodingFault(name, "starts with a byte order mark")
+	case isJSON:
+		blocks, fault = parseJSON(name, source.Decode(text))
 	default:
-		blocks, fault = parseNative(name, text)
+		blocks, fault = parseNative(name, strings.TrimPrefix(text, source.ByteOrderMark))
 	}
 	if fault != nil {
-		m.Unread, m.Incomplete = append(m.Unread, object.Unread{File: name, Text: text}), true
+		m.Incomplete = true
+		m.Unread = append(m.Unread, object.Unread{File: name, Text: source.Decode(text)})
 		if fault.Rule != finding.SyntaxError || !isTemplateAt(text, fault.At.Line) {
 			m.Faults = append(m.Faults, *fault)
 		}
@@ -65,6 +73,14 @@ func (m *Module) parseFile(files tree.Tree, name string) []*Block {
 		meterLoops(block)
 	}
 	return blocks
+}
+
+func encodingFault(name, problem string) *finding.Finding {
+	return &finding.Finding{
+		Rule: finding.SyntaxError, Severity: finding.Error, At: source.Start(name),
+		Message: "this file " + problem + ", which Terraform and OpenTofu refuse",
+		Help:    "Save it as UTF-8, without a byte order mark.",
+	}
 }
 
 // isTemplateAt reports whether the line that does not parse is for another tool to fill in: Jinja, ERB, Backstage.
