@@ -37,11 +37,15 @@ func Merge(findings []finding.Finding) []finding.Finding {
 func mergePlace(findings []finding.Finding) []finding.Finding {
 	var kept []finding.Finding
 	var builds []string
-	seen := map[string]bool{}
+	inNamedBuild := false
+	indexOf := map[string]int{}
 	for _, found := range findings {
 		builds = append(builds, found.Builds...)
-		if slices.Equal(found.Builds, findings[0].Builds) && !seen[found.Message] {
-			seen[found.Message] = true
+		inNamedBuild = inNamedBuild || found.InNamedUnit && len(found.Builds) > 0
+		if i, repeated := indexOf[found.Message]; repeated {
+			kept[i].InNamedUnit = kept[i].InNamedUnit || found.InNamedUnit
+		} else if slices.Equal(found.Builds, findings[0].Builds) {
+			indexOf[found.Message] = len(kept)
 			kept = append(kept, found)
 		}
 	}
@@ -49,7 +53,9 @@ func mergePlace(findings []finding.Finding) []finding.Finding {
 	builds = slices.Compact(builds)
 	worthNaming := len(builds) > 0 && !slices.Equal(builds, []string{finding.RootBuild})
 	for i := range kept {
-		if kept[i].Builds = builds; worthNaming && kept[i].Object != "" {
+		kept[i].Builds = builds
+		kept[i].InNamedUnit = kept[i].InNamedUnit || inNamedBuild
+		if worthNaming && kept[i].Object != "" {
 			kept[i].Message += " (in " + nameSome(builds) + ")"
 		}
 	}
@@ -64,18 +70,18 @@ func nameSome(builds []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(builds[:most], ", "), len(builds)-most)
 }
 
-// OnceForEachTarget keeps the first of the notes that say the same of one absent target.
-func OnceForEachTarget(findings []finding.Finding) []finding.Finding {
+// Repeats marks the notes that say the same of an absent target as an earlier one of the list.
+func Repeats(findings []finding.Finding) []bool {
+	repeats := make([]bool, len(findings))
 	seen := map[[2]string]bool{}
-	return slices.DeleteFunc(findings, func(found finding.Finding) bool {
-		if found.Severity != finding.Note || found.Target == "" || !slices.Contains(absenceRules, found.Rule) {
-			return false
+	for i, found := range findings {
+		if found.Severity == finding.Note && found.Target != "" && slices.Contains(absenceRules, found.Rule) {
+			key := [2]string{found.Rule, found.Target}
+			repeats[i] = seen[key]
+			seen[key] = true
 		}
-		key := [2]string{found.Rule, found.Target}
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
+	}
+	return repeats
 }
 
 var absenceRules = []string{"orphaned-backend", "missing-reference", "missing-grant", "missing-crd"}

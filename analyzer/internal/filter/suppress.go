@@ -43,7 +43,6 @@ type Suppressions struct {
 	byRoot  map[*value.Node][]*suppression
 	// byAddress finds the annotation of a resource's object by file and address.
 	byAddress map[[2]string][]*suppression
-	excused   map[string]bool
 }
 
 type place struct {
@@ -53,7 +52,10 @@ type place struct {
 
 // NewSuppressions returns an empty set.
 func NewSuppressions() *Suppressions {
-	return &Suppressions{nil, map[place]*suppression{}, map[[2]string][]*suppression{}, map[*value.Node][]*suppression{}, map[[2]string][]*suppression{}, map[string]bool{}}
+	return &Suppressions{
+		byPlace: map[place]*suppression{}, byFile: map[[2]string][]*suppression{},
+		byRoot: map[*value.Node][]*suppression{}, byAddress: map[[2]string][]*suppression{},
+	}
 }
 
 // add reads "RULE[,RULE]... REASON".
@@ -136,9 +138,6 @@ func PlacesOf(found finding.Finding) []source.Span {
 	return []source.Span{found.At}
 }
 
-// Excuse keeps Notes from judging the comments of a file, which may be for findings that the run did not seek.
-func (s *Suppressions) Excuse(file string) { s.excused[file] = true }
-
 // Notes reports the suppressions that Apply did not use, or that give no reason. enabled tells
 // whether a rule ran, or that there is no such rule.
 func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Finding {
@@ -146,7 +145,7 @@ func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Fi
 	for _, one := range s.all {
 		note := finding.Finding{Rule: UnusedSuppression.ID, Severity: UnusedSuppression.Severity, At: one.at, Object: one.object, Target: one.rule}
 		switch ran, unknown := enabled(one.rule); {
-		case one.rule == UnusedSuppression.ID, one.object == "" && s.excused[one.at.File()]:
+		case one.rule == UnusedSuppression.ID:
 			continue
 		case one.rule == "":
 			note.Message, note.Help = "this suppression names no rule, so it silences nothing", "Write the rule's id, and then the reason."

@@ -4,6 +4,7 @@ package finding
 import (
 	"fmt"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -62,6 +63,19 @@ type Finding struct {
 	Target string
 	// Builds names the overlays, charts and deployers whose output shows the fault.
 	Builds []string
+	// InNamedUnit marks the finding of a build or a module call that reads a path which the user named.
+	InNamedUnit bool
+}
+
+var lineNumber = lazy.Regexp(`\bline \d+`)
+
+// Cause tells a fault from the others of its rule, file, object and path, and stays the same when lines move.
+func (f Finding) Cause() string {
+	if f.Rule == RenderFailed && f.Object == "" {
+		// One file can fail a build in many ways, and has no object or path to tell them by.
+		return lineNumber().ReplaceAllString(f.Message, "line")
+	}
+	return f.Target
 }
 
 // Skip records a file or a build that was not checked.

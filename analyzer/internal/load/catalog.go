@@ -13,7 +13,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 )
 
-// catalog knows the builds of a tree, and renders each when it is first needed.
+// catalog knows the builds of a tree.
 type catalog struct {
 	*readers
 	request Request
@@ -26,19 +26,23 @@ type catalog struct {
 	deployed build.Memo[*entry]
 }
 
-// entry is one build, or a plain unit.
+// entry is one build.
 type entry struct {
 	*build.Plan
 	// replacedWith is the file by which a deployer takes the build's place. It is empty for a deployer's own build.
 	replacedWith string
-	// steering are further files that bear on it: its deployer's, and those that its kustomization does not list.
-	steering []string
-	unlisted []*object.Object
+	// deployerFiles gave its deployer the values that it has.
+	deployerFiles []string
+	unlisted      []*object.Object
 	// deploys are the builds of the deployers that it holds.
 	deploys []*entry
 	// unit is nil until it is rendered.
-	unit    *object.Unit
-	checked bool
+	unit *object.Unit
+}
+
+// reads reports whether the build depends on a path that fits.
+func (e *entry) reads(fits func(name string) bool) bool {
+	return slices.ContainsFunc(slices.Concat(e.Files, e.Absent, e.deployerFiles), fits)
 }
 
 // newCatalog reads every kustomization and lists every chart, since most files get their role from one.
@@ -120,27 +124,17 @@ func (c *catalog) unused() (skipped []finding.Skip) {
 
 // render loads the builds that are not loaded yet, in parallel.
 func (c *catalog) render(ctx context.Context, builds []*entry) error {
-	seen := map[*entry]bool{}
-	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { repeated := seen[e]; seen[e] = true; return repeated || e.unit != nil })
+	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return e.unit != nil })
 	c.request.Host.progress(len(builds), 0)
 	_, err := parallel.Map(ctx, builds, func(e *entry) struct{} {
 		e.unit = c.Load(ctx, e.Plan)
+		e.unit.OtherInputs = slices.Concat(e.Absent, e.deployerFiles)
 		findKubeconfigs(e.unit)
 		deployed, makers := c.follow(e.unit.Objects, e.Provisional)
-		e.deploys, e.unit.Makers = deployed, append(e.unit.Makers, makers...)
+		e.deploys = deployed
+		e.unit.Makers = append(e.unit.Makers, makers...)
 		c.request.Host.progress(0, 1)
 		return struct{}{}
 	})
 	return err
-}
-
-// filter judges the builds in parallel.
-func filter(ctx context.Context, builds []*entry, fits func(*entry) bool) (kept []*entry, err error) {
-	verdicts, err := parallel.Map(ctx, builds, fits)
-	for i, e := range builds {
-		if verdicts[i] {
-			kept = append(kept, e)
-		}
-	}
-	return kept, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -30,16 +31,20 @@ func (c *catalog) follow(objects []*object.Object, provisional bool) (deployed [
 				identity = append(identity, build.JSON(settings))
 			}
 			deployed = append(deployed, c.deployed.Get(strings.Join(identity, "\x00"), func() *entry {
-				return &entry{Plan: plan, steering: filesOf(append(slices.Clip(plan.Settings), o.Root))}
+				return &entry{Plan: plan, deployerFiles: deployerFiles(o, plan.Settings)}
 			}))
 		}
 	}
 	return deployed, makers
 }
 
-// filesOf lists the files that gave the values of objects.
-func filesOf(roots []*value.Node) (files []string) {
-	for _, root := range roots {
+// deployerFiles lists the files that gave a deployer and its settings their values.
+func deployerFiles(o *object.Object, settings []*value.Node) (files []string) {
+	if o.Unit != nil && o.Unit.Format == object.Helm {
+		// A template can make a value of any file of its chart.
+		files = slices.Concat(o.Unit.Files, o.Unit.OtherInputs)
+	}
+	for _, root := range append(slices.Clip(settings), o.Root) {
 		root.Walk(func(node *value.Node) bool {
 			if name := node.Span().File(); name != "" && !slices.Contains(files, name) {
 				files = append(files, name)
@@ -65,11 +70,8 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 	wave := slices.Concat(deployed, c.builds)
 	for range maxDeployerDepth {
 		wave = slices.DeleteFunc(wave, func(e *entry) bool { repeated := seen[e]; seen[e] = true; return repeated })
-		holders, err := filter(ctx, wave, c.mayHoldDeployer)
-		if err == nil {
-			err = c.render(ctx, holders)
-		}
-		if err != nil {
+		holders := slices.DeleteFunc(wave, func(e *entry) bool { return !c.mayHoldDeployer(e) })
+		if err := c.render(ctx, holders); err != nil {
 			return nil, err
 		}
 		wave = nil
@@ -83,9 +85,11 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 	return slices.DeleteFunc(files, func(f *file) bool { return len(f.units) == 0 && live.applied[f.name] }), nil
 }
 
+// mayHoldDeployer spares the render of a bare build that a deployer is about to replace.
 func (c *catalog) mayHoldDeployer(e *entry) bool {
 	return slices.ContainsFunc(e.Files, func(name string) bool {
-		return !e.isChartCRD(name) && c.leads.Get(name, func() bool { return deployer.MayLead(c.searchable(name)) })
+		text, _ := c.Text(name)
+		return deployer.MayLead(source.Decode(text))
 	})
 }
 

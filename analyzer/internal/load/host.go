@@ -24,3 +24,9 @@ func (h Host) progress(started, ended int) {
 		h.Progress(started, ended)
 	}
 }
+
+// Remembering returns a host that renders equal jobs once, for the two trees of a change.
+func (h Host) Remembering() Host {
+	h.Render = render.Remember(h.renderer())
+	return h
+}

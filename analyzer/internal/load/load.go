@@ -2,8 +2,10 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"path"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
@@ -13,6 +15,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -24,6 +27,8 @@ type Request struct {
 	Streams      []Stream
 	Settings     *config.Settings
 	Host         Host
+	// ForChange keeps what was read, for the other tree of a change.
+	ForChange bool
 }
 
 // Stream is input that is not in the tree: standard input or a pipe. Each is a unit of its own.
@@ -32,36 +37,34 @@ type Stream struct {
 	Reader io.Reader
 }
 
-// Input is all that has been loaded.
+// Input is all that a tree and the streams hold.
 type Input struct {
-	// Units are all that were loaded, and Checked those that get the rules. The others only lend targets.
-	Units, Checked []*object.Unit
-	Skipped        []finding.Skip
+	Units   []*object.Unit
+	Skipped []finding.Skip
+	// Refusal says why something that the user named cannot be checked. The rest is loaded all the same.
+	Refusal error
 	// Texts holds the content of streams, which cannot be read again for an excerpt.
 	Texts map[string]string
 	// Manifests holds the content of the plain manifests, which their values keep in memory anyway.
 	Manifests map[string]string
 
 	catalog *catalog
-	// plain and skipped are what does not depend on which builds are rendered.
-	plain   []*entry
-	skipped []finding.Skip
 }
 
-// Read loads the units that the named paths need.
+// Read loads every unit of a tree.
 func Read(ctx context.Context, request Request) (*Input, error) {
-	input, err := open(ctx, request, newReaders(request))
-	if err != nil {
-		return nil, err
-	}
-	if err := input.refuseOnlyEncrypted(); err != nil {
-		return nil, err
-	}
-	return input, input.load(ctx, input.mark(func(*entry) bool { return true }))
+	return read(ctx, request, newReaders(request))
 }
 
-// open reads all that is no part of a build, and plans the builds. Nothing is checked yet.
-func open(ctx context.Context, request Request, from *readers) (*Input, error) {
+// ReadOther loads a tree that differs from this one in the edited files, and reads only those again.
+// The request of this one must have been for a change.
+func (in *Input) ReadOther(ctx context.Context, request Request, edited []string) (*Input, error) {
+	from := newReaders(request)
+	from.inherit(in.catalog.readers, build.NewEdits(edited))
+	return read(ctx, request, from)
+}
+
+func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 	listing, err := discover.Walk(ctx, from.Tree, request.Roots, request.Paths, request.Settings.Ignored)
 	if err != nil {
 		return nil, err
@@ -70,12 +73,56 @@ func open(ctx context.Context, request Request, from *readers) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := &Input{Texts: map[string]string{}, catalog: builds, skipped: listing.Skipped}
+	input := &Input{Texts: map[string]string{}, Skipped: listing.Skipped, catalog: builds}
 	if err := input.readPlain(ctx, request); err != nil {
 		return nil, err
 	}
-	input.skipped = append(input.skipped, builds.unused()...)
+	input.Skipped = append(input.Skipped, builds.unused()...)
+	if err := input.readBuilds(ctx, request); err != nil {
+		return nil, err
+	}
+	input.Refusal = cmp.Or(input.Refusal, input.refuseOnlyEncrypted(request))
 	return input, nil
+}
+
+// readBuilds renders the overlays, the charts and what deployers apply.
+func (in *Input) readBuilds(ctx context.Context, request Request) error {
+	builds := in.catalog.builds
+	if request.Settings.Complete {
+		// The user says that nothing exists beyond the named paths.
+		builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return !e.reads(request.Covers) })
+	}
+	if err := in.catalog.render(ctx, builds); err != nil {
+		return err
+	}
+	listed := map[finding.Skip]bool{}
+	for _, e := range builds {
+		e.attachUnlisted()
+		in.Units = append(in.Units, e.unit)
+		for _, fault := range e.unit.Faults {
+			skip := finding.Skip{File: fault.At.File(), Reason: fault.Message}
+			if fault.Rule == finding.RenderFailed && fault.Severity == finding.Note && !listed[skip] {
+				in.Skipped = append(in.Skipped, skip)
+				listed[skip] = true
+			}
+		}
+	}
+	return nil
+}
+
+// Text returns a file's decoded content. It is empty for one that is compressed, too large or gone.
+func (in *Input) Text(name string) string {
+	if text, kept := in.Manifests[name]; kept {
+		return text
+	}
+	if text, isStream := in.Texts[name]; isStream || slices.Contains([]string{".gz", ".tgz", ".zst"}, path.Ext(name)) {
+		return text
+	}
+	raw, err := in.catalog.Text(name)
+	if err != nil {
+		return ""
+	}
+	return source.Decode(raw)
 }
 
 // readPlain reads manifests, kubeconfigs, state and streams.
@@ -109,11 +156,9 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		files = append(files, read)
 	}
 	for _, read := range files {
-		if read.err != nil {
-			return read.err
-		}
+		in.Refusal = cmp.Or(in.Refusal, read.err)
 		if read.skip.Reason != "" {
-			in.skipped = append(in.skipped, read.skip)
+			in.Skipped = append(in.Skipped, read.skip)
 		}
 		units = append(units, read.units...)
 	}
@@ -122,8 +167,8 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 	}
 	for _, unit := range units {
 		findKubeconfigs(unit)
-		in.plain = append(in.plain, &entry{Plan: &build.Plan{Name: unit.Name, Dir: unit.Dir, Format: unit.Format, Files: unit.Files}, unit: unit})
 	}
+	in.Units = units
 	return nil
 }
 

@@ -15,10 +15,6 @@ import (
 type readers struct {
 	*deployer.Follower
 	modules build.Memo[*language.Module]
-	// leads tells which files may hold a deployer.
-	leads build.Memo[bool]
-	// schemas holds nil for a file that has no part of a CRD's schema.
-	schemas build.Memo[*schemaFile]
 	// manifests holds plain files as they were read. It is nil where no other side will follow.
 	manifests *build.Memo[*file]
 }
@@ -28,9 +24,13 @@ func newReaders(request Request) *readers {
 		Tree: build.NewListed(request.Tree, request.Roots), Settings: request.Settings, Render: request.Host.renderer(),
 		LeftOut: func(name string) bool { return discover.LeftOut(request.Tree, request.Roots, name) },
 	}
-	return &readers{Follower: &deployer.Follower{
+	from := &readers{Follower: &deployer.Follower{
 		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots,
 	}}
+	if request.ForChange {
+		from.manifests = &build.Memo[*file]{}
+	}
+	return from
 }
 
 // inherit takes over what the edits leave true of another tree.
@@ -38,8 +38,6 @@ func (r *readers) inherit(other *readers, edits build.Edits) {
 	r.Inherit(other.Workspace, edits)
 	r.Kustomize.Inherit(other.Kustomize, edits)
 	r.Helm.Inherit(other.Helm, edits)
-	r.leads.Inherit(&other.leads, build.Spared[bool](edits))
-	r.schemas.Inherit(&other.schemas, build.Spared[*schemaFile](edits))
 	r.modules.Inherit(&other.modules, func(dir string, _ *language.Module) bool { return !edits.Touch(dir) && !r.Tree.HasLinks(dir) })
 	r.manifests.Inherit(other.manifests, func(name string, f *file) bool {
 		return !edits.Touch(name) && len(f.units) == 0 && !r.Tree.IsLinked(name)

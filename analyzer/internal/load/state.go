@@ -189,15 +189,15 @@ func (c *catalog) combineState(ctx context.Context, names []string, units []*obj
 }
 
 // refuseOnlyEncrypted keeps a run that could check nothing from passing.
-func (in *Input) refuseOnlyEncrypted() (refusal error) {
-	for _, e := range in.entries() {
-		if !e.uses(in.catalog.request.Covers) {
+func (in *Input) refuseOnlyEncrypted(request Request) (refusal error) {
+	for _, unit := range in.Units {
+		if !unit.Reads(request.Covers) {
 			continue
 		}
-		if e.unit == nil || len(e.unit.Faults) == 0 || e.unit.Faults[0].Rule != finding.StateEncrypted {
+		if len(unit.Faults) == 0 || unit.Faults[0].Rule != finding.StateEncrypted {
 			return nil
 		}
-		refusal = fmt.Errorf("%s: %s. %s", e.Name, e.unit.Faults[0].Message, e.unit.Faults[0].Help)
+		refusal = fmt.Errorf("%s: %s. %s", unit.Name, unit.Faults[0].Message, unit.Faults[0].Help)
 	}
 	return refusal
 }

@@ -27,7 +27,7 @@ func (c *catalog) noteUnlisted(files []*file) {
 				continue
 			}
 			for _, f := range beside[path.Dir(name)] {
-				e.unlisted, e.steering = append(e.unlisted, f.manifest.Objects...), append(e.steering, f.name)
+				e.unlisted = append(e.unlisted, f.manifest.Objects...)
 			}
 		}
 	}

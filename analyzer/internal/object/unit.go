@@ -1,6 +1,8 @@
 package object
 
 import (
+	"slices"
+
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
@@ -31,6 +33,8 @@ type Unit struct {
 	Format Format
 	// Files are all that the unit was read or built from.
 	Files []string
+	// OtherInputs are further paths that decide what a build gives: those of its deployer, and those that it names in vain.
+	OtherInputs []string
 	// Built marks the output of Kustomize, Helm or a deployer, which is applied whole: two copies
 	// of an object are then never alternatives.
 	Built bool
@@ -80,4 +84,9 @@ func (u *Unit) Add(objects ...*Object) {
 		o.Unit = u
 	}
 	u.Objects = append(u.Objects, objects...)
+}
+
+// Reads reports whether the unit depends on a path that fits.
+func (u *Unit) Reads(fits func(name string) bool) bool {
+	return slices.ContainsFunc(u.Files, fits) || slices.ContainsFunc(u.OtherInputs, fits)
 }

@@ -70,9 +70,10 @@ type Summary struct {
 	Suppressed int    `json:"suppressed"`
 	Skipped    []Skip `json:"skipped"`
 
-	// Change marks the check of a change, and Old counts the findings that were there before it.
-	Change bool `json:"-"`
-	Old    int  `json:"-"`
+	// Change marks the check of a change. OldFaults counts the errors and warnings that were there before it.
+	Change    bool `json:"-"`
+	OldFaults int  `json:"-"`
+	OldNotes  int  `json:"-"`
 }
 
 // Skip is a file that was not checked.
@@ -91,6 +92,15 @@ func (s *Summary) Count(severity finding.Severity) {
 		s.Warnings++
 	case finding.Note:
 		s.Notes++
+	}
+}
+
+// CountOld adds one finding that is older than the change.
+func (s *Summary) CountOld(severity finding.Severity) {
+	if severity == finding.Note {
+		s.OldNotes++
+	} else {
+		s.OldFaults++
 	}
 }
 

@@ -38,8 +38,8 @@ func summarise(report *Report, options Options) string {
 		}
 	}
 	sentences := []string{fmt.Sprintf("%s in %s (%s).", strings.Join(counts, ", "), count(summary.Files, "file"), count(summary.Objects, "object"))}
-	if summary.Old > 0 {
-		sentences = append(sentences, count(summary.Old, "finding")+" older than this change.")
+	if old := counted(tally{summary.OldFaults, "finding"}, tally{summary.OldNotes, "note"}); len(old) > 0 {
+		sentences = append(sentences, strings.Join(old, " and ")+" older than this change.")
 	}
 	if summary.Suppressed > 0 {
 		sentences = append(sentences, count(summary.Suppressed, "finding")+" suppressed.")
@@ -61,4 +61,20 @@ func count(number int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", number, noun)
+}
+
+// tally is a number of things, and the word for one of them.
+type tally struct {
+	number int
+	noun   string
+}
+
+// counted words the tallies that are not zero.
+func counted(tallies ...tally) (phrases []string) {
+	for _, one := range tallies {
+		if one.number > 0 {
+			phrases = append(phrases, count(one.number, one.noun))
+		}
+	}
+	return phrases
 }

@@ -23,8 +23,6 @@ type Rule struct {
 	Description string
 	// Check runs once for each unit, beside other rules. It is nil where a reader or a policy reports the fault.
 	Check func(*Pass)
-	// Wants says which builds a check of the unit needs among Pass.Units, beyond those that its references lead to. It may be nil.
-	Wants func(*object.Unit) []object.Want
 	// Rego marks a rule that a policy decides.
 	Rego bool
 }

@@ -16,7 +16,7 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 	}
 	for _, b := range balancer.Of(m.Graph, m.Units) {
 		named := slices.ContainsFunc(b.Members, func(member *balancer.Member) bool {
-			return m.Request.Covers(member.Span().File()) || member.Unit.Built && slices.Contains(m.Checked, member.Unit)
+			return m.isNamed(member.Object)
 		})
 		switch {
 		case !named:
@@ -45,7 +45,7 @@ func (m *Model) assumesNamespace(b *balancer.Balancer) bool {
 
 // unreadFiles lists the failed builds, and the broken or templated manifests that speak of an Ingress or a LoadBalancer.
 func (m *Model) unreadFiles() (files []string) {
-	for _, unit := range m.Checked {
+	for _, unit := range m.namedUnits() {
 		for _, fault := range unit.Faults {
 			if fault.Rule == finding.RenderFailed && fault.Severity == finding.Error {
 				files = append(files, fault.At.File())

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/change"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
-	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
-	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -46,29 +45,30 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 		return nil, err
 	}
 	defer func() { err = cmp.Or(repository.Close(), err) }()
-	change, err := options.Change.in(repository)
+	edits, err := options.Change.in(repository)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range s.Workspace.Paths {
-		if !exists(name, s.Workspace.Tree(), change.After, change.Before) {
+		if !exists(name, s.Workspace.Tree(), edits.After, edits.Before) {
 			return nil, fmt.Errorf("cannot read %q: it exists neither before the change nor after it", s.Workspace.Shown(name))
 		}
 	}
 	request := s.request(options)
-	request.Tree = change.After
-	later, found := &Model{Input: &load.Input{}, Request: request, Workspace: s.Workspace}, verdict{}
-	if len(change.Files) > 0 {
-		if later, found, err = s.compare(ctx, request, change, rules); err != nil {
+	request.Tree = edits.After
+	later := &Model{Input: &load.Input{}, Request: request, Workspace: s.Workspace}
+	var judged verdict
+	if len(edits.Files) > 0 {
+		if later, judged, err = s.compare(ctx, request, edits, rules); err != nil {
 			return nil, err
 		}
 	}
-	unseen, err := s.outsideChange(repository, change)
+	untracked, err := s.outsideChange(repository, edits)
 	if err != nil {
 		return nil, err
 	}
-	later.Skipped = append(later.Skipped, unseen...)
-	result = later.report(found, rules)
+	later.Skipped = append(later.Skipped, untracked...)
+	result = later.report(judged, rules)
 	result.Summary.Change = true
 	for i := range result.Findings {
 		// The report outlives the repository.
@@ -79,10 +79,10 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 }
 
 // outsideChange lists the named files that git knows nothing of, such as an ignored plan, which would else pass in silence.
-func (s *Setup) outsideChange(repository *tree.Repository, change *tree.Change) (skipped []finding.Skip, err error) {
+func (s *Setup) outsideChange(repository *tree.Repository, edits *tree.Change) (skipped []finding.Skip, err error) {
 	untracked, err := repository.Untracked(slices.DeleteFunc(slices.Clone(s.Workspace.Paths), func(name string) bool {
 		info, err := s.Workspace.Tree().Stat(name)
-		return err != nil || info.IsDir() || slices.Contains(change.Files, name)
+		return err != nil || info.IsDir() || slices.Contains(edits.Files, name)
 	}))
 	for _, name := range untracked {
 		skipped = append(skipped, finding.Skip{File: name, Reason: "git does not track it, so it is part of no change; check it without --since or --staged", Loud: true})
@@ -90,51 +90,55 @@ func (s *Setup) outsideChange(repository *tree.Repository, change *tree.Change) 
 	return skipped, err
 }
 
-func (s *Setup) compare(ctx context.Context, request load.Request, change *tree.Change, rules *Rules) (*Model, verdict, error) {
-	before := request
-	before.Tree, before.Paths = change.Before, withFormerNames(request.Paths, change)
-	sides, err := load.ReadSides(ctx, before, request, change.Files)
+// compare makes a full run on each tree, and marks the later findings that an earlier tree has too.
+func (s *Setup) compare(ctx context.Context, request load.Request, edits *tree.Change, rules *Rules) (*Model, verdict, error) {
+	request.ForChange = true
+	request.Host = request.Host.Remembering()
+	input, err := load.Read(ctx, request)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	if err := rules.checkReached(ctx, sides); err != nil {
-		return nil, verdict{}, err
+	if input.Refusal != nil {
+		return nil, verdict{}, input.Refusal
 	}
-	former, err := graph.Build(ctx, sides.Before.Units, sides.Before.Checked, s.Settings)
+	later := &Model{Input: input, Request: request, Workspace: s.Workspace, formerlyNamed: map[string]bool{}}
+	earlier, before, err := s.judgeEarlier(ctx, later, edits, rules)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	markDeleted(sides.After, &Model{Input: sides.Before, Graph: former}, change)
-	later, err := s.resolve(ctx, request, sides.After)
+	for _, unit := range earlier.namedUnits() {
+		later.formerlyNamed[unit.Name] = unit.Built
+	}
+	change.MarkDeleted(later.Units, earlier.Units, earlier.Graph, edits)
+	judged, err := rules.check(ctx, later)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	found, err := rules.check(ctx, later)
-	all := len(found.findings)
-	for ; err == nil && change != nil && len(found.findings) > 0; change = change.Merged {
-		before.Tree = change.Before
-		found.findings, err = s.dropOld(ctx, found.findings, sides, before, change, rules)
+	judged.old = change.Old(judged.findings, before.findings, edits, later.Units)
+	for merged := edits.Merged; merged != nil; merged = merged.Merged {
+		_, theirs, err := s.judgeEarlier(ctx, later, merged, rules)
+		if err != nil {
+			return nil, verdict{}, err
+		}
+		for i, isOld := range change.Old(judged.findings, theirs.findings, merged, later.Units) {
+			judged.old[i] = judged.old[i] || isOld
+		}
 	}
-	found.old = all - len(found.findings)
-	return later, found, err
+	return later, judged, nil
 }
 
-// dropOld leaves the findings that an earlier tree lacks.
-func (s *Setup) dropOld(ctx context.Context, findings []finding.Finding, sides *load.Sides, before load.Request, change *tree.Change, rules *Rules) ([]finding.Finding, error) {
-	atFault := map[string]bool{}
-	for _, found := range findings {
-		atFault[found.At.File()] = true
-	}
-	input, err := sides.Earlier(ctx, before, change.Files, atFault)
+// judgeEarlier makes a full run on the tree from which the edits lead to the later one.
+func (s *Setup) judgeEarlier(ctx context.Context, later *Model, edits *tree.Change, rules *Rules) (*Model, verdict, error) {
+	request := later.Request
+	request.Tree = edits.Before
+	request.Paths = withFormerNames(request.Paths, edits)
+	input, err := later.ReadOther(ctx, request, edits.Files)
 	if err != nil {
-		return nil, err
+		return nil, verdict{}, err
 	}
-	earlier, err := s.resolve(ctx, before, input)
-	if err != nil {
-		return nil, err
-	}
-	old, err := rules.check(ctx, earlier)
-	return filter.New(findings, old.findings, change), err
+	earlier := &Model{Input: input, Request: request, Workspace: s.Workspace}
+	judged, err := rules.check(ctx, earlier)
+	return earlier, judged, err
 }
 
 func exists(name string, trees ...tree.Tree) bool {
@@ -145,10 +149,10 @@ func exists(name string, trees ...tree.Tree) bool {
 }
 
 // withFormerNames adds the files that the change moved into the paths, since their faults are old too.
-func withFormerNames(paths []string, change *tree.Change) []string {
+func withFormerNames(paths []string, edits *tree.Change) []string {
 	all := slices.Clone(paths)
-	for former, later := range change.Renamed {
-		if discover.Covers(paths, later) && !discover.Covers(paths, former) && change.Removed[former] {
+	for former, later := range edits.Renamed {
+		if discover.Covers(paths, later) && !discover.Covers(paths, former) && edits.Removed[former] {
 			all = append(all, former)
 		}
 	}

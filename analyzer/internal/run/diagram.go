@@ -2,9 +2,11 @@ package run
 
 import (
 	"context"
+	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/diagram"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 )
 
 // Diagram draws the objects of the named paths. It runs the rules to learn which edges are broken.
@@ -18,6 +20,6 @@ func (m *Model) Diagram(ctx context.Context) (*diagram.Diagram, error) {
 		return nil, err
 	}
 	return diagram.Build(diagram.Input{
-		Objects: m.namedObjects(), Graph: m.Graph, Balancers: balancer.Of(m.Graph, m.Units), Findings: found.findings, Shown: m.Shown,
+		Objects: m.namedObjects(), Graph: m.Graph, Balancers: balancer.Of(m.Graph, m.Units), Findings: slices.DeleteFunc(found.findings, func(f finding.Finding) bool { return !m.concerns(f) }), Shown: m.Shown,
 	}), nil
 }

@@ -67,39 +67,33 @@ func (r *Rules) Find(id string) (*rule.Rule, error) {
 	return nil, fmt.Errorf("there is no rule %q; `klint rules` lists them", id)
 }
 
-func wantsOfRules(checked []*object.Unit, settings *config.Settings) (wants []object.Want) {
-	for _, goRule := range rules.All() {
-		if goRule.Wants != nil && settings.Enabled(goRule.ID) {
-			for _, unit := range checked {
-				wants = append(wants, goRule.Wants(unit)...)
-			}
-		}
-	}
-	return wants
-}
-
 type outcome struct {
 	findings []finding.Finding
 	err      error
 }
 
-// check applies all rules to the checked units.
+// check applies all rules to all units.
 func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	validator, err := validate.New(r.settings, model.Units)
 	if err != nil {
 		return verdict{}, err
 	}
 	// Validation makes most of a run's garbage, which costs less to collect before the graph is there.
-	verdicts, err := parallel.Map(ctx, model.Checked, func(unit *object.Unit) []finding.Finding { return validator.Check(ctx, unit) })
+	verdicts, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) []finding.Finding { return validator.Check(ctx, unit) })
 	if err = cmp.Or(err, model.link(ctx)); err != nil {
 		return verdict{}, err
 	}
 	refusals := make(map[*object.Unit][]finding.Finding, len(verdicts))
-	for i, unit := range model.Checked {
+	for i, unit := range model.Units {
 		refusals[unit] = verdicts[i]
 	}
-	outcomes, err := parallel.Map(ctx, model.Checked, func(unit *object.Unit) outcome {
-		return r.checkUnit(ctx, refusals[unit], rule.Pass{Unit: unit, Graph: model.Graph.Scope(unit), Units: model.Units, Settings: r.settings})
+	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) outcome {
+		pass := rule.Pass{Unit: unit, Graph: model.Graph.Scope(unit), Units: model.Units, Settings: r.settings}
+		checked := r.checkUnit(ctx, refusals[unit], pass)
+		for i, found := range checked.findings {
+			checked.findings[i].InNamedUnit = model.namedThrough(unit)(found.At.File())
+		}
+		return checked
 	})
 	if err != nil {
 		return verdict{}, err
@@ -115,7 +109,7 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		}
 		byUnit = append(byUnit, unit.findings)
 	}
-	return r.sift(ctx, model, byUnit)
+	return r.filterFindings(ctx, model, byUnit)
 }
 
 // documents lists the objects of the named paths, for --combine.

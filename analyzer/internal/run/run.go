@@ -12,6 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/report"
@@ -46,6 +47,10 @@ type Model struct {
 	Graph     *graph.Graph
 	Request   load.Request
 	Workspace *discover.Workspace
+
+	// formerlyNamed holds the builds that read a named path before a change.
+	formerlyNamed map[string]bool
+	through       lazy.Map[*object.Unit, func(file string) bool]
 }
 
 // Check runs the whole pipeline.
@@ -69,11 +74,11 @@ func Check(ctx context.Context, options Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := rules.check(ctx, model)
+	judged, err := rules.check(ctx, model)
 	if err != nil {
 		return nil, err
 	}
-	return model.report(found, rules), nil
+	return model.report(judged, rules), nil
 }
 
 // Load runs the pipeline as far as the graph.
@@ -113,24 +118,12 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := s.resolve(ctx, request, input)
-	if err == nil && len(model.Checked) == 0 {
-		return nil, model.nothingToCheck()
-	}
-	return model, err
-}
-
-// resolve loads further units as long as they may lend what the checked ones lack.
-func (s *Setup) resolve(ctx context.Context, request load.Request, input *load.Input) (*Model, error) {
 	model := &Model{Input: input, Request: request, Workspace: s.Workspace}
-	for input.HasPending() {
-		if err := model.link(ctx); err != nil {
-			return nil, err
-		}
-		if more, err := input.More(ctx, append(model.Graph.Wants(), wantsOfRules(input.Checked, request.Settings)...)); err != nil || !more {
-			return model, err
-		}
-		model.Graph = nil
+	if model.Refusal != nil {
+		return nil, model.Refusal
+	}
+	if len(model.namedUnits()) == 0 {
+		return nil, model.nothingToCheck()
 	}
 	return model, nil
 }
@@ -138,7 +131,7 @@ func (s *Setup) resolve(ctx context.Context, request load.Request, input *load.I
 // link builds the graph, unless it is there.
 func (m *Model) link(ctx context.Context) (err error) {
 	if m.Graph == nil {
-		m.Graph, err = graph.Build(ctx, m.Units, m.Checked, m.Request.Settings)
+		m.Graph, err = graph.Build(ctx, m.Units, m.Units, m.Request.Settings)
 	}
 	return err
 }
@@ -152,18 +145,6 @@ func (m *Model) nothingToCheck() error {
 		return fmt.Errorf("%w: skipped %s (%s)", ErrNothingToCheck, skipped[0].File, skipped[0].Reason)
 	}
 	return fmt.Errorf("%w: skipped %s (%s) and %d more", ErrNothingToCheck, skipped[0].File, skipped[0].Reason, len(skipped)-1)
-}
-
-// namedObjects lists the whole objects of the named paths.
-func (m *Model) namedObjects() (objects []*object.Object) {
-	for _, unit := range m.Checked {
-		for _, o := range unit.Objects {
-			if o.Role == object.Whole && (unit.Built || m.Request.Covers(o.Span().File())) {
-				objects = append(objects, o)
-			}
-		}
-	}
-	return objects
 }
 
 // Shown is a file's name as reports give it.

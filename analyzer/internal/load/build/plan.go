@@ -12,8 +12,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// Plan is a unit that is not rendered yet. Making one costs little, so that a check of one file can
-// tell which builds use it and leave the others.
+// Plan is a unit that is not rendered yet. Making one costs little, so that a build which a deployer
+// replaces need not be rendered.
 type Plan struct {
 	// Name, Dir and Format become the unit's.
 	Name, Dir string

@@ -19,13 +19,6 @@ import (
 var staleLoadBalancer = rule.Rule{
 	ID: "stale-load-balancer", Severity: finding.Error,
 	Summary: "A lookup, DNS record or alarm that refers to a controller-made load balancer that no Ingress or Service makes.",
-	Wants: func(unit *object.Unit) []object.Want {
-		// Any build may make the load balancer, or an abbreviation of its name.
-		if slices.ContainsFunc(unit.Resources, func(resource *object.Resource) bool { return len(mentionsIn(resource)) > 0 }) {
-			return []object.Want{{Every: true}}
-		}
-		return nil
-	},
 	Check: func(pass *rule.Pass) {
 		mentions := ownMentions(pass)
 		if len(mentions) == 0 {

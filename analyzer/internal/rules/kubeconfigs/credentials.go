@@ -15,7 +15,6 @@ var credentials = &rule.Rule{
 	ID:       "kubeconfig-credentials",
 	Severity: finding.Error,
 	Summary:  "A kubeconfig's credentials or CA that cannot be decoded, conflict, or do not belong together.",
-	Wants:    wantReaders,
 	Check:    each(checkCredentials),
 }
 

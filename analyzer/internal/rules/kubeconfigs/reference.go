@@ -19,7 +19,6 @@ var reference = &rule.Rule{
 	ID:       "kubeconfig-reference",
 	Severity: finding.Error,
 	Summary:  "A context, cluster or user of a kubeconfig that is named but undefined, or defined twice.",
-	Wants:    wantReaders,
 	Check:    each(checkReferences),
 }
 

@@ -2,7 +2,6 @@ package kubeconfigs
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -44,14 +43,6 @@ func (s subject) reader() reader {
 		return clusterAPI
 	}
 	return ""
-}
-
-// wantReaders asks for the builds that may read a kubeconfig from one of the unit's Secrets.
-func wantReaders(unit *object.Unit) []object.Want {
-	if !slices.ContainsFunc(unit.Kubeconfigs, func(config *object.Kubeconfig) bool { return config.Holder != nil && config.Holder.Kind == "Secret" }) {
-		return nil
-	}
-	return []object.Want{{Every: true, Words: []string{"kubeConfig"}}, {Every: true, Words: []string{"ProviderConfig"}}}
 }
 
 func (s *surroundings) indexReaders() map[secretKey]reader {

@@ -1,4 +1,4 @@
-package filter
+package change
 
 import (
 	"flag"
@@ -12,7 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
-func TestOnlyAnAddedOrWorseFindingIsNew(t *testing.T) {
+func TestOnlyAnAddedOrWorseFindingIsnewAmong(t *testing.T) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		t.Fatal(err)
 	}
@@ -30,28 +30,24 @@ func TestOnlyAnAddedOrWorseFindingIsNew(t *testing.T) {
 			later[i].At = source.Start(word.Draw(t, "moved"))
 			later[i].At.Line = 10 + i
 		}
-		if fresh := New(later, earlier, &tree.Change{}); len(fresh) > 0 {
+		if fresh := newAmong(later, earlier); len(fresh) > 0 {
 			t.Fatalf("moving made %v new", fresh)
 		}
-		if fresh := New(append(slices.Clip(later), findings.Draw(t, "added")), earlier, &tree.Change{}); len(fresh) != 1 {
+		if fresh := newAmong(append(slices.Clip(later), findings.Draw(t, "added")), earlier); len(fresh) != 1 {
 			t.Fatalf("adding one made %v new", fresh)
 		}
 		later[0].Severity = finding.Error
-		if fresh := New(later, earlier, &tree.Change{}); len(fresh) != 1 || fresh[0].Severity != finding.Error {
+		if fresh := newAmong(later, earlier); len(fresh) != 1 || fresh[0].Severity != finding.Error {
 			t.Fatalf("raising one made %v new", fresh)
 		}
 	})
 }
 
-func FuzzComments(f *testing.F) {
-	f.Add("# klint:ignore a, b why\n---\nkind: x\nlist: # klint:ignore c\n- 1\n\n// klint:ignore")
-	f.Fuzz(func(t *testing.T, text string) {
-		s := NewSuppressions()
-		s.AddComments("a.yaml", text)
-		for _, comment := range s.all {
-			if comment.first < comment.at.Line || comment.last < comment.first {
-				t.Errorf("the comment on line %d covers %d to %d", comment.at.Line, comment.first, comment.last)
-			}
+func newAmong(later, earlier []finding.Finding) (fresh []finding.Finding) {
+	for i, isOld := range Old(later, earlier, &tree.Change{}, nil) {
+		if !isOld {
+			fresh = append(fresh, later[i])
 		}
-	})
+	}
+	return fresh
 }

@@ -1,11 +1,10 @@
-package run
+package change
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/graph"
-	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -24,28 +23,28 @@ func definitionOf(o *object.Object, renamed map[string]string) definition {
 	return definition{cmp.Or(renamed[file], file), o.Key()}
 }
 
-// markDeleted tells each later unit which objects the change took from it, or from a unit that lent them.
-func markDeleted(later *load.Input, earlier *Model, change *tree.Change) {
+// MarkDeleted tells each later unit which objects the change took from it, or from a unit that lent them.
+func MarkDeleted(later, earlier []*object.Unit, earlierGraph *graph.Graph, change *tree.Change) {
 	remains := map[definition]bool{}
-	for _, unit := range later.Units {
+	for _, unit := range later {
 		for _, o := range unit.Objects {
 			remains[definitionOf(o, nil)] = true
 		}
 	}
 	formerUnit := map[string]*object.Unit{}
-	for _, unit := range earlier.Checked {
+	for _, unit := range earlier {
 		for _, o := range unit.Objects {
 			formerUnit[definitionOf(o, change.Renamed).in] = unit
 		}
 	}
 	lost := map[*object.Unit][]*object.Object{}
-	for _, unit := range earlier.Checked {
-		lost[unit] = slices.DeleteFunc(earlier.reachOf(unit), func(o *object.Object) bool {
+	for _, unit := range earlier {
+		lost[unit] = slices.DeleteFunc(reachOf(unit, earlierGraph.Scope(unit)), func(o *object.Object) bool {
 			return o.Unit == nil || o.Name == "" || remains[definitionOf(o, change.Renamed)]
 		})
 	}
-	added := addedMakers(later.Units, earlier.Units)
-	for _, unit := range later.Checked {
+	added := addedMakers(later, earlier)
+	for _, unit := range later {
 		present := make(map[object.Key]bool, len(unit.Objects))
 		var former []*object.Unit
 		for _, o := range unit.Objects {
@@ -65,9 +64,8 @@ func markDeleted(later *load.Input, earlier *Model, change *tree.Change) {
 }
 
 // reachOf lists a unit's objects, and the targets that it found in other units.
-func (m *Model) reachOf(unit *object.Unit) []*object.Object {
+func reachOf(unit *object.Unit, scope *graph.Scope) []*object.Object {
 	objects := slices.Clone(unit.Objects)
-	scope := m.Graph.Scope(unit)
 	for _, o := range unit.Objects {
 		for _, reference := range scope.ReferencesOf(o) {
 			for _, target := range reference.Targets {

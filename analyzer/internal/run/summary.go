@@ -1,0 +1,50 @@
+package run
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/report"
+)
+
+// summary counts what was read in the named paths.
+func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
+	summary := report.Summary{Skipped: m.skipped()}
+	for _, idle := range rules.policies.Idle {
+		summary.Skipped = append(summary.Skipped, report.Skip{File: idle.File, Reason: idle.Reason})
+	}
+	for _, found := range judged.suppressed {
+		if m.concerns(found) {
+			summary.Suppressed++
+		}
+	}
+	files := map[string]bool{}
+	for _, unit := range m.namedUnits() {
+		for _, file := range unit.Files {
+			if m.Request.Covers(file) {
+				files[file] = true
+			}
+		}
+		for _, o := range unit.Objects {
+			if o.Role <= object.Fragment && m.isNamed(o) {
+				summary.Objects++
+			}
+		}
+	}
+	summary.Files = len(files)
+	return summary
+}
+
+func (m *Model) skipped() []report.Skip {
+	skipped := []report.Skip{}
+	for _, skip := range m.Skipped {
+		if m.Request.Covers(skip.File) && path.Base(skip.File) != discover.ConfigFile {
+			skipped = append(skipped, report.Skip{File: m.Shown(skip.File), Reason: skip.Reason, Loud: skip.Loud})
+		}
+	}
+	slices.SortStableFunc(skipped, func(a, b report.Skip) int { return cmp.Compare(a.File, b.File) })
+	return skipped
+}
