@@ -14,7 +14,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/report"
 )
 
-const awkward = "a\n::stop-commands::x\r\n ::y %0A, | ##[group] <img src=x> [link](1) `*_]]> \x1b[2J\u202e"
+const awkward = "a\n::stop-commands::x\r\n ::y %0A, | ##[group] ##vso[task.complete] <img src=x> [link](1) `*_]]> \x1b[2J\u202e"
 
 func TestNamesStayTextInEveryFormat(t *testing.T) {
 	if runtime.GOOS == "windows" {
@@ -36,7 +36,7 @@ func TestNamesStayTextInEveryFormat(t *testing.T) {
 		if format == "github" {
 			commands--
 		}
-		if commands != 0 || strings.Contains(output, "##[") || strings.ContainsAny(output, "\x1b\r\u202e") {
+		if commands != 0 || strings.Contains(output, "##[") || strings.Contains(output, "##vso[") || strings.ContainsAny(output, "\x1b\r\u202e") {
 			t.Errorf("%s lets the name through as a command:\n%s", format, output)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -36,6 +37,7 @@ type builder struct {
 	taken    map[string]int
 	edges    map[[2]string][]*Edge
 	findings map[string][]finding.Finding
+	secrets  map[*object.Unit]*secret.Set
 }
 
 // Build draws the input.
@@ -43,6 +45,7 @@ func Build(input Input) *Diagram {
 	b := builder{
 		Input: input, diagram: &Diagram{Version: 1, Nodes: []*Node{}, Edges: []*Edge{}}, objects: map[*object.Object]*Node{},
 		shared: map[Node]*Node{}, taken: map[string]int{}, edges: map[[2]string][]*Edge{}, findings: map[string][]finding.Finding{},
+		secrets: map[*object.Unit]*secret.Set{},
 	}
 	for _, found := range input.Findings {
 		if found.Severity > finding.Note {
@@ -68,10 +71,26 @@ func Build(input Input) *Diagram {
 	return b.diagram
 }
 
-// add returns the node with this content, which is new the first time.
-func (b *builder) add(content Node) *Node {
+// scrub masks the secrets of an object's unit.
+func (b *builder) scrub(o *object.Object, text string) string {
+	if b.secrets[o.Unit] == nil && o.Unit != nil {
+		b.secrets[o.Unit] = o.Unit.Secrets()
+	}
+	return b.secrets[o.Unit].Scrub(text)
+}
+
+// findingsOf goes by the name that findings give an object, which is scrubbed.
+func (b *builder) findingsOf(o *object.Object) []finding.Finding {
+	return b.findings[b.scrub(o, o.ID())]
+}
+
+// add returns the node with this content, which is new the first time. Its text comes from the given object.
+func (b *builder) add(from *object.Object, content Node) *Node {
 	if b.shared[content] == nil {
 		node := content
+		for _, text := range []*string{&node.Kind, &node.Namespace, &node.Name, &node.Detail} {
+			*text = b.scrub(from, *text)
+		}
 		node.ID = object.Key{GroupKind: kinds.GroupKind{Kind: node.Kind}, Namespace: node.Namespace, Name: node.Name}.String()
 		if b.taken[node.ID]++; b.taken[node.ID] > 1 {
 			node.ID += fmt.Sprintf("#%d", b.taken[node.ID])
@@ -98,7 +117,7 @@ func (b *builder) object(o *object.Object) *Node {
 	} else if o.GroupKind == kinds.Service && graph.ServiceType(o) != "ClusterIP" {
 		content.Detail = graph.ServiceType(o)
 	}
-	b.objects[o] = b.add(content)
+	b.objects[o] = b.add(o, content)
 	return b.objects[o]
 }
 
@@ -106,7 +125,7 @@ func (b *builder) balancer(made *balancer.Balancer) *Node {
 	detail := strings.TrimSpace(made.Scheme + " " + made.Type + " " + made.Name())
 	// The place of its first member tells it from another cluster's of the same stack.
 	first := made.Members[0]
-	return b.add(Node{
+	return b.add(first.Object, Node{
 		Kind: LoadBalancer, Name: cmp.Or(made.Stack, "(unknown group)"), Detail: detail, Status: string(graph.External),
 		Unit: first.Unit.Name, File: b.Shown(first.Span().File()), Line: first.Span().Line,
 	})
@@ -127,7 +146,7 @@ func (b *builder) serve(made *balancer.Balancer) {
 var classKinds = []string{"IngressClass", "GatewayClass", "StorageClass", "PriorityClass", "RuntimeClass"}
 
 func (b *builder) reference(ref *graph.Reference) {
-	from, edge, fault := b.object(ref.From), Edge{Label: label(ref), Status: string(ref.Status)}, b.faultOf(ref)
+	from, edge, fault := b.object(ref.From), Edge{Label: b.scrub(ref.From, label(ref)), Status: string(ref.Status)}, b.faultOf(ref)
 	for _, target := range ref.Targets {
 		b.link(from, b.object(target), edge, fault)
 	}
@@ -138,7 +157,7 @@ func (b *builder) reference(ref *graph.Reference) {
 	if ref.Selector != nil {
 		absent.Name = "{" + ref.Selector.String() + "}"
 	}
-	b.link(from, b.add(absent), edge, fault)
+	b.link(from, b.add(ref.From, absent), edge, fault)
 }
 
 func label(ref *graph.Reference) string {
@@ -157,10 +176,11 @@ var selectionRules = []string{"target-port", "monitor-port"}
 
 func (b *builder) faultOf(ref *graph.Reference) *finding.Finding {
 	fields := append(ref.Keys(), ref.At, ref.Port.At, ref.Holder.Get("namespace"), ref.Holder.Get("sectionName"))
-	for i, found := range b.findings[ref.From.ID()] {
+	findings := b.findingsOf(ref.From)
+	for i, found := range findings {
 		inField := slices.ContainsFunc(fields, func(field *value.Node) bool { return field != nil && samePlace(field.Span(), found.At) })
 		if concerns(found, ref.From) && (inField || ref.Selector != nil && slices.Contains(selectionRules, found.Rule)) {
-			return &b.findings[ref.From.ID()][i]
+			return &findings[i]
 		}
 	}
 	return nil
@@ -175,7 +195,7 @@ func concerns(found finding.Finding, o *object.Object) bool {
 func samePlace(a, b source.Span) bool { return a.Compare(b) == 0 }
 
 func (b *builder) findingOf(o *object.Object, rules ...string) *finding.Finding {
-	found := b.findings[o.ID()]
+	found := b.findingsOf(o)
 	if i := slices.IndexFunc(found, func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) && concerns(f, o) }); i >= 0 {
 		return &found[i]
 	}
@@ -210,7 +230,7 @@ func (b *builder) provider(o *object.Object, lost map[providerKey]*finding.Findi
 	if missing := lost[providerKey{o.Unit, o.Resource.Provider}]; missing != nil {
 		node.Status, status, fault = string(graph.Missing), graph.Missing, missing
 	}
-	b.link(from, b.add(node), Edge{Label: "through", Status: string(status)}, fault)
+	b.link(from, b.add(o, node), Edge{Label: "through", Status: string(status)}, fault)
 }
 
 // link adds an edge, unless the two nodes have one that says the same.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -65,6 +66,8 @@ type Finding struct {
 	Builds []string
 	// InNamedUnit marks the finding of a build or a module call that reads a path which the user named.
 	InNamedUnit bool
+	// Secrets are those of its unit, which the excerpt must not show either. Scrub sets them.
+	Secrets *secret.Set
 }
 
 var lineNumber = lazy.Regexp(`\bline \d+`)

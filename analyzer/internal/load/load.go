@@ -99,9 +99,13 @@ func (in *Input) readBuilds(ctx context.Context, request Request) error {
 	for _, e := range builds {
 		e.attachUnlisted()
 		in.Units = append(in.Units, e.unit)
+		secrets := e.unit.Secrets()
 		for _, fault := range e.unit.Faults {
-			skip := finding.Skip{File: fault.At.File(), Reason: fault.Message}
-			if fault.Rule == finding.RenderFailed && fault.Severity == finding.Note && !listed[skip] {
+			if fault.Rule != finding.RenderFailed || fault.Severity != finding.Note {
+				continue
+			}
+			skip := finding.Skip{File: fault.At.File(), Reason: secrets.Scrub(fault.Message)}
+			if !listed[skip] {
 				in.Skipped = append(in.Skipped, skip)
 				listed[skip] = true
 			}

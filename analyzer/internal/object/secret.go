@@ -1,10 +1,44 @@
 package object
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
+
+// Secrets makes the set of the unit's secrets, which are gathered when it is first used. The caller keeps it for as
+// long as it has text to scrub.
+func (u *Unit) Secrets() *secret.Set { return SecretsOf(u) }
+
+// SecretsOf makes one set of the secrets of several units.
+func SecretsOf(units ...*Unit) *secret.Set {
+	return secret.NewSet(func(secrets *secret.Collector) {
+		for _, u := range units {
+			u.collectSecrets(secrets)
+		}
+	})
+}
+
+func (u *Unit) collectSecrets(secrets *secret.Collector) {
+	add := secrets.Input
+	if len(u.SecretSources) > 0 {
+		add = secrets.Output
+	}
+	for _, o := range slices.Concat(u.Objects, u.Deleted) {
+		add(o.Root)
+	}
+	for _, o := range u.Unlisted {
+		secrets.Input(o.Root)
+	}
+	for _, config := range u.Kubeconfigs {
+		secrets.Input(config.Root)
+	}
+	for _, collect := range u.SecretSources {
+		collect(secrets)
+	}
+}
 
 // markSecrets hides all of a Secret but its identity, so that a misspelt or misplaced "data" is hidden too.
 func markSecrets(o *Object) {

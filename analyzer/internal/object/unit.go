@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
@@ -56,6 +57,8 @@ type Unit struct {
 
 	// Faults were found while loading.
 	Faults []finding.Finding
+	// SecretSources tell of what a build was made from, since its objects do not show which values are copies.
+	SecretSources []func(*secret.Collector)
 }
 
 // Maker is something that may make objects which klint cannot see: a remote chart, a Helm release,

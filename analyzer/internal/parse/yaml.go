@@ -58,11 +58,17 @@ func broken(whole Document, fault func() finding.Finding) []Document {
 	return []Document{whole}
 }
 
-var secretMarks = lazy.Regexp(`(?i)\b(secret|stringData|users|token|password|kubeconfig|client-key-data)\b`)
+var (
+	// secretMarks show that any line may be a secret. A password elsewhere is known by its key.
+	secretMarks = lazy.Regexp(`\bSecret\b|(?i)\b(kind\W*secret|stringData|secretGenerator|users|kubeconfig|client-key-data)\b`)
+	// jsonSecretMarks are wider, since JSON's indentation need not show what a value belongs to.
+	jsonSecretMarks = lazy.Regexp(`(?i)\b(secret|token|password)\b`)
+)
 
 // mayHoldSecrets judges text that does not parse, so errs on the side of hiding.
 func mayHoldSecrets(text string) bool {
-	return len(text) > source.SniffBytes || secretMarks().MatchString(text)
+	return len(text) > source.SniffBytes || secretMarks().MatchString(text) ||
+		startsLikeJSON(text) && jsonSecretMarks().MatchString(text)
 }
 
 // decode returns the root of the one document in text, or nil if it is empty.

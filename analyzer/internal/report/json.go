@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 func writeJSON(out io.Writer, report *Report, _ Options) error { return JSON(out, report) }
@@ -21,10 +23,10 @@ func JSON[T any](out io.Writer, content T) error {
 	if err := encoder.Encode(content); err != nil {
 		return err
 	}
-	escapes := []string{"##[", `##\u005b`}
+	var escapes []string
 	for _, r := range terminalControls {
 		escapes = append(escapes, string(r), fmt.Sprintf(`\u%04x`, r))
 	}
-	_, err := strings.NewReplacer(escapes...).WriteString(out, encoded.String())
+	_, err := strings.NewReplacer(escapes...).WriteString(out, source.EscapeCommands(encoded.String(), `\u005b`))
 	return err
 }

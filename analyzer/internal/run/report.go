@@ -13,6 +13,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/report"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -43,7 +44,7 @@ func (m *Model) report(judged verdict, rules *Rules) *report.Report {
 				File: m.Shown(found.At.File()), RepositoryFile: fromTop(found.At.File()),
 				Line: found.At.Line, Column: found.At.Column, EndLine: found.At.Line, EndColumn: found.At.Column + found.At.Width,
 				Object: found.Object, Path: found.Path.Exact, Related: m.related(found, fromTop), Fingerprint: fingerprint,
-				Excerpt: func() (source.Excerpt, bool) { return lines.quote(found.At) },
+				Excerpt: func() (source.Excerpt, bool) { return lines.quote(found) },
 			})
 		}
 	}
@@ -97,15 +98,13 @@ func (m *Model) related(found finding.Finding, fromTop func(string) string) []re
 type lineReader struct {
 	model *Model
 	file  string
-	lines []string
+	lines *secret.File
 }
 
-func (r *lineReader) quote(at source.Span) (source.Excerpt, bool) {
-	if r.file != at.File() {
-		r.file, r.lines = at.File(), slices.Collect(strings.Lines(r.model.Text(at.File())))
+func (r *lineReader) quote(found finding.Finding) (source.Excerpt, bool) {
+	if r.lines == nil || r.file != found.At.File() {
+		r.file = found.At.File()
+		r.lines = secret.NewFile(r.model.Text(found.At.File()))
 	}
-	if at.Line < 1 || at.Line > len(r.lines) || at.Width == 0 && at.Column == 1 {
-		return source.Excerpt{}, false
-	}
-	return source.Quote(r.lines[at.Line-1], at), true
+	return r.lines.Quote(found.At, found.Secrets)
 }

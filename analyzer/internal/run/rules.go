@@ -17,6 +17,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/policy"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/rules"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/validate"
 )
 
@@ -100,7 +101,7 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	}
 	if r.settings.Combine {
 		findings, err := r.policies.CheckCombined(ctx, model.documents(), r.settings.Enabled)
-		outcomes = append(outcomes, outcome{findings, err})
+		outcomes = append(outcomes, outcome{findings, err}.scrubbed(object.SecretsOf(model.Units...)))
 	}
 	var byUnit [][]finding.Finding
 	for _, unit := range outcomes {
@@ -144,5 +145,11 @@ func (r *Rules) checkUnit(ctx context.Context, refusals []finding.Finding, pass 
 			findings[i].Builds = []string{pass.Unit.Name}
 		}
 	}
-	return outcome{findings, err}
+	return outcome{findings, err}.scrubbed(pass.Unit.Secrets())
+}
+
+// scrubbed is the one place where secrets are taken out of findings.
+func (o outcome) scrubbed(secrets *secret.Set) outcome {
+	finding.Scrub(o.findings, secrets)
+	return outcome{o.findings, secrets.ScrubError(o.err)}
 }

@@ -10,9 +10,6 @@ import (
 )
 
 const (
-	// Mask stands for a secret wherever one would be shown.
-	Mask = "[secret]"
-
 	contextBefore = 60
 	contextAfter  = 40
 	longestMarked = 100
@@ -24,27 +21,31 @@ type Excerpt struct {
 	Before, Marked, After string
 }
 
-var (
-	trailingKey   = lazy.Regexp(`(^\s*(- +)*|[{,]\s*)("[\w./-]+"|[\w./-]+)\s*[:=]\s*$`)
-	credentialKey = lazy.Regexp(`(?i)(password|passwd|token|api_?key|secret_?(access_?)?key|private_?key|client[-_]?(key|secret))[\w-]*"?\s*[:=]\s*\S`)
-)
+var trailingKey = lazy.Regexp(`(^\s*(- +)*|[{,]\s*)("[\w./-]+"|[\w./-]+)\s*[:=]\s*$`)
 
-// SetsCredential reports whether the text gives a value to a name such as password or token.
-func SetsCredential(text string) bool {
-	return strings.ContainsAny(text, ":=") && credentialKey().MatchString(text)
-}
-
-// Quote cuts the span's surroundings out of its line, and masks what may be secret.
-func Quote(line string, at Span) Excerpt {
+// Quote cuts the span's surroundings out of its line. It masks the hidden ranges, which must be merged, and what the
+// span and its origin say may be secret.
+func Quote(line string, at Span, hidden ...Range) Excerpt {
 	line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), ByteOrderMark)
 	start := byteOffset(line, at.Column-1)
 	end := start + byteOffset(line[start:], at.Width)
-	before, marked, after := lastRunes(line[:start], contextBefore), firstRunes(line[start:end], longestMarked), firstRunes(line[end:], contextAfter)
+	// No more than this can be shown, however long the line is.
+	const reach = 4 * longestMarked
+	before := lastRunes(maskPart(line, Range{max(0, start-reach), start}, hidden), contextBefore)
+	marked := firstRunes(maskPart(line, Range{start, end}, hidden), longestMarked)
+	after := firstRunes(maskPart(line, Range{end, min(len(line), end+reach)}, hidden), contextAfter)
+	// A secret that reaches into the marked text gets one mask.
+	if strings.HasPrefix(marked, Mask) {
+		before = strings.TrimSuffix(before, Mask)
+	}
+	if strings.HasSuffix(marked, Mask) {
+		after = strings.TrimPrefix(after, Mask)
+	}
 
-	if at.Secret || at.Origin.Privacy == Hidden {
+	if (at.Secret || at.Origin.Privacy == Hidden) && !blockHeader().MatchString(marked) {
 		marked = Mask
 	}
-	if at.Secret || at.Origin.Privacy != Public || SetsCredential(before+marked+after) {
+	if at.Secret || at.Origin.Privacy != Public {
 		before = onlyKey(before)
 		if after = strings.TrimSpace(after); after != "" && after != ":" && after != "," {
 			after = " " + ellipsis
@@ -95,7 +96,7 @@ func lastRunes(text string, count int) string {
 }
 
 // Printable escapes what a terminal or a CI runner would obey rather than show: control and
-// bidirectional characters, and the runner's "##[" commands.
+// bidirectional characters, and the commands "##[" of GitHub and "##vso[" of Azure.
 func Printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
@@ -106,7 +107,18 @@ func Printable(text string) string {
 		quoted := strconv.QuoteRune(r)
 		out.WriteString(quoted[1 : len(quoted)-1])
 	}
-	return strings.ReplaceAll(out.String(), "##[", `##\[`)
+	return EscapeCommands(out.String(), `\[`)
+}
+
+// runnerCommand ignores case, to be safe with any runner that does.
+var runnerCommand = lazy.Regexp(`(?i)(##(?:vso)?)\[`)
+
+// EscapeCommands writes the bracket of each command to a CI runner in another way.
+func EscapeCommands(text, bracket string) string {
+	if !strings.Contains(text, "##") {
+		return text
+	}
+	return runnerCommand().ReplaceAllString(text, "${1}"+bracket)
 }
 
 // Clip cuts text to a length in bytes, between characters, and marks the cut.

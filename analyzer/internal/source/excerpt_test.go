@@ -21,7 +21,8 @@ func TestQuote(t *testing.T) {
 		{"  pin: 1234", "pin", Private, false, "  «pin» …"},
 		{"  pin: 1234", "1234", Private, true, "  pin: «[secret]»"},
 		{"  config: dG9rZW4=", "dG9rZW4=", Hidden, false, "  config: «[secret]»"},
-		{"{password: 1234, port: 80}", "80", Public, false, "… port: «80» …"},
+		{"  values: |", "|", Hidden, true, "  values: «|»"},
+		{"a: ##vso[task.complete]", "a", Public, false, `«a»: ##vso\[task.complete]`},
 	} {
 		before, _, _ := strings.Cut(trial.line, trial.marked)
 		at := Span{Origin: &Origin{Privacy: trial.privacy}, Column: utf8.RuneCountInString(before) + 1, Width: len(trial.marked), Secret: trial.secret}

@@ -209,5 +209,5 @@ func (e *exam) noSuchVersion(d *definition, served []string) string {
 	if len(served) == 0 {
 		return fmt.Sprintf("Set served: true on a version of %s.", d.crd)
 	}
-	return e.scrub(fmt.Sprintf("Use a version that it serves: %s.", source.Clip(strings.Join(served, ", "), longestQuote)), nil)
+	return fmt.Sprintf("Use a version that it serves: %s.", source.Clip(strings.Join(served, ", "), longestQuote))
 }

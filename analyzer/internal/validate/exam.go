@@ -30,7 +30,6 @@ type exam struct {
 	// doubts are where the server would see another value than its code was given here.
 	doubts   []path
 	standIns map[string]string
-	secrets  []string
 
 	findings []finding.Finding
 	cut      bool

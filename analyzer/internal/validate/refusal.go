@@ -54,9 +54,9 @@ func (e *exam) refuse(errs field.ErrorList) {
 		reported = append(reported, r)
 		fault := rule.Fault{At: r.node, OnKey: r.onKey}
 		if fault.Message, fault.Help = e.word(r); !r.isOnScalar() {
-			fault.Target = r.at.name() + " " + r.Type.String() + " " + e.scrub(r.Detail, r.node)
+			fault.Target = r.at.name() + " " + r.Type.String() + " " + e.detail(r)
 		}
-		e.reportValue(r.at, fault)
+		e.report(InvalidField, fault)
 	}
 }
 
@@ -153,5 +153,5 @@ func (e *exam) wrongType(at path, node *value.Node, wanted want) {
 	e.doubt(at)
 	message, help := wordType(node, e.shown(at, node), wanted)
 	help = cmp.Or(e.otherShape(at, node, wanted), help)
-	e.reportValue(at, rule.Fault{At: node, Message: fmt.Sprintf("%s: %s %s", e.object, at.short(), message), Help: help})
+	e.report(InvalidField, rule.Fault{At: node, Message: fmt.Sprintf("%s: %s %s", e.object, at.short(), message), Help: help})
 }

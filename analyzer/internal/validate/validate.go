@@ -124,7 +124,7 @@ func (e *exam) contain(judge func() error) {
 	failed := func(cause any) {
 		e.report(InvalidField, rule.Fault{
 			Severity: finding.Warning, At: e.object.Get("kind"),
-			Message: fmt.Sprintf("%s could not be validated, as Kubernetes' code failed on it: %s", e.object, source.Clip(e.scrub(fmt.Sprint(cause), nil), longestDetail)),
+			Message: fmt.Sprintf("%s could not be validated, as Kubernetes' code failed on it: %s", e.object, source.Clip(fmt.Sprint(cause), longestDetail)),
 			Help:    "The API server may fail in the same way: try `kubectl apply --dry-run=server`.",
 		})
 	}

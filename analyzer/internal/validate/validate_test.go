@@ -112,7 +112,9 @@ func fieldsOf(o *object.Object) (all []path) {
 func checkRoot(t *testing.T, v *Validator, root *value.Node) []finding.Finding {
 	unit := &object.Unit{Format: object.Manifest}
 	unit.Add(object.New(root))
-	return v.Check(t.Context(), unit)
+	findings := v.Check(t.Context(), unit)
+	finding.Scrub(findings, unit.Secrets())
+	return findings
 }
 
 func TestAnOpenValueCausesNoFinding(t *testing.T) {

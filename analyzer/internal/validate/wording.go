@@ -69,7 +69,7 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 	case r.Type == field.ErrorTypeNotFound && r.at.passes("volumeMounts", "volumeDevices"):
 		help = "Add a volume of that name to the pod, or remove the mount."
 		if nearest, ok := nearmiss.Nearest(r.node.Str(), e.volumeNames()); ok && !r.node.IsSecret() {
-			help = e.scrub(fmt.Sprintf("Did you mean %q?", nearest), nil)
+			help = fmt.Sprintf("Did you mean %q?", nearest)
 		}
 		return subject + " names no volume of the pod", help
 	case r.Type == field.ErrorTypeRequired && strings.HasSuffix(r.Field, ".name") && r.at.passes("ports") && e.object.Kind == "Service":
@@ -88,7 +88,7 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 const change = "Change it: the API server refuses the object as it is."
 
 func (e *exam) wordError(r *refusal, subject string) (message, help string) {
-	detail, example := plainDetail(e.scrub(r.Detail, r.node))
+	detail, example := plainDetail(e.detail(r))
 	detail = source.Clip(detail, longestDetail)
 	with := func(verdict string) string {
 		return strings.TrimSuffix(subject+" "+verdict+": "+detail, ": ")

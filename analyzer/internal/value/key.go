@@ -19,7 +19,7 @@ func (n *Node) ShownKey() string {
 }
 
 func (n *Node) keyHoldsSecret() bool {
-	return n.Kind() == Null && !isDataKey(n.key()) && (n.IsSecret() || source.SetsCredential(n.key()))
+	return n.Kind() == Null && !isDataKey(n.key()) && n.IsSecret()
 }
 
 // isDataKey reports whether a Secret could have the key.

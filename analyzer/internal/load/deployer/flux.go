@@ -40,6 +40,7 @@ func (f *Follower) fluxKustomization(o *object.Object, neighbours []*object.Obje
 	plan := f.Kustomize.Extend(unitName(o, dir), dir, at, changes)
 	plan.Settings = f.substituteFrom(o, neighbours)
 	plan.Then(func(unit *object.Unit) {
+		unit.SecretSources = append(unit.SecretSources, secretsOf(append([]*value.Node{o.Root}, plan.Settings...)))
 		variables := variablesOf(o, plan.Settings)
 		for i, built := range unit.Objects {
 			addMetadata(built, spec.Get("commonMetadata"))
@@ -159,6 +160,7 @@ func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object, pr
 func (f *Follower) chartPlan(o *object.Object, install helm.Install) *build.Plan {
 	plan := f.Helm.Plan(install)
 	plan.Then(func(unit *object.Unit) {
+		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Root}))
 		if len(unit.Objects) == 0 && len(unit.Faults) > 0 {
 			unit.Makers = append(unit.Makers, remote(o))
 		}

@@ -17,11 +17,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-var (
-	// enginePath is the engine's account of how it came to the fault, which may quote whole values.
-	enginePath = lazy.Regexp(`(?s)^.*executing "[^"]*" at <.*?>:\s*|(cannot parse template|error during tpl function execution for) ".*?[^\\]": `)
-	secretKey  = lazy.Regexp(`(?i)passw|token|secret|key|credential|auth`)
-)
+// enginePath is the engine's account of how it came to the fault, which may quote whole values.
+var enginePath = lazy.Regexp(`(?s)^.*executing "[^"]*" at <.*?>:\s*|(cannot parse template|error during tpl function execution for) ".*?[^\\]": `)
 
 // fail reports why a chart has no objects. Where a part of it is missing, that may be why, and is all that is said.
 func (r *release) fail(unit *object.Unit, fault finding.Finding) {
@@ -49,8 +46,7 @@ func (r *release) explain(failure *render.Failure) finding.Finding {
 	}
 	template := r.template(render.Output{Source: failure.Source, Subchart: failure.Subchart})
 	at := template.lineSpan(failure.Line)
-	at.Secret = at.Origin.Privacy != source.Public
-	message := r.withoutSecrets(build.Clip(enginePath().ReplaceAllString(failure.Message, "")))
+	message := cmp.Or(build.Clip(enginePath().ReplaceAllString(failure.Message, "")), "no reason is given")
 	nearby := strings.Join(template.lines, "\n")
 	switch {
 	case failure.Cause == render.Demanded && (strings.Contains(nearby, ".Capabilities.APIVersions") || strings.Contains(nearby, "lookup ")) && r.Whole,
@@ -137,7 +133,7 @@ func (r *release) refused(message string) finding.Finding {
 			return build.Undecided(at, "the chart cannot be checked until the placeholder here is filled in", "Check the chart after the step that fills it in.")
 		}
 	}
-	return build.Failure(at, "Helm cannot load the chart: "+r.withoutSecrets(build.Clip(message)), "Run `helm lint "+r.Dir+"` for more.")
+	return build.Failure(at, "Helm cannot load the chart: "+build.Clip(message), "Run `helm lint "+r.Dir+"` for more.")
 }
 
 func (r *release) hasPlaceholders() (found bool) {
@@ -148,23 +144,4 @@ func (r *release) hasPlaceholders() (found bool) {
 		})
 	}
 	return found
-}
-
-// withoutSecrets masks the values that a chart's own message repeats, where their key suggests a secret.
-func (r *release) withoutSecrets(message string) string {
-	for _, root := range append(r.overrides(), r.root(r.chart.files["values.yaml"])) {
-		root.Walk(func(node *value.Node) bool {
-			if !secretKey().MatchString(node.Key()) {
-				return true
-			}
-			node.Walk(func(below *value.Node) bool {
-				if shortest := 6; len(below.Str()) >= shortest {
-					message = strings.ReplaceAll(message, below.Str(), source.Mask)
-				}
-				return true
-			})
-			return false
-		})
-	}
-	return cmp.Or(message, "no reason is given")
 }

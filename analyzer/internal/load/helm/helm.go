@@ -132,7 +132,9 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	slices.Sort(plan.Files)
 	plan.Files = slices.Compact(plan.Files)
 	plan.Fill = func(ctx context.Context, unit *object.Unit) {
-		(&release{Reader: r, Install: install, chart: c}).fill(ctx, unit)
+		installed := &release{Reader: r, Install: install, chart: c}
+		unit.SecretSources = append(unit.SecretSources, installed.collectSecrets)
+		installed.fill(ctx, unit)
 	}
 	return plan
 }

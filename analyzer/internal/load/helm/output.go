@@ -10,7 +10,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -81,7 +80,6 @@ func unshared(node *value.Node) *value.Node {
 
 func (t *template) brokenOutput(fault finding.Finding) finding.Finding {
 	fault.At, fault.Related = t.faultSpan(fault.At), nil
-	fault.At.Secret = fault.At.Origin.Privacy != source.Public
 	if fault.Rule == finding.SyntaxError {
 		fault.Rule, fault.Message = finding.RenderFailed, "the template writes broken YAML here: "+fault.Message
 		fault.Help = "Check the indentation and quoting of what is inserted; `helm template --debug` shows the text."

@@ -110,9 +110,7 @@ func (t *template) faultSpan(at source.Span) source.Span {
 	if number == 0 {
 		number = t.inserter(at.Line)
 	}
-	placed := t.lineSpan(number)
-	placed.Secret = at.Origin.Privacy != source.Public
-	return placed
+	return t.lineSpan(number)
 }
 
 // place moves a value to the template's line for it, else to its parent's. From leads to it in

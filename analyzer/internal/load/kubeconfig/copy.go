@@ -4,15 +4,13 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 var (
 	// blank is wider than a manifest's placeholders, since a kubeconfig has no free text.
 	blank = lazy.Regexp(`\$[A-Za-z_(]|__\w+__|^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$|\{[\w.]*\}|<[^<>:]+(:[^<>/][^<>]*)?>`)
-	// credential finds one in a place that is not meant for it: a URL, a path, a plugin's argument.
-	credential     = lazy.Regexp(`(?i)://[^/]*@|^[^/@]*:[^/@]*@|-----BEGIN|LS0tLS1CRUdJTi|\beyJ[\w-]{10}|(token|secret|password|key)[\w-]*=`)
-	credentialFlag = lazy.Regexp(`(?i)^-.*(token|secret|password|key)[\w-]*$`)
 )
 
 // copyOf copies a tree, which may be shared by aliases, or wholly secret because its carrier is. In the
@@ -50,7 +48,7 @@ func copyItems(list *value.Node, expected *shape) []value.Node {
 	items := make([]value.Node, list.Len())
 	for i := range items {
 		items[i] = copyOf(list.Index(i), each)
-		if each == plain && credentialFlag().MatchString(list.Index(i-1).Text()) {
+		if each == plain && secret.FollowsFlag(list.Index(i-1).Text()) {
 			items[i].MarkSecret()
 		}
 	}
@@ -63,7 +61,7 @@ func copyScalar(node *value.Node, expected *shape) value.Node {
 		kind = value.Unknown
 	}
 	copied := value.NewScalar(kind, text, node.ValueSpan())
-	if text != "" && kind != value.Null && (expected == nil || !expected.public || credential().MatchString(text)) {
+	if text != "" && kind != value.Null && (expected == nil || !expected.public || secret.MayBeIn(text)) {
 		copied.MarkSecret()
 	}
 	return copied

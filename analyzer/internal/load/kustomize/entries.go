@@ -129,7 +129,7 @@ var address = lazy.Regexp(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9
 func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.FileMode) {
 	node = cmp.Or(node, l.root)
 	if address().MatchString(entry) {
-		l.leaveOut(node, fmt.Sprintf("the remote source %q", withoutCredentials(entry)), "which klint does not fetch")
+		l.leaveOut(node, fmt.Sprintf("the remote source %q", entry), "which klint does not fetch")
 		return "", 0
 	}
 	name, info, err := r.Find(l.dir, entry)
@@ -161,12 +161,6 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 	return "", 0
 }
 
-var credentials = lazy.Regexp(`(://)[^/@]*@|(\?).*(?i:token|key|sig).*`)
-
-func withoutCredentials(address string) string {
-	return credentials().ReplaceAllString(address, "$1$2…")
-}
-
 func (r *Reader) suggest(absent string) string {
 	entries, _ := r.Tree.ReadDir(path.Dir(absent))
 	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
@@ -183,7 +177,6 @@ const checkedWithout = "the build was checked without "
 // leaveOut builds the rest without an entry, which may then be the maker of anything.
 func (l *layer) leaveOut(node *value.Node, what, why string) {
 	at := l.spanOf(node)
-	at.Secret = at.Secret || withoutCredentials(node.Text()) != node.Text()
 	l.remarks = append(l.remarks, build.Undecided(at, checkedWithout+what+", "+why,
 		"To check all of it, pipe the output of `kustomize build` to `klint check -`."))
 	l.makers = append(l.makers, object.Maker{What: what + " of " + cmp.Or(l.file, l.dir), At: at})

@@ -39,8 +39,7 @@ func (v *overlay) explain(message string) finding.Finding {
 		}
 	}
 	at := l.spanOf(v.suspect(l, message))
-	at.Secret = at.Origin.Privacy != source.Public
-	return build.Failure(at, "the build fails: "+v.tidy(message),
+	return build.Failure(at, "the build fails: "+causeOf(message),
 		"Run `kustomize build "+v.top.dir+"` for Kustomize's whole message.")
 }
 
@@ -176,39 +175,10 @@ func withoutInput(message string) string {
 	return strings.TrimRight(build.Clip(quotedInput().ReplaceAllString(strings.ReplaceAll(message, render.Mount+"/", ""), "")), `: "\`)
 }
 
-// tidy keeps of Kustomize's message what says the cause, and no value of the build's Secrets.
-func (v *overlay) tidy(message string) string {
-	for _, secret := range v.secrets() {
-		if shortest := 4; len(secret) >= shortest {
-			message = strings.ReplaceAll(message, secret, source.Mask)
-		}
-	}
+// causeOf keeps the part of Kustomize's message that says the cause.
+func causeOf(message string) string {
 	if strings.Contains(message, "literal source") {
 		return "a generator's literal is not of the form KEY=value"
 	}
 	return cmp.Or(withoutInput(message), "Kustomize refuses this entry")
-}
-
-func (v *overlay) secrets() (secrets []string) {
-	for _, l := range v.layers {
-		for _, generator := range l.spec.SecretGenerator {
-			for _, literal := range generator.LiteralSources {
-				secrets = append(secrets, literal[strings.Index(literal, "=")+1:])
-			}
-		}
-		for _, child := range l.children {
-			if child.file == "" {
-				continue
-			}
-			for _, o := range v.resource(child.file).objects {
-				o.Root.Walk(func(node *value.Node) bool {
-					if node.IsSecret() {
-						secrets = append(secrets, node.Text())
-					}
-					return true
-				})
-			}
-		}
-	}
-	return secrets
 }

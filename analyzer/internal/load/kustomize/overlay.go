@@ -25,6 +25,7 @@ type overlay struct {
 }
 
 func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
+	unit.SecretSources = append(unit.SecretSources, v.collectSecrets)
 	// The layers are shared, so what this build finds is gathered in one of its own.
 	found := &layer{file: v.top.file, dir: v.top.dir, at: v.top.at}
 	job := &render.Job{Dir: v.top.dir, Files: map[string]string{}}

@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -46,11 +47,17 @@ type keySet struct {
 	keys map[string]bool
 	// open means that there may be further keys.
 	open bool
+	// secrets are those of the target's unit, where a slip in an env file makes a key of one.
+	secrets *secret.Set
 }
 
 func keysOf(targets []*object.Object, volume bool) *keySet {
 	set := &keySet{keys: map[string]bool{}, open: !slices.ContainsFunc(targets, func(o *object.Object) bool { return o.Role != object.Fragment })}
+	var units []*object.Unit
 	for _, target := range targets {
+		if target.Unit != nil && !slices.Contains(units, target.Unit) {
+			units = append(units, target.Unit)
+		}
 		set.open = set.open || target.Role == object.Opaque || isFilledIn(target)
 		for _, field := range []string{"data", "stringData", "binaryData"} {
 			if field == "binaryData" && !volume {
@@ -66,6 +73,7 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 			set.keys["token"], set.keys["ca.crt"], set.keys["namespace"] = true, true, true
 		}
 	}
+	set.secrets = object.SecretsOf(units...)
 	return set
 }
 
@@ -105,6 +113,9 @@ func suggestKey(set *keySet, wanted string) string {
 	const most = 8
 	keys := make([]string, 0, len(set.keys))
 	for key := range set.keys {
+		if set.secrets.Holds(key) {
+			key = source.Mask
+		}
 		keys = append(keys, key)
 	}
 	if nearest, ok := nearmiss.Nearest(wanted, keys); ok {

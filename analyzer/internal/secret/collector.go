@@ -1,0 +1,186 @@
+package secret
+
+import (
+	"encoding/base64"
+	"net/url"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Collector is what a reader tells of a unit's secrets.
+type Collector struct {
+	pieces map[piece]strength
+	// short holds whole secrets, and the words of credentials, up to phraseLength.
+	short map[string]strength
+	seen  map[string]strength
+
+	// trees and texts are the input as people wrote it. What is no secret there is open.
+	trees     []*value.Node
+	texts     []string
+	openWords func() map[string]bool
+}
+
+// Input adds a tree that a person wrote: an object, a kustomization, a patch or Helm values.
+func (c *Collector) Input(root *value.Node) {
+	c.trees = append(c.trees, root)
+	c.Output(root)
+}
+
+// Output adds a tree that a build made. A secret may have been copied to any field of it, so none counts as open.
+func (c *Collector) Output(root *value.Node) {
+	walker{secret: c.add, plain: c.addWithin}.walk(root, place{})
+}
+
+// SecretPatch adds a patch that is applied to a Secret.
+func (c *Collector) SecretPatch(root *value.Node) {
+	c.Input(root)
+	walker{secret: c.add, plain: c.addWithin}.walk(root, place{inSecret: true})
+}
+
+// Text adds input that is not parsed, such as a template.
+func (c *Collector) Text(text string) {
+	c.texts = append(c.texts, text)
+	c.addWithin(text)
+}
+
+// File adds the content of a file that becomes one value of a Secret.
+func (c *Collector) File(name, content string) { c.add(content, strengthOf(likelihoodOf(name))) }
+
+// EnvFile adds the content of a secretGenerator's env file.
+func (c *Collector) EnvFile(content string) {
+	for line := range strings.Lines(content) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			walker{secret: c.add}.literal(line)
+		}
+	}
+}
+
+func strengthOf(name likelihood) strength {
+	if name == certain {
+		return credential
+	}
+	return setting
+}
+
+// addWithin adds the credentials within a value that is no secret as a whole, such as a script or an address.
+func (c *Collector) addWithin(text string) {
+	if !strings.ContainsAny(text, ":= ") || !strings.Contains(text, "@") && !hasStem(text) {
+		return
+	}
+	for _, l := range NewFile(text).lines {
+		known := credential
+		if l.section == secretData {
+			known = strengthOf(l.name)
+		}
+		for _, at := range l.secrets() {
+			c.index(l.text[at.Start:at.End], known)
+		}
+	}
+}
+
+func (c *Collector) add(text string, known strength) {
+	if c.seen[strings.Trim(text, padding)] >= known {
+		return
+	}
+	c.index(text, known)
+	c.addWithin(text)
+	decoded, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
+	if err == nil && len(decoded) > 0 && isText(string(decoded)) {
+		c.add(string(decoded), known)
+	}
+}
+
+func isText(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+}
+
+const padding = " \t\r\n\"'"
+
+// index records a secret in each form that a message may give it, apart from base64, which is undone in the message.
+func (c *Collector) index(text string, known strength) {
+	text = strings.Trim(text, padding)
+	if saysNothing(text) || c.seen[text] >= known {
+		return
+	}
+	c.seen[text] = known
+	if strings.Contains(text, "\n") || strings.Contains(text, "://") {
+		// A file or an address has names in it too. The credentials within it are added by themselves.
+		known = setting
+	}
+	c.indexForm(text, known)
+	// A message quotes only the start of a long value.
+	const longestQuoted = 512
+	start := text[:min(len(text), longestQuoted)]
+	quoted := strconv.Quote(start)
+	unescaped, _ := url.PathUnescape(start)
+	for _, form := range []string{quoted[1 : len(quoted)-1], url.QueryEscape(start), unescaped} {
+		if form != start && form != "" {
+			c.indexForm(form, known)
+		}
+	}
+	if known == credential && len(text) < pieceLength {
+		c.indexForm(strings.ToLower(text), known)
+		c.indexForm(strings.ToUpper(text), known)
+	}
+	for word := range words(start) {
+		// A parser quotes the one word that it stumbled over.
+		if len(word) > 2 && len(word) <= phraseLength && (known == credential || isUnusual(word)) {
+			c.short[word] = max(c.short[word], setting)
+		}
+	}
+	for length := 3; known == credential && length < min(len(text), pieceLength); length++ {
+		// A message that was cut short may end in the first letters of a secret.
+		c.short[text[:length]+"…"] = credential
+	}
+}
+
+func (c *Collector) indexForm(text string, known strength) {
+	if len(text) <= phraseLength {
+		c.short[text] = max(c.short[text], known)
+	}
+	// Certificates and archives make up most of the bytes. Pieces that lie end to end are enough to know them by.
+	const longRun = 60
+	run := 0
+	for start := 0; start+pieceLength <= len(text); start++ {
+		if run++; !isBase64Byte(text[start]) {
+			run = 0
+		}
+		if run > longRun && run%pieceLength != 0 {
+			continue
+		}
+		at := pieceAt(text, start)
+		c.pieces[at] = max(c.pieces[at], known)
+	}
+}
+
+// readOpenWords runs only once a message has text in common with a secret.
+func (c *Collector) readOpenWords() map[string]bool {
+	open := map[string]bool{}
+	addText := func(text string) {
+		if isName(text) {
+			addWords(open, text)
+			return
+		}
+		for _, l := range NewFile(text).lines {
+			addWords(open, source.MaskRanges(l.text, source.MergeRanges(l.secrets())))
+		}
+	}
+	for _, root := range c.trees {
+		walker{secret: func(string, strength) {}, plain: addText}.walk(root, place{})
+	}
+	for _, text := range c.texts {
+		addText(text)
+	}
+	return open
+}
+
+func addWords(set map[string]bool, text string) {
+	for word := range words(strings.ToLower(text)) {
+		set[word] = true
+	}
+}
