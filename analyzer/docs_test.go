@@ -12,6 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated parts of docs/")
@@ -57,24 +58,26 @@ func rulesTable() string {
 func kindNames(all []kinds.GroupKind) string {
 	var names []string
 	for _, kind := range all {
-		names = append(names, kind.Kind)
+		if kind != registry.PodSpec {
+			names = append(names, kind.Kind)
+		}
 	}
 	return cmp.Or(strings.Join(slices.Compact(names), ", "), "any pod spec")
 }
 
 func edgesTable() string {
 	var rows []string
-	for _, edge := range append(slices.Clone(graph.Edges()), graph.ActionEdge()) {
-		field := strings.TrimPrefix(edge.Path+"."+edge.Name+edge.Selects, ".")
+	for _, edge := range append(slices.Clone(registry.Edges()), graph.ActionEdge()) {
+		field := strings.TrimPrefix(edge.Path.String()+"."+edge.Name.String()+edge.Selector.String(), ".")
 		var also []string
-		if edge.Port != (graph.PortRule{}) {
+		if edge.Port != nil {
 			also = append(also, "port")
 		}
-		if edge.Key != "" {
+		if edge.Key.IsSet() {
 			also = append(also, "key")
 		}
 		absent := "note"
-		if edge.Shipped {
+		if edge.ExpectedInInput {
 			absent = "warning"
 		}
 		rows = append(rows, fmt.Sprintf("%s | `%s` | %s | %s | %s | %s", kindNames(edge.From), field, edge.To.Kind, strings.Join(also, ", "), edge.Rule, absent))
@@ -84,7 +87,7 @@ func edgesTable() string {
 
 func producersTable() string {
 	var rows []string
-	for _, producer := range graph.Producers() {
+	for _, producer := range registry.Producers() {
 		rows = append(rows, fmt.Sprintf("%s (%s) | %s | %s", producer.From.Kind, cmp.Or(producer.From.Group, "core"), producer.Makes.Kind, producer.About))
 	}
 	return table("Producer | Makes | Named", rows)

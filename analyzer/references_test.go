@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/klint-dev/klint/analyzer"
-	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
 )
 
@@ -49,7 +49,7 @@ func descend(node tree, steps ...string) tree {
 
 func newObject(kind kinds.GroupKind, name, namespace string) tree {
 	o := tree{"apiVersion": strings.TrimPrefix(kind.Group+"/v1", "/"), "kind": kind.Kind, "metadata": tree{"name": name}}
-	if kind.Namespaced() {
+	if registry.Namespaced(kind) {
 		put(o, "metadata.namespace", namespace)
 	}
 	return o
@@ -57,7 +57,7 @@ func newObject(kind kinds.GroupKind, name, namespace string) tree {
 
 // link is one row of the table made real: a referrer, and a target that fits.
 type link struct {
-	edge            *graph.Edge
+	edge            *registry.Edge
 	from            kinds.GroupKind
 	name, namespace string
 }
@@ -76,10 +76,10 @@ const servicePort, podPort, strayPort, strayKey = 8100, 8200, 8999, "stray-key"
 
 func (l link) faults() []fault {
 	faults := []fault{misspelt}
-	if l.edge.Port.Number != "" {
+	if l.edge.Port != nil {
 		faults = append(faults, wrongPort)
 	}
-	if l.edge.Key != "" {
+	if l.edge.Key.IsSet() {
 		faults = append(faults, wrongKey)
 	}
 	return faults
@@ -94,8 +94,8 @@ func (l link) want(broken fault) (rule, text string) {
 		return "backend-port", fmt.Sprint(strayPort)
 	case broken == wrongKey:
 		return "missing-key", strayKey
-	case l.edge.Selects != "":
-		return l.edge.Rule, l.edge.Selects + ":"
+	case l.edge.Selector.IsSet():
+		return l.edge.Rule, l.edge.Selector.String() + ":"
 	}
 	return l.edge.Rule, l.misspeltName()
 }
@@ -103,12 +103,12 @@ func (l link) want(broken fault) (rule, text string) {
 func (l link) referrer(broken fault) tree {
 	o := newObject(l.from, strings.Replace(l.name, "target", "user", 1), l.namespace)
 	start := o
-	if template, isWorkload := l.from.PodTemplate(); isWorkload && len(l.edge.From) == 0 {
-		start = descend(o, append(slices.Clone(template), "spec")...)
+	if template, isWorkload := registry.PodTemplate(l.from); isWorkload && l.edge.From[0] == registry.PodSpec {
+		start = descend(o, append(strings.Split(template.String(), "."), "spec")...)
 	}
-	holder := descend(start, strings.Split(l.edge.Path, ".")...)
+	holder := descend(start, strings.Split(l.edge.Path.String(), ".")...)
 	name, port, key := l.name, servicePort, "setting"
-	if l.edge.Port.OfPod {
+	if l.edge.Port != nil && l.edge.Port.OfPod {
 		port = podPort
 	}
 	switch broken {
@@ -121,18 +121,25 @@ func (l link) referrer(broken fault) tree {
 	case healthy:
 	}
 	switch {
-	case l.edge.Plain:
-		put(holder, l.edge.Selects, tree{"app": name})["ports"] = []tree{{"port": servicePort}}
-	case l.edge.Selects != "":
-		put(holder, l.edge.Selects+".matchLabels", tree{"app": name})
+	case l.edge.PlainSelector:
+		put(holder, l.edge.Selector.String(), tree{"app": name})["ports"] = []tree{{"port": servicePort}}
+	case l.edge.Selector.IsSet():
+		put(holder, l.edge.Selector.String()+".matchLabels", tree{"app": name})
 	default:
-		put(holder, l.edge.Name, name)
+		put(holder, l.edge.Name.String(), name)
 		holder["kind"], holder["path"] = l.edge.To.Kind, "/"+l.name
 	}
-	for path, content := range map[string]any{l.edge.Namespace: l.namespace, l.edge.Port.Number: port, l.edge.Key: key} {
-		if path != "" {
-			put(holder, path, content)
+	if l.edge.Namespace.IsSet() {
+		put(holder, l.edge.Namespace.String(), l.namespace)
+	}
+	if l.edge.Key.IsSet() {
+		put(holder, l.edge.Key.String(), key)
+	}
+	if l.edge.Port != nil {
+		if l.edge.Port.In.IsSet() {
+			holder = descend(o, strings.Split(l.edge.Port.In.String(), ".")...)
 		}
+		put(holder, l.edge.Port.Number.String(), port)
 	}
 	return o
 }
@@ -151,9 +158,9 @@ var workloadKinds = []kinds.GroupKind{kinds.Pod, kinds.Deployment, kinds.Statefu
 
 func drawApplication(t *rapid.T) []link {
 	var links []link
-	for i, edge := range graph.Edges() {
+	for i, edge := range registry.Edges() {
 		from := edge.From
-		if len(from) == 0 {
+		if from[0] == registry.PodSpec {
 			from = workloadKinds
 		}
 		links = append(links, link{
@@ -228,9 +235,9 @@ func TestHealthyApplicationIsSilent(t *testing.T) {
 }
 
 func TestOneBrokenEdgeGivesOneFindingInAnyOrder(t *testing.T) {
-	for row, edge := range graph.Edges() {
+	for row, edge := range registry.Edges() {
 		for _, broken := range (link{edge: edge}).faults() {
-			t.Run(fmt.Sprintf("%s %s.%s %s", kindNames(edge.From), edge.Path, cmp.Or(edge.Name, edge.Selects), broken), func(t *testing.T) {
+			t.Run(fmt.Sprintf("%s %s.%s %s", kindNames(edge.From), edge.Path, cmp.Or(edge.Name.String(), edge.Selector.String()), broken), func(t *testing.T) {
 				seeded(t, 1, func(t *rapid.T) {
 					all := drawApplication(t)
 					others := rapid.Permutation(slices.Delete(slices.Clone(all), row, row+1)).Draw(t, "others")

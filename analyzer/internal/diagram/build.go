@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -114,8 +115,8 @@ func (b *builder) object(o *object.Object) *Node {
 	}
 	if o.MadeBy != nil {
 		content.Detail = "made from " + o.MadeBy.String()
-	} else if o.GroupKind == kinds.Service && graph.ServiceType(o) != "ClusterIP" {
-		content.Detail = graph.ServiceType(o)
+	} else if o.GroupKind == kinds.Service && traffic.ServiceType(o) != "ClusterIP" {
+		content.Detail = traffic.ServiceType(o)
 	}
 	b.objects[o] = b.add(o, content)
 	return b.objects[o]

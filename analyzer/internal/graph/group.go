@@ -44,21 +44,21 @@ func (p *PerGroup[Question, Answer]) Get(objects []*object.Object, question Ques
 	return p.answers.Get(groupQuestion[Question]{GroupOf(objects), question}, compute)
 }
 
-// where returns the objects that the caller accepts. If that is all of them, it returns the same group.
-func where(objects []*object.Object, accept func(*object.Object) bool) []*object.Object {
-	for i, o := range objects {
-		if accept(o) {
+// where returns the items that the caller accepts. If that is all of them, it returns the same list.
+func where[T any](items []*T, accept func(*T) bool) []*T {
+	for i, item := range items {
+		if accept(item) {
 			continue
 		}
-		kept := objects[:i:i]
-		for _, later := range objects[i+1:] {
+		kept := items[:i:i]
+		for _, later := range items[i+1:] {
 			if accept(later) {
 				kept = append(kept, later)
 			}
 		}
 		return kept
 	}
-	return objects
+	return items
 }
 
 // firstWhere returns the first item that the caller accepts, or nil.

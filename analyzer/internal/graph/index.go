@@ -9,10 +9,12 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// index answers questions about a set of objects in constant time. What only an absent target needs is built on demand.
+// index answers questions about a set of objects without going through them all.
+// The parts that only an absent target needs are built on first use.
 type index struct {
 	objects []*object.Object
 	byKey   map[object.Key][]*object.Object
@@ -20,25 +22,26 @@ type index struct {
 	// unnamed holds the objects whose name is unknown.
 	unnamed map[kinds.GroupKind][]*object.Object
 
+	// These hold the labels that selectors see.
 	pods, services func() *labelIndex
-	// decoys holds labels that people select by mistake: a workload's own, and a Service's selector.
-	podDecoys, serviceDecoys func() *labelIndex
-	// byName ignores the namespace, and knows former names too.
-	byName            func() map[object.Key][]*object.Object
-	spellings         lazy.Map[object.Key, *spellings]
-	byNamespace       func() map[object.Key][]*object.Object
-	guessed, unplaced PerGroup[struct{}, []*object.Object]
-	inhabited         func() map[string]inhabitants
-	staticClasses     func() map[string]bool
-	serviceEntryHosts func() map[string]bool
-}
+	// These hold the labels that people select by mistake: a workload's own, and a Service's selector.
+	workloadLabels, serviceSelectors func() *labelIndex
 
-type inhabitants struct{ pods, services bool }
+	// The keys of byName have no namespace, and it knows former names too. Those of byNamespace have no name.
+	byName, byNamespace func() map[object.Key][]*object.Object
+	spellings           lazy.Map[object.Key, *spellings]
+	contents            func() map[string]namespaceContents
+	listed              lazy.Map[*registry.Listing, map[string]bool]
+
+	inGuessedNamespace, inUnknownNamespace PerGroup[struct{}, []*object.Object]
+}
 
 func newIndex(objects []*object.Object) *index {
 	x := &index{
-		objects: objects, byKey: make(map[object.Key][]*object.Object, len(objects)),
-		byKind: map[kinds.GroupKind][]*object.Object{}, unnamed: map[kinds.GroupKind][]*object.Object{},
+		objects: objects,
+		byKey:   make(map[object.Key][]*object.Object, len(objects)),
+		byKind:  map[kinds.GroupKind][]*object.Object{},
+		unnamed: map[kinds.GroupKind][]*object.Object{},
 	}
 	for i, o := range objects {
 		x.byKind[o.GroupKind] = append(x.byKind[o.GroupKind], o)
@@ -47,60 +50,71 @@ func newIndex(objects []*object.Object) *index {
 			x.unnamed[o.GroupKind] = append(x.unnamed[o.GroupKind], o)
 		case o.Name == "":
 		case x.byKey[o.Key()] == nil:
+			// Most keys have one object, and a slice of the input needs no allocation.
 			x.byKey[o.Key()] = objects[i : i+1 : i+1]
 		default:
 			x.byKey[o.Key()] = append(x.byKey[o.Key()], o)
 		}
 	}
-	x.pods = x.labelsBy(PodLabels)
+	x.pods = x.labelsBy(podLabels)
 	x.services = x.labelsBy(func(o *object.Object) (*value.Node, bool) {
 		if o.GroupKind != kinds.Service {
 			return nil, false
 		}
-		return Meant(o.Get("metadata"), "labels"), true
+		return FieldOrTypo(o.Get("metadata"), "labels"), true
 	})
-	x.podDecoys = x.labelsBy(func(o *object.Object) (*value.Node, bool) { return o.Labels(), o.PodTemplate() != nil })
-	x.serviceDecoys = x.labelsBy(func(o *object.Object) (*value.Node, bool) {
+	x.workloadLabels = x.labelsBy(func(o *object.Object) (*value.Node, bool) {
+		return o.Labels(), o.PodTemplate() != nil
+	})
+	x.serviceSelectors = x.labelsBy(func(o *object.Object) (*value.Node, bool) {
 		return o.Get("spec", "selector"), o.GroupKind == kinds.Service
 	})
 	x.byName = sync.OnceValue(x.indexNames)
 	x.byNamespace = sync.OnceValue(x.indexNamespaces)
-	x.inhabited = sync.OnceValue(func() map[string]inhabitants { return inhabitantsOf(x.objects) })
-	x.staticClasses = x.textsAt(kind("", "PersistentVolume"), "spec.storageClassName")
-	x.serviceEntryHosts = x.textsAt(kind(istioGroup, "ServiceEntry"), "spec.hosts[]")
+	x.contents = sync.OnceValue(x.indexContents)
 	return x
 }
 
-// PodLabels returns the labels of the pods that an object is or makes, if it does.
-func PodLabels(o *object.Object) (*value.Node, bool) {
-	if _, isWorkload := o.GroupKind.PodTemplate(); !isWorkload {
+// podLabels returns the labels of the pods that an object is or makes, and whether it does.
+func podLabels(o *object.Object) (*value.Node, bool) {
+	if !registry.IsWorkload(o.GroupKind) {
 		return nil, false
 	}
-	// A template that is indented too little is a fault of its own.
+	// A template that is indented too little gets a finding of its own, so it is read where it stands.
 	template := cmp.Or(o.PodTemplate(), o.Get("template"))
 	// A Rollout with a workloadRef has no template of its own.
-	return Meant(template.Get("metadata"), "labels"), template != nil || o.Role != object.Whole
+	return FieldOrTypo(template.Get("metadata"), "labels"), template != nil || o.Role != object.Whole
 }
 
 func (x *index) labelsBy(labelsOf func(*object.Object) (*value.Node, bool)) func() *labelIndex {
 	return sync.OnceValue(func() *labelIndex { return newLabelIndex(x.objects, labelsOf) })
 }
 
-func (x *index) labelled(selected kinds.GroupKind) (labels, decoys func() *labelIndex) {
+// selectable returns the labels that a selector of Services or of pods sees.
+func (x *index) selectable(selected kinds.GroupKind) *labelIndex {
 	if selected == kinds.Service {
-		return x.services, x.serviceDecoys
+		return x.services()
 	}
-	return x.pods, x.podDecoys
+	return x.pods()
 }
 
-func (x *index) textsAt(of kinds.GroupKind, path string) func() map[string]bool {
-	return sync.OnceValue(func() map[string]bool {
+// nonSelectableLabels returns the labels that people take for those of selectable.
+func (x *index) nonSelectableLabels(selected kinds.GroupKind) *labelIndex {
+	if selected == kinds.Service {
+		return x.serviceSelectors()
+	}
+	return x.workloadLabels()
+}
+
+func (x *index) lists(listing *registry.Listing, text string) bool {
+	texts := x.listed.Get(listing, func() map[string]bool {
 		texts := map[string]bool{}
-		for _, o := range x.byKind[of] {
-			each(o.Root, path, func(node *value.Node) { texts[node.Text()] = true })
+		for _, o := range x.byKind[listing.Kind] {
+			listing.Path.Each(o.Root, func(node *value.Node) { texts[node.Text()] = true })
 		}
 		return texts
 	})
+	return texts[text]
 }
 
 func (x *index) indexNames() map[object.Key][]*object.Object {
@@ -108,8 +122,9 @@ func (x *index) indexNames() map[object.Key][]*object.Object {
 	for _, o := range x.objects {
 		key := object.Key{GroupKind: o.GroupKind, Name: o.Name}
 		byName[key] = append(byName[key], o)
-		for _, key.Name = range o.FormerNames {
-			if key.Name != o.Name {
+		for _, former := range o.FormerNames {
+			if former != o.Name {
+				key.Name = former
 				byName[key] = append(byName[key], o)
 			}
 		}
@@ -129,7 +144,7 @@ func (x *index) indexNamespaces() map[object.Key][]*object.Object {
 	return byNamespace
 }
 
-// compareObjects is an order that does not depend on that of the files.
+// compareObjects gives an order that does not depend on that of the files.
 func compareObjects(a, b *object.Object) int {
 	if order := cmp.Compare(a.Name, b.Name); order != 0 {
 		return order
@@ -137,34 +152,39 @@ func compareObjects(a, b *object.Object) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind))
 }
 
-func (x *index) named(of kinds.GroupKind, name string) []*object.Object {
-	return x.byName()[object.Key{GroupKind: of, Name: name}]
+func (x *index) named(kind kinds.GroupKind, name string) []*object.Object {
+	return x.byName()[object.Key{GroupKind: kind, Name: name}]
 }
 
-// inhabitantsOf has the namespaces with a pod or a Service.
-func inhabitantsOf(objects []*object.Object) map[string]inhabitants {
-	inhabited := map[string]inhabitants{}
-	for _, o := range objects {
-		if _, hasPods := PodLabels(o); hasPods || o.GroupKind == kinds.Service {
-			here := inhabited[o.Namespace]
-			inhabited[o.Namespace] = inhabitants{here.pods || hasPods, here.services || !hasPods}
+// namespaceContents says what the input puts in a namespace.
+type namespaceContents struct{ pods, services bool }
+
+func (x *index) indexContents() map[string]namespaceContents {
+	all := map[string]namespaceContents{}
+	for _, o := range x.objects {
+		_, hasPods := podLabels(o)
+		isService := o.GroupKind == kinds.Service
+		if hasPods || isService {
+			earlier := all[o.Namespace]
+			all[o.Namespace] = namespaceContents{pods: earlier.pods || hasPods, services: earlier.services || isService}
 		}
 	}
-	return inhabited
+	return all
 }
 
-// spellings holds the names of one kind in one namespace.
+// spellings holds the present and former names of one kind in one namespace.
 type spellings struct {
 	typos  *nearmiss.Index
 	byName map[string][]*object.Object
 	sorted []*object.Object
 }
 
-func (x *index) spellingsIn(of kinds.GroupKind, namespace string) *spellings {
-	return x.spellings.Get(object.Key{GroupKind: of, Namespace: namespace}, func() *spellings {
+func (x *index) spellingsIn(kind kinds.GroupKind, namespace string) *spellings {
+	key := object.Key{GroupKind: kind, Namespace: namespace}
+	return x.spellings.Get(key, func() *spellings {
 		found := &spellings{byName: map[string][]*object.Object{}}
 		var names []string
-		for _, o := range x.byNamespace()[object.Key{GroupKind: of, Namespace: namespace}] {
+		for _, o := range x.byNamespace()[key] {
 			if o.NameUnknown || o.Name == "" {
 				continue
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -19,7 +20,8 @@ type labelIndex struct {
 	postings
 	// anywhere holds the same postings without namespaces.
 	anywhere func() postings
-	// vague holds, by namespace, the objects whose labels are not all known. Those whose namespace is unknown are under anyNamespace.
+	// vague holds, by namespace, the objects whose labels are not all known.
+	// Those whose namespace is unknown are under anyNamespace.
 	vague map[string][]*object.Object
 	typos lazy.Map[string, *nearmiss.Index]
 	// matches and possibleMatches hold the results for selectors with many candidates, under their selectionKey.
@@ -27,9 +29,10 @@ type labelIndex struct {
 	vagueByLabel             PerGroup[string, vagueValues]
 }
 
+// postings lists the objects that have each label.
 type postings map[label][]*object.Object
 
-// label with an empty key stands for all that is in the namespace.
+// label is a label within a namespace. With an empty key, it stands for all that is in the namespace.
 type label struct{ namespace, key, value string }
 
 func newLabelIndex(objects []*object.Object, labelsOf func(*object.Object) (*value.Node, bool)) *labelIndex {
@@ -41,7 +44,9 @@ func newLabelIndex(objects []*object.Object, labelsOf func(*object.Object) (*val
 	}
 	slices.SortStableFunc(x.all, compareObjects)
 	x.postings = x.post(func(o *object.Object) string { return o.Namespace })
-	x.anywhere = sync.OnceValue(func() postings { return x.post(func(*object.Object) string { return anyNamespace }) })
+	x.anywhere = sync.OnceValue(func() postings {
+		return x.post(func(*object.Object) string { return anyNamespace })
+	})
 	for _, o := range x.all {
 		if o.NamespaceUnknown {
 			x.vague[anyNamespace] = append(x.vague[anyNamespace], o)
@@ -76,13 +81,14 @@ func (x *labelIndex) isVague(o *object.Object) bool {
 		return true
 	}
 	for key, text := range labels.Fields() {
-		if !known(text) || value.HasPlaceholder(key) {
+		if !IsKnown(text) || value.HasPlaceholder(key) {
 			return true
 		}
 	}
 	return false
 }
 
+// showsTooLittle reports whether the object may have labels or ports that the input does not show.
 func showsTooLittle(o *object.Object) bool {
 	return o.Role == object.Fragment || o.Role == object.Opaque
 }
@@ -95,7 +101,9 @@ func (x *labelIndex) posted(pair label) []*object.Object {
 }
 
 // narrows reports whether only the objects that have the label, with one of its values, can meet the requirement.
-func (r requirement) narrows() bool { return r.operator == "In" && workloadsGiven(r.key) == "" }
+func (r requirement) narrows() bool {
+	return r.operator == "In" && registry.WorkloadsGiven(r.key) == nil
+}
 
 // candidates returns the lists that hold every match in the namespace and as little else as possible, and their size.
 func (x *labelIndex) candidates(namespace string, requirements []requirement) (lists [][]*object.Object, size int) {
@@ -221,7 +229,7 @@ func (x *labelIndex) valuesOf(objects []*object.Object, key string) vagueValues 
 		labels := x.labels(o)
 		text := labels.Get(key)
 		malformed := labels.IsSet() && labels.Kind() != value.Map
-		if showsTooLittle(o) || malformed || !known(text) || text == nil && hasUnknownKey(labels) {
+		if showsTooLittle(o) || malformed || !IsKnown(text) || text == nil && hasUnknownKey(labels) {
 			values.unknown = append(values.unknown, i)
 		} else {
 			values.byValue[text.Text()] = append(values.byValue[text.Text()], i)

@@ -6,25 +6,9 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
-
-// kindWords are what people append to a name to say what kind of thing it is.
-var kindWords = map[kinds.GroupKind][]string{
-	kinds.Service:        {"svc", "service"},
-	kinds.ConfigMap:      {"cm", "config", "configmap"},
-	kinds.Secret:         {"secret"},
-	kinds.ServiceAccount: {"sa"},
-	kinds.Claim:          {"pvc", "claim"},
-	kinds.Deployment:     {"deploy", "deployment"},
-}
-
-var confusableKinds = [][]kinds.GroupKind{
-	{kinds.ConfigMap, kinds.Secret},
-	{role, clusterRole},
-	{issuer, clusterIssuer},
-	scalableKinds,
-}
 
 // withKindWords lists the names that equal this one once a word for the kind is dropped from either.
 func withKindWords(name string, words []string) []string {
@@ -43,7 +27,7 @@ func withKindWords(name string, words []string) []string {
 	return slices.DeleteFunc(names, func(other string) bool { return other == name })
 }
 
-// nearMiss seeks, within the unit, the object that the author most probably meant.
+// nearMiss looks within the unit for the object that the author most probably meant.
 func (s *Scope) nearMiss(ref *Reference) Evidence {
 	if ref.Selector != nil {
 		return s.nearSelection(ref)
@@ -63,7 +47,7 @@ func (s *Scope) nearMiss(ref *Reference) Evidence {
 			return Evidence{Reason: Misspelt, Candidate: o}
 		}
 	}
-	for _, name := range withKindWords(ref.name, kindWords[ref.GroupKind]) {
+	for _, name := range withKindWords(ref.name, registry.NameWords(ref.GroupKind)) {
 		if o := s.firstUnreferenced(ref, names.byName[name]); o != nil {
 			return Evidence{Reason: Misspelt, Candidate: o}
 		}
@@ -75,8 +59,8 @@ func (s *Scope) inOtherNamespace(ref *Reference) Evidence {
 	if ref.namespaceGuessed {
 		return Evidence{}
 	}
-	namesakes := s.own().inAnyNamespace(ref)
-	candidates := s.movable.Get(namesakes, ref.Edge.sort, func() []*object.Object {
+	namesakes := s.own().inAnyNamespace(ref.query())
+	candidates := s.movable.Get(namesakes, ref.Edge.Usage, func() []*object.Object {
 		return where(s.unreferenced(ref, namesakes), func(o *object.Object) bool {
 			return !o.NamespaceGuessed && !isReplicated(o)
 		})
@@ -93,7 +77,7 @@ func (s *Scope) inOtherNamespace(ref *Reference) Evidence {
 // isReplicated reports whether a controller copies the object into other namespaces.
 func isReplicated(o *object.Object) bool {
 	for key := range o.Get("metadata", "annotations").Fields() {
-		if strings.Contains(key, "replicator") || strings.Contains(key, "reflector") || strings.HasPrefix(key, "kubed.") {
+		if registry.IsCopyingAnnotation(key) {
 			return true
 		}
 	}
@@ -101,22 +85,18 @@ func isReplicated(o *object.Object) bool {
 }
 
 func (s *Scope) ofOtherKind(ref *Reference) *object.Object {
-	for _, confusable := range confusableKinds {
-		if !slices.Contains(confusable, ref.GroupKind) {
-			continue
+	for _, other := range registry.Family(ref.GroupKind) {
+		var namesakes []*object.Object
+		switch {
+		case !s.isNamespaced(other):
+			namesakes = s.own().byKey[object.Key{GroupKind: other, Name: ref.name}]
+		case ref.From.Namespaced():
+			namesakes = s.own().byKey[object.Key{GroupKind: other, Namespace: ref.From.Namespace, Name: ref.name}]
+		default:
+			namesakes = s.own().named(other, ref.name)
 		}
-		for _, other := range confusable {
-			key := object.Key{GroupKind: other, Name: ref.name}
-			if other.Namespaced() {
-				key.Namespace = ref.From.Namespace
-			}
-			namesakes := s.own().byKey[key]
-			if other.Namespaced() && !ref.From.Namespaced() {
-				namesakes = s.own().named(other, ref.name)
-			}
-			if o := s.firstUnreferenced(ref, namesakes); o != nil {
-				return o
-			}
+		if o := s.firstUnreferenced(ref, namesakes); o != nil {
+			return o
 		}
 	}
 	return nil
@@ -129,30 +109,32 @@ func (s *Scope) nearSelection(ref *Reference) Evidence {
 	if miss := s.inOtherNamespace(ref); miss.Reason != found {
 		return miss
 	}
-	labels, decoys := s.own().labelled(ref.GroupKind)
+	labels := s.own().selectable(ref.GroupKind)
 	requirements := ref.Selector.requirements
 	for i, wanted := range requirements {
 		if !wanted.isPair() {
 			continue
 		}
-		for _, instead := range alternativesTo(wanted, labels()) {
+		for _, instead := range alternativesTo(wanted, labels) {
 			changed := slices.Clone(requirements)
 			changed[i] = instead
-			if o := s.firstUnreferenced(ref, labels().matching(ref.namespaces(), changed)); o != nil {
+			if o := s.firstUnreferenced(ref, labels.matching(ref.namespaces(), changed)); o != nil {
 				return Evidence{Reason: Misspelt, Candidate: o}
 			}
 		}
 	}
-	if o := s.firstUnreferenced(ref, decoys().matching(ref.namespaces(), requirements)); o != nil {
+	byWrongLabels := s.own().nonSelectableLabels(ref.GroupKind).matching(ref.namespaces(), requirements)
+	if o := s.firstUnreferenced(ref, byWrongLabels); o != nil {
 		return Evidence{Reason: WrongLabels, Candidate: o}
 	}
 	return Evidence{}
 }
 
+// alternativesTo lists the requirements that the author may have meant in place of this one.
 func alternativesTo(wanted requirement, labels *labelIndex) []requirement {
 	var alternatives []requirement
 	text := wanted.values[0]
-	words := slices.Concat(kindWords[kinds.Service], kindWords[kinds.Deployment])
+	words := slices.Concat(registry.NameWords(kinds.Service), registry.NameWords(kinds.Deployment))
 	for _, other := range slices.Concat(labels.misspellings(wanted.key, text), withKindWords(text, words)) {
 		alternatives = append(alternatives, requirement{wanted.key, "In", []string{other}})
 	}
@@ -169,13 +151,16 @@ func alternativesTo(wanted requirement, labels *labelIndex) []requirement {
 // Closest returns the object whose labels come nearest to a selector that matches nothing, and those labels.
 func (s *Scope) Closest(ref *Reference) (*object.Object, *value.Node) {
 	const examinedPerLabel = 32
-	index, _ := s.own().labelled(ref.GroupKind)
-	labels := index()
+	labels := s.own().selectable(ref.GroupKind)
 	if ref.Candidate != nil {
 		return ref.Candidate, labels.labels(ref.Candidate)
 	}
 	namespace := ref.namespaces()[0]
-	lists := [][]*object.Object{s.own().named(kinds.Deployment, ref.From.Name), s.own().named(kinds.StatefulSet, ref.From.Name), s.own().named(ref.GroupKind, ref.From.Name)}
+	lists := [][]*object.Object{
+		s.own().named(kinds.Deployment, ref.From.Name),
+		s.own().named(kinds.StatefulSet, ref.From.Name),
+		s.own().named(ref.GroupKind, ref.From.Name),
+	}
 	for _, wanted := range ref.Selector.requirements {
 		if wanted.isPair() {
 			lists = append(lists, labels.posted(label{namespace, wanted.key, wanted.values[0]}))
@@ -186,7 +171,10 @@ func (s *Scope) Closest(ref *Reference) (*object.Object, *value.Node) {
 	for _, list := range append(lists, labels.posted(label{namespace: namespace})) {
 		for _, o := range list[:min(len(list), examinedPerLabel)] {
 			own, indexed := labels.labelsOf(o)
-			if unmet := len(ref.Selector.Unmet(own, o.GroupKind).requirements); indexed && o.MadeBy == nil && (o.Namespace == namespace || namespace == anyNamespace) && unmet < fewest {
+			if !indexed || o.MadeBy != nil || o.Namespace != namespace && namespace != anyNamespace {
+				continue
+			}
+			if unmet := len(ref.Selector.Unmet(own, o.GroupKind).requirements); unmet < fewest {
 				closest, fewest = o, unmet
 			}
 		}

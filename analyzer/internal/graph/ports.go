@@ -8,6 +8,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -59,7 +60,8 @@ func (p *Ports) add(list *value.Node, numberKey string) {
 	for port := range list.Items() {
 		_, isNumber := port.Get(numberKey).Int()
 		name := port.Get("name")
-		p.Vague = p.Vague || !isNumber || !known(name) || name.IsSet() && name.Kind() != value.String || !known(port.Get("protocol"))
+		malformed := !isNumber || name.IsSet() && name.Kind() != value.String
+		p.Vague = p.Vague || malformed || !IsKnown(name) || !IsKnown(port.Get("protocol"))
 		p.Declared = append(p.Declared, port)
 	}
 }
@@ -72,8 +74,9 @@ func (s *Scope) ServicePorts(services []*object.Object) Ports {
 func servicePorts(services []*object.Object) Ports {
 	var ports Ports
 	for _, service := range services {
-		ports.Vague = ports.Vague || service.Role == object.Opaque || service.Role == object.Fragment && len(services) == 1
-		ports.add(Meant(service.Get("spec"), "ports"), "port")
+		onlyAPatch := service.Role == object.Fragment && len(services) == 1
+		ports.Vague = ports.Vague || service.Role == object.Opaque || onlyAPatch
+		ports.add(FieldOrTypo(service.Get("spec"), "ports"), "port")
 	}
 	return ports
 }
@@ -81,7 +84,7 @@ func servicePorts(services []*object.Object) Ports {
 // ContainerPorts collects the ports of one container.
 func ContainerPorts(container *value.Node) Ports {
 	var ports Ports
-	ports.add(Meant(container, "ports"), "containerPort")
+	ports.add(FieldOrTypo(container, "ports"), "containerPort")
 	return ports
 }
 
@@ -95,26 +98,21 @@ func podPorts(workloads []*object.Object) Ports {
 	for _, workload := range workloads {
 		spec := workload.PodTemplate().Get("spec")
 		containers := spec.Get("containers")
-		ports.Vague = ports.Vague || showsTooLittle(workload) || containers.Kind() != value.List || spec.Get("initContainers").IsUnknown()
+		unreadable := containers.Kind() != value.List || spec.Get("initContainers").IsUnknown()
+		ports.Vague = ports.Vague || showsTooLittle(workload) || unreadable
 		for container := range containers.Items() {
-			// Istio's gateways are injected whole, in place of the image "auto".
-			ports.Vague = ports.Vague || container.Get("image").Str() == "auto" || container.Kind() != value.Map
-			ports.add(Meant(container, "ports"), "containerPort")
+			injected := registry.IsInjectedImage(container.Get("image").Str())
+			ports.Vague = ports.Vague || injected || container.Kind() != value.Map
+			ports.add(FieldOrTypo(container, "ports"), "containerPort")
 		}
 		for container := range spec.Get("initContainers").Items() {
 			if container.Get("restartPolicy").Str() == "Always" {
-				ports.add(Meant(container, "ports"), "containerPort")
+				ports.add(FieldOrTypo(container, "ports"), "containerPort")
 			}
 		}
 	}
 	return ports
 }
-
-// injectedPorts are named by the sidecars that service meshes and secret agents add to a pod.
-var injectedPorts = []string{"http-envoy-prom", "linkerd-admin", "linkerd-proxy", "dapr-http", "dapr-grpc", "dapr-metrics"}
-
-// IsInjected reports whether a port name is that of a sidecar which is in no manifest.
-func IsInjected(name string) bool { return slices.Contains(injectedPorts, name) }
 
 // Number is a Service port's or a container port's number.
 func Number(port *value.Node) int64 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -26,12 +27,13 @@ const (
 
 // Reference is one field that names or selects other objects.
 type Reference struct {
-	Edge *Edge
+	// Edge is the registry's row for the field.
+	Edge *registry.Edge
 	From *object.Object
 	// At is the name or the selector, and Holder the map or list item that the edge's path leads to.
 	At, Holder *value.Node
 
-	// The kind, Namespace and Name of what is sought. Name is masked if it is secret, and empty for a selector.
+	// These are the kind, namespace and name of the target. Name is masked if it is secret, and empty for a selector.
 	kinds.GroupKind
 	Namespace, Name string
 	// Selector is nil for a reference by name.
@@ -46,13 +48,14 @@ type Reference struct {
 	Open bool
 	Evidence
 
+	// name is Name without the mask.
 	name string
 	// namespaceGuessed is true if the namespace is the referrer's own, and that was guessed.
 	namespaceGuessed, namespaceUnknown bool
-	// borrowed targets are those of another unit.
-	borrowed bool
-	// mayUse holds what a partly unknown selector may select.
-	mayUse []*object.Object
+	// inOtherUnit means that the targets are those of another unit.
+	inOtherUnit bool
+	// possibleTargets holds what a partly unknown selector may select.
+	possibleTargets []*object.Object
 	// unlikelyProduct has unknown labels, and is taken for the target only if there is no near miss.
 	unlikelyProduct *object.Object
 }
@@ -81,27 +84,27 @@ func (r *Reference) Key() object.Key {
 	return object.Key{GroupKind: r.GroupKind, Namespace: r.Namespace, Name: r.name}
 }
 
-// Borrowed reports whether the targets lie in another unit.
-func (r *Reference) Borrowed() bool { return r.borrowed }
+// InOtherUnit reports whether the targets lie in another unit.
+func (r *Reference) InOtherUnit() bool { return r.inOtherUnit }
 
 // Verb says what the referrer does with its target: "routes /cart to".
 func (r *Reference) Verb() string {
-	if path := r.Holder.Get("path"); r.Edge.Rule == backendRule && path.Str() != "" && !path.IsSecret() {
-		return "routes " + path.Str() + " to"
+	if path := r.Holder.Get("path").InClear(); r.Edge.Rule == registry.BackendRule && path != "" {
+		return "routes " + path + " to"
 	}
 	return r.Edge.Verb
 }
 
 // NeedsGrant reports whether the reference is one of the Gateway API's across namespaces.
 func (r *Reference) NeedsGrant() bool {
-	return r.Edge.Granted && r.Namespace != r.From.Namespace && !r.namespaceUnknown && !r.From.NamespaceUnknown
+	return r.Edge.NeedsGrant && r.Namespace != r.From.Namespace && !r.namespaceUnknown && !r.From.NamespaceUnknown
 }
 
 // Keys lists the keys that the reference asks of a ConfigMap or a Secret.
 func (r *Reference) Keys() []*value.Node {
 	var keys []*value.Node
-	if r.Edge.Key != "" {
-		each(r.Holder, r.Edge.Key, func(key *value.Node) { keys = append(keys, key) })
+	if r.Edge.Key.IsSet() {
+		r.Edge.Key.Each(r.Holder, func(key *value.Node) { keys = append(keys, key) })
 	}
 	return keys
 }
@@ -127,6 +130,7 @@ func (r *Reference) Searched() string {
 	}
 }
 
+// words lists the name, or the values of the selector's labels.
 func (r *Reference) words() []string {
 	if r.Selector == nil {
 		return []string{r.name}

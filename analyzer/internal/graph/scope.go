@@ -3,9 +3,11 @@ package graph
 import (
 	"context"
 	"iter"
+	"reflect"
 	"slices"
 	"sync"
 
+	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -14,20 +16,22 @@ import (
 
 // Scope is one unit's part of the graph.
 type Scope struct {
-	graph *Graph
-	unit  *object.Unit
+	unit     *object.Unit
+	world    *world
+	settings *config.Settings
+
 	// own indexes the unit's objects, and those that its producers make.
 	own      func() *index
 	deleted  func() *index
 	unlisted func() *index
-	// mistyped indexes the objects whose kind or group is a slip, under the kind that was meant.
-	mistyped  func() *index
-	workloads func() map[object.Key]bool
-	operators func() operators
-	albFlags  func() map[string]string
-	backends  func() []Backend
-	usage     func() *usage
-	variants  lazy.Map[*object.Unit, bool]
+	// mistyped indexes the objects with a typo in their kind or group, under the kind that was meant.
+	mistyped      func() *index
+	unlistedFiles func() map[string]bool
+	workloads     func() map[object.Key]bool
+	operators     func() operators
+	usage         func() *usage
+	variants      lazy.Map[*object.Unit, bool]
+	derived       lazy.Map[reflect.Type, any]
 
 	// These remember what is worked out for a list of objects that many references share.
 	inCluster                    PerGroup[*object.Cluster, []*object.Object]
@@ -38,26 +42,25 @@ type Scope struct {
 	byReferrer map[*object.Object][]*Reference
 }
 
-func newScope(graph *Graph, unit *object.Unit) *Scope {
-	s := &Scope{graph: graph, unit: unit}
+func newScope(unit *object.Unit, all *world, settings *config.Settings) *Scope {
+	s := &Scope{unit: unit, world: all, settings: settings}
 	s.own = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Objects)) })
 	s.deleted = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Deleted)) })
 	s.unlisted = sync.OnceValue(func() *index { return newIndex(unit.Unlisted) })
-	s.mistyped = sync.OnceValue(func() *index { return newIndex(withMeantKinds(unit.Objects)) })
+	s.mistyped = sync.OnceValue(func() *index { return newIndex(withCorrectedKinds(unit.Objects)) })
+	s.unlistedFiles = sync.OnceValue(s.indexUnlistedFiles)
 	s.workloads = sync.OnceValue(s.indexWorkloads)
 	s.operators = sync.OnceValue(s.indexOperators)
-	s.albFlags = sync.OnceValue(s.findALBFlags)
-	s.backends = sync.OnceValue(s.findBackends)
 	s.usage = sync.OnceValue(s.findUsage)
 	return s
 }
 
-// resolve takes two rounds, because a near miss must be an object that nothing else uses.
+// resolve takes two rounds, because most near misses must be objects that no other reference uses.
 func (s *Scope) resolve(ctx context.Context) {
 	perObject, _ := parallel.Map(ctx, s.unit.Objects, func(o *object.Object) []*Reference {
 		references := s.referencesIn(o)
 		for _, ref := range references {
-			s.seek(ref)
+			s.resolveLocally(ref)
 		}
 		return references
 	})
@@ -68,15 +71,24 @@ func (s *Scope) resolve(ctx context.Context) {
 			s.byReferrer[s.unit.Objects[i]] = references
 		}
 	}
-	absent := slices.DeleteFunc(slices.Clone(s.references), func(ref *Reference) bool { return ref.Reason != sought })
+	absent := where(s.references, func(ref *Reference) bool { return ref.Reason == notInUnit })
 	if len(absent) > 0 {
+		// Usage is read from the references, so it must be known before the second round changes them.
 		s.usage()
 	}
 	_, _ = parallel.Map(ctx, absent, func(ref *Reference) bool {
-		s.weigh(ref)
+		s.classifyAbsence(ref)
 		return true
 	})
 }
+
+// Derived lets another package keep a value with a scope. It is computed once for each type.
+func Derived[T any](s *Scope, compute func(*Scope) T) T {
+	return s.derived.Get(reflect.TypeFor[T](), func() any { return compute(s) }).(T)
+}
+
+// Unit returns the unit whose scope this is.
+func (s *Scope) Unit() *object.Unit { return s.unit }
 
 // References lists all the unit's references, object by object.
 func (s *Scope) References() []*Reference { return s.references }
@@ -95,57 +107,11 @@ func (s *Scope) ReferencesFor(rule string) iter.Seq[*Reference] {
 	}
 }
 
-// SelectionOf returns what a Service, budget, policy or monitor selects, or nil. The object may be of another unit.
-func (s *Scope) SelectionOf(o *object.Object) *Reference {
-	for _, ref := range s.byReferrer[o] {
-		if ref.Selector != nil {
-			return ref
-		}
-	}
-	if lender := s.graph.scopes[o.Unit]; lender != nil && lender != s {
-		for _, ref := range lender.referencesIn(o) {
-			if ref.Selector != nil {
-				lender.seek(ref)
-				return ref
-			}
-		}
-	}
-	return nil
-}
-
 // OfKind lists the unit's own objects of a kind, in their written order.
 func (s *Scope) OfKind(kind kinds.GroupKind) []*object.Object { return s.own().byKind[kind] }
 
 // Copies lists the unit's objects that have this key, in their written order.
 func (s *Scope) Copies(key object.Key) []*object.Object { return s.own().byKey[key] }
-
-// Visible yields the objects of a kind in this unit, then those that other units can lend it.
-func (s *Scope) Visible(kind kinds.GroupKind) iter.Seq[*object.Object] {
-	return func(yield func(*object.Object) bool) {
-		for _, o := range s.OfKind(kind) {
-			if !yield(o) {
-				return
-			}
-		}
-		for _, o := range s.graph.world().byKind[kind] {
-			if s.mayBorrow(o) && !yield(o) {
-				return
-			}
-		}
-	}
-}
-
-// Find returns the object with this key as the referrer would meet it: in this unit, else in the nearest that lends it.
-func (s *Scope) Find(referrer *object.Object, key object.Key) *object.Object {
-	found := s.reachable(referrer, s.own().byKey[key])
-	if len(found) == 0 {
-		found = s.nearest(referrer, s.graph.world().byKey[key])
-	}
-	if len(found) == 0 {
-		return nil
-	}
-	return found[len(found)-1]
-}
 
 // reachable drops the objects that go to another cluster than the referrer does.
 func (s *Scope) reachable(referrer *object.Object, objects []*object.Object) []*object.Object {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -30,7 +31,7 @@ type requirement struct {
 // Match is the answer to whether a selector fits a set of labels.
 type Match uint8
 
-// Maybe is for unknown labels or requirements.
+// The answer is Maybe where labels or requirements are unknown.
 const (
 	No Match = iota
 	Maybe
@@ -73,7 +74,7 @@ func (s *Selector) addPairs(pairs *value.Node) *Selector {
 	for key, label := range pairs.Fields() {
 		s.secret = s.secret || label.IsSecret()
 		switch {
-		case !known(label) || value.HasPlaceholder(key):
+		case !IsKnown(label) || value.HasPlaceholder(key):
 			s.Unknown = true
 		case label.Kind() == value.String || label.Kind() == value.Null:
 			s.requirements = append(s.requirements, requirement{key, "In", []string{label.Str()}})
@@ -89,17 +90,19 @@ func (s *Selector) addExpressions(expressions *value.Node) *Selector {
 		wanted := requirement{key: expression.Get("key").Str(), operator: expression.Get("operator").Str()}
 		unknown := false
 		expression.Walk(func(part *value.Node) bool {
-			unknown, s.secret = unknown || !known(part), s.secret || part.IsSecret()
+			unknown = unknown || !IsKnown(part)
+			s.secret = s.secret || part.IsSecret()
 			return true
 		})
 		for item := range expression.Get("values").Items() {
 			wanted.values = append(wanted.values, item.Text())
 		}
 		takesValues := wanted.operator == "In" || wanted.operator == "NotIn"
+		testsPresence := wanted.operator == "Exists" || wanted.operator == "DoesNotExist"
 		switch {
 		case unknown:
 			s.Unknown = true
-		case wanted.key == "", takesValues != (len(wanted.values) > 0), !takesValues && wanted.operator != "Exists" && wanted.operator != "DoesNotExist":
+		case wanted.key == "", takesValues != (len(wanted.values) > 0), !takesValues && !testsPresence:
 			return nil
 		default:
 			s.requirements = append(s.requirements, wanted)
@@ -133,7 +136,8 @@ func (s *Selector) Matches(labels *value.Node) Match {
 func matchAll(requirements []requirement, labels *value.Node, workload kinds.GroupKind) Match {
 	match := Yes
 	for _, wanted := range requirements {
-		if match = min(match, wanted.match(labels, workload)); match == No {
+		match = min(match, wanted.match(labels, workload))
+		if match == No {
 			break
 		}
 	}
@@ -144,6 +148,7 @@ func (r requirement) isPair() bool { return r.operator == "In" && len(r.values) 
 
 func (r requirement) match(labels *value.Node, workload kinds.GroupKind) Match {
 	label := labels.Get(r.key)
+	mayBecome := func(text string) bool { return value.MayBecome(label.Text(), text) }
 	switch {
 	case label == nil && addedToPods(workload, r.key):
 		return Yes
@@ -151,7 +156,7 @@ func (r requirement) match(labels *value.Node, workload kinds.GroupKind) Match {
 		return Maybe
 	case r.operator == "Exists" || r.operator == "DoesNotExist":
 		return yesIf(label != nil == (r.operator == "Exists"))
-	case !known(label) && slices.ContainsFunc(r.values, func(text string) bool { return value.MayBecome(label.Text(), text) }):
+	case !IsKnown(label) && slices.ContainsFunc(r.values, mayBecome):
 		return Maybe
 	}
 	return yesIf((label != nil && slices.Contains(r.values, label.Text())) == (r.operator == "In"))
@@ -173,29 +178,8 @@ func hasUnknownKey(labels *value.Node) bool {
 	return false
 }
 
-// controllerLabels maps the labels that controllers add to pods to the workload kinds that get them.
-var controllerLabels = map[string]string{
-	"pod-template-hash":                  "Deployment ReplicaSet",
-	"rollouts-pod-template-hash":         "Rollout Deployment",
-	"statefulset.kubernetes.io/pod-name": "StatefulSet",
-	"apps.kubernetes.io/pod-index":       "StatefulSet",
-	"controller-revision-hash":           "StatefulSet DaemonSet",
-	"pod-template-generation":            "DaemonSet",
-	"job-name":                           "Job CronJob ScaledJob",
-	"controller-uid":                     "Job CronJob ScaledJob",
-	"deploymentconfig":                   "DeploymentConfig",
-	"deployment":                         "DeploymentConfig",
-}
-
-func workloadsGiven(key string) string {
-	if strings.HasPrefix(key, "batch.kubernetes.io/") {
-		key = "job-name"
-	}
-	return controllerLabels[key]
-}
-
 func addedToPods(workload kinds.GroupKind, key string) bool {
-	return slices.Contains(strings.Fields(workloadsGiven(key)), workload.Kind)
+	return slices.Contains(registry.WorkloadsGiven(key), workload.Kind)
 }
 
 // String writes the selector as kubectl's -l takes it.
@@ -225,7 +209,8 @@ func (r requirement) String() string {
 
 // Unmet lists the requirements that an object's labels do not meet.
 func (s *Selector) Unmet(labels *value.Node, workload kinds.GroupKind) *Selector {
-	unmet := slices.DeleteFunc(slices.Clone(s.requirements), func(wanted requirement) bool { return wanted.match(labels, workload) != No })
+	mayBeMet := func(wanted requirement) bool { return wanted.match(labels, workload) != No }
+	unmet := slices.DeleteFunc(slices.Clone(s.requirements), mayBeMet)
 	return &Selector{requirements: unmet, secret: s.secret}
 }
 

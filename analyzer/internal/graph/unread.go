@@ -13,24 +13,25 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
-type unreadIn struct {
+// placedText is text that could not be read, with its unit.
+type placedText struct {
 	unit *object.Unit
 	text *object.Unread
 }
 
 // unreadTexts finds words in the text that could not be read.
 type unreadTexts struct {
-	all      []unreadIn
-	searched lazy.Map[string, []unreadIn]
+	all      []placedText
+	searched lazy.Map[string, []placedText]
 	searches atomic.Int32
-	index    func() map[string][]unreadIn
+	index    func() map[string][]placedText
 }
 
 func newUnreadTexts(units []*object.Unit) *unreadTexts {
 	u := &unreadTexts{}
 	for _, unit := range units {
 		for i := range unit.Unread {
-			u.all = append(u.all, unreadIn{unit, &unit.Unread[i]})
+			u.all = append(u.all, placedText{unit, &unit.Unread[i]})
 		}
 	}
 	u.index = sync.OnceValue(u.indexWords)
@@ -41,17 +42,18 @@ func isWordBreak(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' && r != '.'
 }
 
-// holding searches for a word, until so many were sought that an index costs less.
-func (u *unreadTexts) holding(word string) []unreadIn {
+// holding lists the texts that have the word. It searches them, until so many words were sought that an index pays.
+func (u *unreadTexts) holding(word string) []placedText {
 	const mostSearches = 200
 	if len(u.all) == 0 {
 		return nil
 	}
-	return u.searched.Get(word, func() []unreadIn {
+	return u.searched.Get(word, func() []placedText {
 		if u.searches.Add(1) > mostSearches {
 			return u.index()[word]
 		}
-		return slices.DeleteFunc(slices.Clone(u.all), func(unread unreadIn) bool { return !hasWord(unread.text.Text, word) })
+		lacksWord := func(unread placedText) bool { return !hasWord(unread.text.Text, word) }
+		return slices.DeleteFunc(slices.Clone(u.all), lacksWord)
 	})
 }
 
@@ -73,8 +75,8 @@ func hasWord(text, word string) bool {
 	}
 }
 
-func (u *unreadTexts) indexWords() map[string][]unreadIn {
-	words := map[string][]unreadIn{}
+func (u *unreadTexts) indexWords() map[string][]placedText {
+	words := map[string][]placedText{}
 	for _, unread := range u.all {
 		for word := range strings.FieldsFuncSeq(unread.text.Text, isWordBreak) {
 			if holders := words[word]; len(holders) == 0 || holders[len(holders)-1] != unread {
@@ -92,8 +94,10 @@ func (s *Scope) unreadNaming(ref *Reference) *object.Maker {
 	if len(words) == 0 {
 		return nil
 	}
-	for _, unread := range s.graph.unread.holding(words[0]) {
-		lacksWord := slices.ContainsFunc(words[1:], func(word string) bool { return !slices.Contains(s.graph.unread.holding(word), unread) })
+	for _, unread := range s.world.unreadWith(words[0]) {
+		lacksWord := slices.ContainsFunc(words[1:], func(word string) bool {
+			return !slices.Contains(s.world.unreadWith(word), unread)
+		})
 		if !lacksWord && (unread.unit == s.unit || !s.isVariant(unread.unit)) {
 			return &object.Maker{What: "a file that could not be read", At: source.Start(unread.text.File)}
 		}

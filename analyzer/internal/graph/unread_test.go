@@ -13,7 +13,8 @@ import (
 func TestASearchFindsTheWordsThatTheIndexHas(t *testing.T) {
 	testkit.FixSeed(t)
 	text := func(most int) *rapid.Generator[string] {
-		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "é", "-", " ", ":", "\xff"}), 0, most), func(parts []string) string { return strings.Join(parts, "") })
+		parts := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "é", "-", " ", ":", "\xff"}), 0, most)
+		return rapid.Map(parts, func(parts []string) string { return strings.Join(parts, "") })
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		unread := newUnreadTexts([]*object.Unit{{Unread: []object.Unread{{Text: text(12).Draw(t, "text")}}}})

@@ -7,11 +7,12 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// usage tells which objects are in use, since most near misses must be spare: a ConfigMap "app"
-// that is mounted is no evidence against a Secret "app" that is made elsewhere.
+// usage tells which objects are in use, since most near misses must be unreferenced.
+// A ConfigMap "app" that is mounted is no evidence against a Secret "app" that is made elsewhere.
 type usage struct {
 	used map[use]bool
 	// patterns holds, by sort, the unknown names that references ask for.
@@ -20,34 +21,39 @@ type usage struct {
 	mentioned map[object.Key]bool
 }
 
+// use is an object as the references of one sort see it. The sort is the Usage of their rows.
 type use struct {
 	sort string
 	key  object.Key
 }
 
 func (s *Scope) findUsage() *usage {
-	u := &usage{used: make(map[use]bool, len(s.references)), patterns: map[string][]string{}, mentioned: map[object.Key]bool{}}
+	u := &usage{
+		used:      make(map[use]bool, len(s.references)),
+		patterns:  map[string][]string{},
+		mentioned: map[object.Key]bool{},
+	}
 	for _, o := range s.unit.Objects {
-		if !o.BuiltIn() && o.PodTemplate() == nil && len(producersByKind()[o.GroupKind]) == 0 {
+		if !o.BuiltIn() && o.PodTemplate() == nil && len(registry.ProducersFrom(o.GroupKind)) == 0 {
 			u.addMentions(o)
 		}
 	}
 	seen := map[groupQuestion[string]]bool{}
 	for _, ref := range s.references {
-		for _, targets := range [][]*object.Object{ref.Targets, ref.mayUse} {
+		for _, targets := range [][]*object.Object{ref.Targets, ref.possibleTargets} {
 			if len(targets) > smallGroup {
-				group := groupQuestion[string]{GroupOf(targets), ref.Edge.sort}
+				group := groupQuestion[string]{GroupOf(targets), ref.Edge.Usage}
 				if seen[group] {
 					continue
 				}
 				seen[group] = true
 			}
 			for _, o := range targets {
-				u.used[use{ref.Edge.sort, o.Key()}] = true
+				u.used[use{ref.Edge.Usage, o.Key()}] = true
 			}
 		}
 		if ref.Reason == unknown && ref.Selector == nil {
-			u.patterns[ref.Edge.sort] = append(u.patterns[ref.Edge.sort], ref.name)
+			u.patterns[ref.Edge.Usage] = append(u.patterns[ref.Edge.Usage], ref.name)
 		}
 	}
 	for sort, patterns := range u.patterns {
@@ -57,7 +63,7 @@ func (s *Scope) findUsage() *usage {
 	return u
 }
 
-// addMentions covers the custom kinds that the table of edges lacks, by their fields' names: secretRef, configMapName.
+// addMentions covers the custom kinds that the registry lacks. It goes by names of fields, such as secretRef.
 func (u *usage) addMentions(resource *object.Object) {
 	resource.Get("spec").Walk(func(field *value.Node) bool {
 		key := object.Key{GroupKind: kinds.Secret}
@@ -90,7 +96,7 @@ func (u *usage) isUnreferenced(sort string, o *object.Object) bool {
 
 // unreferenced keeps the objects that no reference of the same sort as ref uses.
 func (s *Scope) unreferenced(ref *Reference, objects []*object.Object) []*object.Object {
-	sort := ref.Edge.sort
+	sort := ref.Edge.Usage
 	return s.unusedBy.Get(objects, sort, func() []*object.Object {
 		return where(objects, func(o *object.Object) bool { return s.usage().isUnreferenced(sort, o) })
 	})

@@ -1,4 +1,4 @@
-// Package kinds knows which kinds exist, in which versions, and with or without a namespace.
+// Package kinds knows which built-in kinds exist, in which versions, and with or without a namespace.
 package kinds
 
 import (
@@ -22,31 +22,39 @@ func Parse(apiVersion, kind string) GroupKind {
 		group = "policy"
 	case group == "extensions":
 		group = "apps"
-	case group == "traefik.containo.us":
-		group = "traefik.io"
 	}
 	return GroupKind{group, kind}
 }
 
-// The kinds that more than one package asks for.
+// The kinds that code asks for by name.
 var (
-	ConfigMap      = GroupKind{"", "ConfigMap"}
-	Namespace      = GroupKind{"", "Namespace"}
-	Claim          = GroupKind{"", "PersistentVolumeClaim"}
-	Pod            = GroupKind{"", "Pod"}
-	Secret         = GroupKind{"", "Secret"}
-	Service        = GroupKind{"", "Service"}
-	ServiceAccount = GroupKind{"", "ServiceAccount"}
-	CRD            = GroupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
-	DaemonSet      = GroupKind{"apps", "DaemonSet"}
-	Deployment     = GroupKind{"apps", "Deployment"}
-	StatefulSet    = GroupKind{"apps", "StatefulSet"}
-	Job            = GroupKind{"batch", "Job"}
-	Ingress        = GroupKind{"networking.k8s.io", "Ingress"}
-	IngressClass   = GroupKind{"networking.k8s.io", "IngressClass"}
-	StorageClass   = GroupKind{"storage.k8s.io", "StorageClass"}
-	Rollout        = GroupKind{"argoproj.io", "Rollout"}
-	Gateway        = GroupKind{GatewayGroup, "Gateway"}
+	ConfigMap       = GroupKind{"", "ConfigMap"}
+	Namespace       = GroupKind{"", "Namespace"}
+	Claim           = GroupKind{"", "PersistentVolumeClaim"}
+	Pod             = GroupKind{"", "Pod"}
+	Secret          = GroupKind{"", "Secret"}
+	Service         = GroupKind{"", "Service"}
+	ServiceAccount  = GroupKind{"", "ServiceAccount"}
+	CRD             = GroupKind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+	DaemonSet       = GroupKind{"apps", "DaemonSet"}
+	Deployment      = GroupKind{"apps", "Deployment"}
+	StatefulSet     = GroupKind{"apps", "StatefulSet"}
+	Job             = GroupKind{"batch", "Job"}
+	Ingress         = GroupKind{"networking.k8s.io", "Ingress"}
+	IngressClass    = GroupKind{"networking.k8s.io", "IngressClass"}
+	StorageClass    = GroupKind{"storage.k8s.io", "StorageClass"}
+	Rollout         = GroupKind{"argoproj.io", "Rollout"}
+	Gateway         = GroupKind{GatewayGroup, "Gateway"}
+	GatewayClass    = GroupKind{GatewayGroup, "GatewayClass"}
+	ReferenceGrant  = GroupKind{GatewayGroup, "ReferenceGrant"}
+	NetworkPolicy   = GroupKind{"networking.k8s.io", "NetworkPolicy"}
+	HPA             = GroupKind{"autoscaling", "HorizontalPodAutoscaler"}
+	VPA             = GroupKind{"autoscaling.k8s.io", "VerticalPodAutoscaler"}
+	ScaledObject    = GroupKind{"keda.sh", "ScaledObject"}
+	ServiceMonitor  = GroupKind{"monitoring.coreos.com", "ServiceMonitor"}
+	PodMonitor      = GroupKind{"monitoring.coreos.com", "PodMonitor"}
+	Prometheus      = GroupKind{"monitoring.coreos.com", "Prometheus"}
+	PrometheusAgent = GroupKind{"monitoring.coreos.com", "PrometheusAgent"}
 )
 
 // GatewayGroup is the API group of the Gateway API.
@@ -82,29 +90,13 @@ var builtInGroups = map[string][]string{
 	"storagemigration.k8s.io":      {"StorageVersionMigration"},
 }
 
-var clusterWideCustomKinds = []GroupKind{
-	{GatewayGroup, "GatewayClass"},
-	{"cert-manager.io", "ClusterIssuer"},
-	{"external-secrets.io", "ClusterSecretStore"},
-	{"external-secrets.io", "ClusterExternalSecret"},
-	{"elbv2.k8s.aws", "IngressClassParams"},
-	{"eks.amazonaws.com", "IngressClassParams"},
-	{"keda.sh", "ClusterTriggerAuthentication"},
-	{"kyverno.io", "ClusterPolicy"},
-	{"karpenter.sh", "NodePool"},
-	{"snapshot.storage.k8s.io", "VolumeSnapshotClass"},
-}
-
 // BuiltIn reports whether the API server serves the kind's group without a CRD.
 func (k GroupKind) BuiltIn() bool {
 	_, builtIn := builtInGroups[k.Group]
 	return builtIn
 }
 
-// Namespaced is true for a custom kind that klint does not know, as most are.
-func (k GroupKind) Namespaced() bool {
-	if clusterWide, builtIn := builtInGroups[k.Group]; builtIn {
-		return !slices.Contains(clusterWide, k.Kind)
-	}
-	return !slices.Contains(clusterWideCustomKinds, k)
+// BuiltInWithoutNamespace reports whether the kind is built in and cluster-wide. registry.Namespaced knows any kind.
+func (k GroupKind) BuiltInWithoutNamespace() bool {
+	return slices.Contains(builtInGroups[k.Group], k.Kind)
 }

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 )
 
 // Entry is one load balancer. Its JSON form is a promise to users.

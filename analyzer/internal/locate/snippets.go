@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 )
 
 // identifiers gives each entry a name of its own, made of its stack. spell joins the words as a language likes them.

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"pgregory.net/rapid"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 )
 
 func entryFor(sort, stack, cluster string) *Entry {

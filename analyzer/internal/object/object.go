@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -70,7 +71,7 @@ func (k Key) String() string {
 // New reads an object's identity from its tree, and marks a Secret's values. Where the tree names no
 // namespace, SetNamespace supplies one.
 func New(root *value.Node) *Object {
-	o := &Object{Root: root, GroupKind: kinds.Parse(root.Get("apiVersion").Text(), root.Get("kind").Text())}
+	o := &Object{Root: root, GroupKind: registry.ParseKind(root.Get("apiVersion").Text(), root.Get("kind").Text())}
 	o.Name, o.NameUnknown = identity(root.Get("metadata", "name"))
 	if o.Namespaced() {
 		o.Namespace, o.NamespaceUnknown = identity(root.Get("metadata", "namespace"))
@@ -96,6 +97,9 @@ func (o *Object) SetNamespace(namespace string, guessed bool) {
 		o.Namespace, o.NamespaceGuessed, o.NamespaceUnknown = namespace, guessed, value.HasPlaceholder(namespace)
 	}
 }
+
+// Namespaced reports whether objects of this kind are in a namespace.
+func (o *Object) Namespaced() bool { return registry.Namespaced(o.GroupKind) }
 
 // Key is the object's identity.
 func (o *Object) Key() Key { return Key{o.GroupKind, o.Namespace, o.Name} }
@@ -130,8 +134,8 @@ func (o *Object) Labels() *value.Node { return o.Get("metadata", "labels") }
 
 // PodTemplate returns the map with the metadata and spec of a workload's pods, or nil.
 func (o *Object) PodTemplate() *value.Node {
-	if path, isWorkload := o.GroupKind.PodTemplate(); isWorkload {
-		return o.Get(path...)
+	if path, isWorkload := registry.PodTemplate(o.GroupKind); isWorkload {
+		return path.Follow(o.Root)
 	}
 	return nil
 }

@@ -6,15 +6,15 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
-	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
 )
 
 // backendInput is one resolved edge to a Service.
 type backendInput struct {
-	graph.Backend
+	traffic.Backend
 	// referrer is shared by the edges of one object, which may have hundreds.
 	referrer     func() *ast.Term
 	allowedTypes *ast.Term
@@ -32,7 +32,7 @@ func allowedTypes(pass rule.Pass) *ast.Term {
 
 func backendInputs(pass rule.Pass) (inputs []input) {
 	last := &backendInput{allowedTypes: allowedTypes(pass)}
-	for _, backend := range pass.Graph.Backends() {
+	for _, backend := range traffic.Backends(pass.Graph) {
 		in := &backendInput{backend, last.referrer, last.allowedTypes, len(pass.Settings.ServiceTypes) > 0}
 		if from := backend.Reference.From; last.Reference == nil || last.Reference.From != from {
 			in.referrer = sync.OnceValue(func() *ast.Term { return inputTerm(from.Root) })

@@ -9,13 +9,14 @@ import (
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -29,7 +30,7 @@ type balancerInput struct {
 }
 
 type albBackend struct {
-	graph.Backend
+	traffic.Backend
 	// first is true for one of the Ingresses that share the Service, which judges the Service's own annotations.
 	first bool
 }
@@ -59,8 +60,8 @@ func balancerInputs(pass rule.Pass) (inputs []input) {
 	}
 	// An Ingress whose group has an invalid name is a member of nothing.
 	for _, ingress := range pass.Graph.OfKind(kinds.Ingress) {
-		if byObject[ingress] == nil && ingress.Role == object.Whole && ingress.Annotation(graph.ALBPrefix+balancer.GroupAnnotation) != nil {
-			if class := pass.Graph.ClassOf(ingress); class.Controller == graph.ALB {
+		if byObject[ingress] == nil && ingress.Role == object.Whole && ingress.Annotation(traffic.ALBPrefix+balancer.GroupAnnotation) != nil {
+			if class := traffic.ClassOf(pass.Graph, ingress); class.Controller == traffic.ALB {
 				add(balancer.Annotated(ingress, class), groupFacts{Explicit: true})
 			}
 		}
@@ -69,7 +70,7 @@ func balancerInputs(pass rule.Pass) (inputs []input) {
 		return nil
 	}
 	seen := map[[2]*object.Object]bool{}
-	for _, backend := range pass.Graph.Backends() {
+	for _, backend := range traffic.Backends(pass.Graph) {
 		pair, service := [2]*object.Object{backend.Reference.From, backend.Service}, [2]*object.Object{backend.Service}
 		if in := byObject[pair[0]]; in != nil && !seen[pair] {
 			in.backends = append(in.backends, albBackend{backend, !seen[service] && backend.Service.Role == object.Whole})

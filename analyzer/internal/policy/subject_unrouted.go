@@ -6,6 +6,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
 )
 
 // unroutedInput is a Service that is no backend. It is a subject only where the configuration
@@ -20,7 +21,7 @@ func unroutedInputs(pass rule.Pass) (inputs []input) {
 		return nil
 	}
 	routed := map[*object.Object]bool{}
-	for _, backend := range pass.Graph.Backends() {
+	for _, backend := range traffic.Backends(pass.Graph) {
 		routed[backend.Service] = true
 	}
 	allowed := allowedTypes(pass)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 )
 
 // Balancers lists the load balancers of the named paths, and says what cannot be known of them.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/diagram"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 )
 
 // Diagram draws the objects of the named paths. It runs the rules to learn which edges are broken.

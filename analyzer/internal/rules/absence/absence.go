@@ -36,9 +36,9 @@ func Fault(scope *graph.Scope, ref *graph.Reference) rule.Fault {
 	case ref.Unlisted != nil:
 		fault.Help = fmt.Sprintf("%s is in a file that the kustomization does not list: add that file to its resources.", ref.Unlisted)
 		fault.Related = append(fault.Related, ref.Unlisted.Related())
-	case ref.Maker != nil:
-		fault.Help = fmt.Sprintf("klint cannot tell: %s may make it.", ref.Maker.What)
-		fault.Related = append(fault.Related, source.Related{Message: "what may make it", At: ref.Maker.At})
+	case ref.Creator != nil:
+		fault.Help = fmt.Sprintf("klint cannot tell: %s may make it.", ref.Creator.What)
+		fault.Related = append(fault.Related, source.Related{Message: "what may make it", At: ref.Creator.At})
 	}
 	return fault
 }
@@ -86,17 +86,17 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 		return fmt.Sprintf("%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.", candidate)
 	case graph.MadeElsewhere:
 		return fmt.Sprintf("That is fine if something else makes the %s before this is applied.%s", ref.Kind, listSiblings(scope.Siblings(ref)))
-	case graph.ForeignNamespace:
+	case graph.UnmanagedNamespace:
 		return fmt.Sprintf("That is fine if namespace %s is deployed from somewhere else.", ref.Namespace)
 	}
 	return fmt.Sprintf("Add the %s, or correct the name.%s", ref.Kind, listSiblings(scope.Siblings(ref)))
 }
 
 func acrossNamespaces(ref *graph.Reference) string {
-	if ref.Edge.Granted {
+	if ref.Edge.NeedsGrant {
 		return "set this reference's namespace to " + ref.Candidate.Namespace + ", where a ReferenceGrant must allow it"
 	}
-	if ref.Edge.Namespace != "" {
+	if ref.Edge.Namespace.IsSet() {
 		return "set this reference's namespace to " + ref.Candidate.Namespace
 	}
 	return "put both in one namespace"

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -32,7 +32,7 @@ func takeCensus(pass *rule.Pass) *census {
 		for _, resource := range unit.Resources {
 			c.owned[ownedName(resource)] = true
 		}
-		for _, b := range balancer.ConceivableIn(pass.Graph.Beside(unit)) {
+		for _, b := range balancer.ConceivableIn(pass.Graph.ScopeOf(unit)) {
 			c.add(b)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/balancer"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
-	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
+	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 )
 
 var staleLoadBalancer = rule.Rule{
@@ -129,7 +129,7 @@ func (c *census) hasOtherScheme(m mention, b *balancer.Balancer) bool {
 // isSure is false for what only may have a load balancer: a Gateway, or an Ingress of a class that klint cannot place.
 func isSure(b *balancer.Balancer) bool {
 	m := b.Members[0]
-	return !b.StackUnknown && m.Role != object.Opaque && (m.Class.Controller == graph.ALB || m.GroupKind == kinds.Service && graph.ServiceType(m.Object) != "")
+	return !b.StackUnknown && m.Role != object.Opaque && (m.Class.Controller == traffic.ALB || m.GroupKind == kinds.Service && traffic.ServiceType(m.Object) != "")
 }
 
 // nearMiss is given the load balancers that have the stack under another key.

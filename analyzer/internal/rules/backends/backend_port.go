@@ -12,6 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -19,16 +20,16 @@ var backendPort = rule.Rule{
 	ID: "backend-port", Severity: finding.Error,
 	Summary: "A backend whose Service exists but does not offer that port.",
 	Check: func(pass *rule.Pass) {
-		for _, backend := range pass.Graph.Backends() {
+		for _, backend := range traffic.Backends(pass.Graph) {
 			checkBackendPort(pass, backend)
 		}
 	},
 }
 
-func checkBackendPort(pass *rule.Pass, backend graph.Backend) {
+func checkBackendPort(pass *rule.Pass, backend traffic.Backend) {
 	ref, service := backend.Reference, backend.Service
 	wanted, ports := ref.Port, pass.Graph.ServicePorts(ref.Targets)
-	if wanted.At == nil || ports.Vague || takesUnlistedPort(backend) || offers(pass.Graph, ref, ports) {
+	if wanted.At == nil || ports.Vague || backend.TakesUnlistedPort() || offers(pass.Graph, ref, ports) {
 		return
 	}
 	fault := rule.Fault{
@@ -44,7 +45,7 @@ func checkBackendPort(pass *rule.Pass, backend graph.Backend) {
 	case ref.Edge.Port.OfPod:
 		fault.Message = fmt.Sprintf("%s %s the pods' port %s behind %s, which forwards only to %s", ref.From, ref.Verb(), wanted, service, ports.Listed("targetPort"))
 		fault.Help = "A Route's targetPort is the name of a Service port, or the number of the pod's port: never the Service's own number."
-	case forwarding != nil && backend.Controller.Name == graph.IngressNginx:
+	case forwarding != nil && backend.Controller.Name == traffic.IngressNginx:
 		fault.Severity = finding.Note
 		fault.Help = fmt.Sprintf("ingress-nginx also accepts the Service's targetPort, but other controllers do not: use %s.", forwarding.Get("port"))
 	case forwarding != nil:
@@ -58,23 +59,6 @@ func onlyPorts(ports graph.Ports) string {
 		return ports.String()
 	}
 	return "only " + ports.String()
-}
-
-// takesUnlistedPort is for an ExternalName Service, which need list no port unless its controller looks for one.
-func takesUnlistedPort(backend graph.Backend) bool {
-	if graph.ServiceType(backend.Service) != "ExternalName" {
-		return false
-	}
-	ref := backend.Reference
-	switch backend.Controller.Name {
-	case graph.Contour:
-		return false
-	case graph.Traefik:
-		return ref.From.GroupKind != kinds.Ingress && ref.Port.Name == ""
-	case graph.IngressNginx:
-		return ref.Port.Name == ""
-	}
-	return true
 }
 
 func offers(scope *graph.Scope, ref *graph.Reference, ports graph.Ports) bool {

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
-	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -22,7 +22,7 @@ var ingressConflict = rule.Rule{
 		ingresses := pass.Graph.OfKind(kinds.Ingress)
 		claims := make(map[route][]claim, len(ingresses))
 		for _, ingress := range ingresses {
-			if class := pass.Graph.ClassOf(ingress); sharesListener(ingress, class) {
+			if class := traffic.ClassOf(pass.Graph, ingress); sharesListener(ingress, class) {
 				claimRoutes(pass, ingress, class, claims)
 			}
 		}
@@ -45,16 +45,13 @@ func (c claim) repeats(other claim) bool {
 }
 
 // sharesListener is false where each Ingress gets a load balancer of its own, or is meant to overlap.
-func sharesListener(ingress *object.Object, class graph.Class) bool {
-	canary := ingress.Annotation("nginx.ingress.kubernetes.io/canary")
-	ownAddress := class.Controller == graph.ALB || class.Controller == graph.GKE ||
-		class.Name == "tailscale" || class.Object.Get("spec", "controller").Str() == "tailscale.com/ts-ingress"
-	return ingress.Role == object.Whole && !class.Unknown && !ingress.NameUnknown && !ownAddress &&
-		(canary == nil || canary.Text() == "false") && ingress.Annotation("nginx.org/mergeable-ingress-type") == nil
+func sharesListener(ingress *object.Object, class traffic.Class) bool {
+	isKnown := ingress.Role == object.Whole && !class.Unknown && !ingress.NameUnknown
+	return isKnown && !class.HasOwnAddress() && !traffic.IsMeantToOverlap(ingress)
 }
 
-func claimRoutes(pass *rule.Pass, ingress *object.Object, class graph.Class, claims map[route][]claim) {
-	entryPoints := ingress.Annotation("traefik.ingress.kubernetes.io/router.entrypoints")
+func claimRoutes(pass *rule.Pass, ingress *object.Object, class traffic.Class, claims map[route][]claim) {
+	entryPoints := traffic.EntryPoints(ingress)
 	for hostRule := range ingress.Get("spec", "rules").Items() {
 		host := hostRule.Get("host")
 		for entry := range hostRule.Get("http", "paths").Items() {
@@ -63,7 +60,7 @@ func claimRoutes(pass *rule.Pass, ingress *object.Object, class graph.Class, cla
 				continue
 			}
 			// An exact match goes before a prefix, so both get traffic. Only ingress-nginx refuses that too.
-			exact := entry.Get("pathType").Str() == "Exact" && class.Controller != graph.IngressNginx
+			exact := entry.Get("pathType").Str() == "Exact" && class.Controller != traffic.IngressNginx
 			key := route{class.Name, entryPoints.Str(), host.Str(), cmp.Or(urlPath.Str(), "/"), exact}
 			mine := claim{ingress, cmp.Or(urlPath, host, entry)}
 			if first := rivalOf(ingress, claims[key]); first != nil {
@@ -88,14 +85,14 @@ func rivalOf(ingress *object.Object, claims []claim) *claim {
 	return nil
 }
 
-func conflict(claimed route, class graph.Class, first, second claim) rule.Fault {
+func conflict(claimed route, class traffic.Class, first, second claim) rule.Fault {
 	fault := rule.Fault{
 		Severity: finding.Warning, Object: second.ingress, At: second.at, Target: first.ingress.Key().String(),
 		Help:    "Give one of them another host, path or class, or merge the two.",
 		Related: []source.Related{{Message: "the claim of " + first.ingress.String(), At: first.at.Span()}},
 	}
 	outcome := "only one of them gets the traffic"
-	if class.Controller == graph.IngressNginx {
+	if class.Controller == traffic.IngressNginx {
 		fault.Severity, outcome = finding.Error, "ingress-nginx refuses the second"
 	}
 	// Examples in separate folders all take "/" of any host, and are not meant to run together.

@@ -61,7 +61,7 @@ const (
 
 func indexGrants(scope *graph.Scope) grantIndex {
 	grants := grantIndex{}
-	for grant := range scope.Visible(graph.ReferenceGrant) {
+	for grant := range scope.Visible(kinds.ReferenceGrant) {
 		namespace := grant.Namespace
 		if grant.NamespaceGuessed || grant.NamespaceUnknown {
 			namespace = ""

@@ -17,11 +17,11 @@ var monitorNotSelected = rule.Rule{
 	ID: "monitor-not-selected", Severity: finding.Warning,
 	Summary: "A monitor that no Prometheus in the input picks up.",
 	Check: func(pass *rule.Pass) {
-		monitors := slices.Concat(pass.Graph.OfKind(graph.ServiceMonitor), pass.Graph.OfKind(graph.PodMonitor))
+		monitors := slices.Concat(pass.Graph.OfKind(kinds.ServiceMonitor), pass.Graph.OfKind(kinds.PodMonitor))
 		if len(monitors) == 0 {
 			return
 		}
-		servers := slices.AppendSeq(slices.Collect(pass.Graph.Visible(graph.Prometheus)), pass.Graph.Visible(graph.PrometheusAgent))
+		servers := slices.AppendSeq(slices.Collect(pass.Graph.Visible(kinds.Prometheus)), pass.Graph.Visible(kinds.PrometheusAgent))
 		for _, monitor := range monitors {
 			if monitor.Role == object.Whole && len(servers) > 0 {
 				checkSelected(pass, monitor, servers)

@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -101,7 +102,7 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 		if takesNumber && ports.Numbered(number) != nil {
 			return
 		}
-	case !takesName || wanted.Str() == "" || graph.IsInjected(wanted.Str()) || hasPortMatching(ports, wanted.Str()):
+	case !takesName || wanted.Str() == "" || registry.IsInjectedPort(wanted.Str()) || hasPortMatching(ports, wanted.Str()):
 		return
 	}
 	port := fmt.Sprintf("a port named %q", wanted)

@@ -53,7 +53,7 @@ func checkActions(pass *rule.Pass, ingress *object.Object) {
 
 // definesAction also takes a key with a typo before the action's name, which is alb-annotation's to report.
 func definesAction(ingress *object.Object, name string) bool {
-	key := graph.Meant(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name).Key()
+	key := graph.FieldOrTypo(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name).Key()
 	if defined, isAction := strings.CutPrefix(key, graph.ActionPrefix); isAction {
 		return defined == name
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -36,7 +37,7 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 	for port := range ref.From.Get("spec", "ports").Items() {
 		target := port.Get("targetPort")
 		name := target.Str()
-		if _, err := strconv.Atoi(name); name == "" || err == nil || value.IsBlank(name) || graph.IsInjected(name) || port.Get("protocol").IsUnknown() {
+		if _, err := strconv.Atoi(name); name == "" || err == nil || value.IsBlank(name) || registry.IsInjectedPort(name) || port.Get("protocol").IsUnknown() {
 			continue
 		}
 		sameProtocol := func(own *value.Node) bool { return graph.Protocol(own) == graph.Protocol(port) }
@@ -63,7 +64,7 @@ func checkNumberedTargets(
 ) {
 	var undeclared []*value.Node
 	for port := range ref.From.Get("spec", "ports").Items() {
-		target := graph.Meant(port, "targetPort")
+		target := graph.FieldOrTypo(port, "targetPort")
 		if number, isNumber := target.Int(); !target.IsSet() || isNumber && number == 0 {
 			target = port.Get("port")
 		}
@@ -108,7 +109,7 @@ func hintsOf(scope *graph.Scope, workloads []*object.Object) portHints {
 	searched := map[graph.Group]bool{}
 	for _, workload := range workloads {
 		spec := workload.PodTemplate().Get("spec")
-		if graph.Meant(spec.Get("containers").Index(0), "ports").Len() == 0 {
+		if graph.FieldOrTypo(spec.Get("containers").Index(0), "ports").Len() == 0 {
 			hints.mainHasNoPort = true
 		}
 		hints.addContainers(spec.Get("containers"))

@@ -102,7 +102,7 @@ func (w waits) checkWorkload(o *object.Object) {
 	}
 	for _, ref := range w.Graph.ReferencesOf(o) {
 		// A pod whose pull secret is absent still starts, if the image can be had without it.
-		if ref.Optional || ref.Borrowed() || !slices.Contains(podNeeds, ref.GroupKind) || strings.Contains(ref.Edge.Path, "imagePullSecrets") {
+		if ref.Optional || ref.InOtherUnit() || !slices.Contains(podNeeds, ref.GroupKind) || strings.Contains(ref.Edge.Path.String(), "imagePullSecrets") {
 			continue
 		}
 		if len(ref.Targets) > 0 && !slices.ContainsFunc(ref.Targets, func(target *object.Object) bool { return !w.madeAfter(target, o) }) {
@@ -210,7 +210,7 @@ func (w waits) checkOldIngress(ingress *object.Object) {
 	provider := ingress.Resource.Through
 	for _, ref := range w.Graph.ReferencesOf(ingress) {
 		switch {
-		case ref.GroupKind != kinds.Service || !strings.Contains(ref.Edge.Path, "rules"):
+		case ref.GroupKind != kinds.Service || !strings.Contains(ref.Edge.Path.String(), "rules"):
 			continue
 		case provider.Before("0.19.0") && len(ref.Targets) > 0 && ref.Targets[0].Get("spec", "type").Str() == "ExternalName":
 			w.report(finding.Error, ingress, ref.At, fmt.Sprintf("a provider before 0.19.0 looks for endpoints of %s, and an ExternalName Service has none", ref.Sought()),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -21,7 +22,7 @@ var conflictingAutoscaler = rule.Rule{
 	Check: func(pass *rule.Pass) {
 		earlier := map[object.Key][]*graph.Reference{}
 		for ref := range pass.Graph.ReferencesFor("missing-reference") {
-			if !slices.Contains([]string{graph.HPA.Kind, graph.VPA.Kind, graph.ScaledObject.Kind}, ref.From.Kind) || ref.At.IsUnknown() || ref.From.NameUnknown {
+			if !slices.Contains([]string{kinds.HPA.Kind, kinds.VPA.Kind, kinds.ScaledObject.Kind}, ref.From.Kind) || ref.At.IsUnknown() || ref.From.NameUnknown {
 				continue
 			}
 			if fault, clashes := firstClash(earlier[ref.Key()], ref); clashes {
@@ -41,7 +42,7 @@ func firstClash(earlier []*graph.Reference, ref *graph.Reference) (rule.Fault, b
 		}
 		fault := rule.Fault{Object: b, At: ref.At, Related: []source.Related{a.Related()}, Target: a.Key().String()}
 		switch {
-		case a.GroupKind != graph.VPA && b.GroupKind != graph.VPA && !owns(a, b) && !owns(b, a):
+		case a.GroupKind != kinds.VPA && b.GroupKind != kinds.VPA && !owns(a, b) && !owns(b, a):
 			fault.Message = fmt.Sprintf("%s scales %s, as %s does, so neither will scale it", b, ref.Sought(), a)
 			fault.Help = "Keep one autoscaler and give it all the metrics, or point this one at the workload that it is meant for."
 			return fault, true
@@ -63,7 +64,7 @@ func areAlternatives(a, b *graph.Reference) bool {
 		return false
 	}
 	if path.Dir(first) != path.Dir(second) {
-		return a.Borrowed() || len(a.Targets) == 0
+		return a.InOtherUnit() || len(a.Targets) == 0
 	}
 	besideTarget := slices.ContainsFunc(a.Targets, func(o *object.Object) bool { return path.Dir(o.Span().File()) == path.Dir(first) })
 	return !besideTarget && (strings.HasSuffix(first, "-"+path.Base(second)) || strings.HasSuffix(second, "-"+path.Base(first)))
@@ -71,7 +72,7 @@ func areAlternatives(a, b *graph.Reference) bool {
 
 // owns reports whether the HPA is the one that KEDA made for the ScaledObject, or adopts in place of making one.
 func owns(scaled, hpa *object.Object) bool {
-	if scaled.GroupKind != graph.ScaledObject || hpa.GroupKind != graph.HPA {
+	if scaled.GroupKind != kinds.ScaledObject || hpa.GroupKind != kinds.HPA {
 		return false
 	}
 	for owner := range hpa.Get("metadata", "ownerReferences").Items() {
@@ -85,7 +86,7 @@ func owns(scaled, hpa *object.Object) bool {
 }
 
 func fightOverResource(vpa, hpa *object.Object) bool {
-	return vpa.GroupKind == graph.VPA && hpa.GroupKind == graph.HPA &&
+	return vpa.GroupKind == kinds.VPA && hpa.GroupKind == kinds.HPA &&
 		slices.ContainsFunc([]string{"cpu", "memory"}, func(resource string) bool { return resizes(vpa, resource) && scalesOn(hpa, resource) })
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -22,7 +23,7 @@ var missingKey = rule.Rule{
 	Check: func(pass *rule.Pass) {
 		known := map[keySource]*keySet{}
 		for ref := range pass.Graph.ReferencesFor("missing-reference") {
-			if ref.Edge.Key == "" || ref.Optional || len(ref.Targets) == 0 {
+			if !ref.Edge.Key.IsSet() || ref.Optional || len(ref.Targets) == 0 {
 				continue
 			}
 			from := keySource{ref.Targets[0], len(ref.Targets), ref.Edge.Volume}
@@ -77,14 +78,8 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 	return set
 }
 
-// fillingAnnotations ask a controller to add keys to the object that has them.
-var fillingAnnotations = []string{
-	"secret-generator.v1.mittwald.de/autogenerate", "secret-generator.v1.mittwald.de/type", "replicator.v1.mittwald.de/replicate-from",
-	"reflector.v1.k8s.emberstack.com/reflects", "service.beta.openshift.io/inject-cabundle",
-}
-
 func isFilledIn(o *object.Object) bool {
-	return slices.ContainsFunc(fillingAnnotations, func(key string) bool { return o.Annotation(key).Text() != "" })
+	return slices.ContainsFunc(registry.FillingAnnotations(), func(key string) bool { return o.Annotation(key).Text() != "" })
 }
 
 func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySet) {

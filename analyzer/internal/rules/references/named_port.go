@@ -6,7 +6,9 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -25,7 +27,7 @@ var namedPort = rule.Rule{
 			}
 		}
 		for ref := range pass.Graph.ReferencesFor("orphaned-selector") {
-			if ref.From.GroupKind == graph.NetworkPolicy && len(ref.Targets) > 0 && !ref.Open {
+			if ref.From.GroupKind == kinds.NetworkPolicy && len(ref.Targets) > 0 && !ref.Open {
 				checkPolicyPorts(pass, ref)
 			}
 		}
@@ -72,7 +74,7 @@ func checkPolicyPorts(pass *rule.Pass, ref *graph.Reference) {
 	for allowed := range ref.Holder.Get("ingress").Items() {
 		for entry := range allowed.Get("ports").Items() {
 			port := entry.Get("port")
-			if !isName(port) || graph.IsInjected(port.Str()) {
+			if !isName(port) || registry.IsInjectedPort(port.Str()) {
 				continue
 			}
 			if ports == nil {
@@ -87,7 +89,7 @@ func checkPolicyPorts(pass *rule.Pass, ref *graph.Reference) {
 				Help:    fmt.Sprintf("The name must be a container's, never a Service's. The pods declare %s.", ports),
 			}
 			// A policy for the whole namespace also covers pods that are not in the input.
-			if ref.Selector.SelectsAll() && (ref.Borrowed() || len(pass.Unit.Makers) > 0) {
+			if ref.Selector.SelectsAll() && (ref.InOtherUnit() || len(pass.Unit.Makers) > 0) {
 				fault.Severity = finding.Note
 			}
 			pass.Report(fault)

@@ -1,0 +1,221 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
+)
+
+// Reason is the strongest evidence about an absent target.
+type Reason uint8
+
+// The reasons. Those after notInUnit are reached only once other units have been asked.
+const (
+	// found means that the target is not absent.
+	found Reason = iota
+	// provided means that the target exists without being in the input.
+	provided
+	// unknown means that too little is known of the reference or of a possible target.
+	unknown
+	// optional means that the referrer works without the target.
+	optional
+
+	// OtherCluster means that the Candidate is the target, but a provider for another cluster makes it.
+	OtherCluster
+	// Misspelt means that the Candidate's name, or one of its labels, is a near miss.
+	Misspelt
+	// Renamed means that the reference has the name that the Candidate had before a tool renamed it.
+	Renamed
+	// OtherNamespace means that the Candidate would be the target if it were in the right namespace.
+	OtherNamespace
+	// OtherKind means that the Candidate has the name, and a kind that is easily taken for the right one.
+	OtherKind
+	// WrongLabels means that the selector fits the Candidate's own labels or its selector, which do not count.
+	WrongLabels
+
+	// notInUnit marks a reference between the two rounds of resolution.
+	notInUnit
+
+	// Deleted means that the plan, preview or change removes the Candidate.
+	Deleted
+	// Complete means that the user says that nothing exists beyond the input.
+	Complete
+	// GuessedNamespace means that the Candidate is the target if `kubectl apply -n` puts both in one namespace.
+	GuessedNamespace
+	// SelfLabelled means that the Candidate lacks only a label that programs give their own pods.
+	SelfLabelled
+	// MadeElsewhere means that objects of this kind commonly come from somewhere else.
+	MadeElsewhere
+	// MayBeCreated means that the Creator may create it.
+	MayBeCreated
+	// UnmanagedNamespace means that the input knows nothing of the namespace that the reference points into.
+	UnmanagedNamespace
+	// Absent means that the target is expected in the input, and that nothing in the input could create it.
+	Absent
+)
+
+// Evidence is what is known of an absent target.
+type Evidence struct {
+	Reason    Reason
+	Candidate *object.Object
+	Creator   *object.Maker
+	// Unlisted is the target, in a file that the kustomization beside it does not list.
+	Unlisted *object.Object
+}
+
+// Severity is the one place where evidence becomes a severity. It is zero where there is nothing to report.
+func (r *Reference) Severity() finding.Severity {
+	switch r.Reason {
+	case OtherCluster:
+		if r.From.Cluster.Relate(r.Candidate.Cluster) == object.DifferentCluster {
+			return finding.Error
+		}
+		if !r.expectedInInput() {
+			return finding.Note
+		}
+		return finding.Warning
+	case Misspelt, Renamed, OtherNamespace, OtherKind, WrongLabels, Deleted, Complete:
+		return finding.Error
+	case Absent:
+		return finding.Warning
+	case GuessedNamespace, SelfLabelled, MadeElsewhere, MayBeCreated, UnmanagedNamespace:
+		return finding.Note
+	default:
+		return 0
+	}
+}
+
+func (r *Reference) expectedInInput() bool { return r.Edge.ExpectedInInput && r.BuiltIn() }
+
+func (r *Reference) conclude(evidence Evidence) {
+	r.Evidence = evidence
+	switch {
+	case r.Reason == provided:
+		r.Status = External
+	case r.Severity() > finding.Note:
+		r.Status = Missing
+	default:
+		r.Status = Undecidable
+	}
+}
+
+// classifyAbsence gathers the evidence about a target that the unit lacks. The first test that holds decides.
+// docs/references.md lists them in this order.
+func (s *Scope) classifyAbsence(ref *Reference) {
+	if ref.Optional {
+		ref.conclude(Evidence{Reason: optional})
+		return
+	}
+	q := ref.query()
+	deleted := s.deleted().exact(q)
+	partial := slices.IndexFunc(s.unit.Makers, func(creator object.Maker) bool { return creator.Partial })
+	if partial >= 0 && len(deleted) == 0 {
+		ref.conclude(Evidence{Reason: MayBeCreated, Creator: &s.unit.Makers[partial]})
+		return
+	}
+	if unreachable := s.own().exact(q); len(unreachable) > 0 {
+		ref.conclude(Evidence{Reason: OtherCluster, Candidate: unreachable[0]})
+		return
+	}
+	if o := s.mistyped().exactOrJoined(ref); o != nil {
+		correction := &object.Maker{What: "correcting the apiVersion or kind of " + o.String(), At: o.Span()}
+		ref.conclude(Evidence{Reason: MayBeCreated, Creator: correction})
+		return
+	}
+	joined := q.joinedByGuess(s.own().ignoringGuesses(q), ref.mayReach)
+	if miss := s.nearMiss(ref); miss.Reason != found && joined == nil {
+		ref.conclude(miss)
+		return
+	}
+	if ref.unlikelyProduct != nil {
+		ref.concludePossible(ref.unlikelyProduct)
+		return
+	}
+	deleted = s.reachable(ref.From, deleted)
+	// A plan removes the object from the cluster, whichever other file still describes it. A change may only move it.
+	deletedByPlan := len(deleted) > 0 && deleted[0].Resource != nil && deleted[0].Unit == s.unit
+	if !deletedByPlan && s.resolveElsewhere(ref) {
+		return
+	}
+	evidence := s.classifyAbsentEverywhere(ref, deleted, joined)
+	evidence.Unlisted = s.unlisted().exactOrJoined(ref)
+	ref.conclude(evidence)
+}
+
+// classifyAbsentEverywhere goes on from classifyAbsence, for a target that no other unit has either.
+func (s *Scope) classifyAbsentEverywhere(ref *Reference, deleted []*object.Object, joined *object.Object) Evidence {
+	unread := s.unreadNaming(ref)
+	if len(deleted) > 0 && unread == nil {
+		return Evidence{Reason: Deleted, Candidate: deleted[0]}
+	}
+	if q := ref.query(); joined == nil {
+		joined = q.joinedByGuess(s.world.ignoringGuesses(q), s.mayUse)
+	}
+	if joined != nil {
+		return Evidence{Reason: GuessedNamespace, Candidate: joined}
+	}
+	if pods := s.selfLabelled(ref); pods != nil {
+		return Evidence{Reason: SelfLabelled, Candidate: pods}
+	}
+	switch {
+	case unread != nil:
+		return Evidence{Reason: MayBeCreated, Creator: unread}
+	case s.settings.Complete:
+		return Evidence{Reason: Complete}
+	case !ref.expectedInInput():
+		return Evidence{Reason: MadeElsewhere}
+	}
+	if creator := s.possibleCreator(ref); creator != nil {
+		return Evidence{Reason: MayBeCreated, Creator: creator}
+	}
+	if s.frontsAnExporter(ref) {
+		installer := &object.Maker{What: "an exporter's own installer", At: ref.From.Span()}
+		return Evidence{Reason: MayBeCreated, Creator: installer}
+	}
+	for _, namespace := range ref.namespaces() {
+		if s.isUnmanagedNamespace(ref, namespace) {
+			return Evidence{Reason: UnmanagedNamespace}
+		}
+	}
+	return Evidence{Reason: Absent}
+}
+
+// isUnmanagedNamespace reports whether something else than the input seems to fill the namespace.
+func (s *Scope) isUnmanagedNamespace(ref *Reference, namespace string) bool {
+	if namespace == "kube-system" || namespace == anyNamespace {
+		return true
+	}
+	unitHasPods := len(s.own().pods().all) > 0
+	if ref.Edge.Rule == registry.SelectorRule {
+		// The pods of other builds share a guessed namespace with this build only by that guess.
+		onlyByGuess := s.unit.Built && ref.namespaceGuessed && !unitHasPods
+		return onlyByGuess || !s.world.contentsOf(namespace).pods
+	}
+	contents := s.world.contentsOf(namespace)
+	// A Service in a namespace with no pod, while the unit's pods run in others, is for pods that are installed there.
+	if ref.From.GroupKind == kinds.Service && !contents.pods && !ref.namespaceGuessed && unitHasPods {
+		return true
+	}
+	return namespace != ref.From.Namespace && !contents.pods && !contents.services
+}
+
+// selfLabelled returns a workload whose pods lack nothing but labels that they may give themselves.
+func (s *Scope) selfLabelled(ref *Reference) *object.Object {
+	if ref.Selector == nil || ref.GroupKind != kinds.Pod {
+		return nil
+	}
+	isSetAtRuntime := func(wanted requirement) bool { return registry.IsRuntimePodLabel(wanted.key) }
+	rest := slices.DeleteFunc(slices.Clone(ref.Selector.requirements), isSetAtRuntime)
+	if len(rest) == len(ref.Selector.requirements) {
+		return nil
+	}
+	pods := s.own().pods()
+	return firstWhere(pods.matching(ref.namespaces(), rest), func(o *object.Object) bool {
+		labels := pods.labels(o)
+		hasOtherValue := func(key string) bool { return labels.Get(key) != nil }
+		return !slices.ContainsFunc(ref.Selector.Unmet(labels, o.GroupKind).Keys(), hasOtherValue)
+	})
+}

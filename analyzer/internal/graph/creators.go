@@ -1,0 +1,159 @@
+package graph
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
+)
+
+// isOperatorResource reports whether an operator may make Services and pods from the object that klint cannot foresee.
+func isOperatorResource(o *object.Object) bool {
+	return !o.BuiltIn() && !registry.IsWorkload(o.GroupKind) && !registry.ConfiguresOnly(o.GroupKind)
+}
+
+// MakersOf lists all that may create objects for a unit: what loading found, and its operators' resources.
+func MakersOf(unit *object.Unit) []object.Maker {
+	creators := slices.Clone(unit.Makers)
+	for _, o := range unit.Objects {
+		if isOperatorResource(o) {
+			creators = append(creators, object.Maker{Namespace: o.Namespace, What: o.String(), At: o.Span()})
+		}
+	}
+	return creators
+}
+
+// operators holds one of the unit's operator resources for each namespace, and one for each name.
+type operators struct{ byNamespace, byName map[string]*object.Object }
+
+func (s *Scope) indexOperators() operators {
+	index := operators{map[string]*object.Object{}, map[string]*object.Object{}}
+	keepFirst := func(in map[string]*object.Object, key string, o *object.Object) {
+		if first := in[key]; first == nil || compareObjects(o, first) < 0 {
+			in[key] = o
+		}
+	}
+	for _, o := range s.unit.Objects {
+		if !isOperatorResource(o) {
+			continue
+		}
+		namespace := o.Namespace
+		if o.NamespaceUnknown {
+			namespace = anyNamespace
+		}
+		keepFirst(index.byNamespace, namespace, o)
+		keepFirst(index.byName, o.Name, o)
+		// An installer, such as k3s's HelmChart, lives in one namespace and fills another.
+		if target := o.Get("spec", "targetNamespace").Str(); target != "" {
+			keepFirst(index.byNamespace, target, o)
+		}
+	}
+	return index
+}
+
+// possibleCreator returns something that may create the target where klint cannot see it, or nil.
+func (s *Scope) possibleCreator(ref *Reference) *object.Maker {
+	namespaces := ref.namespaces()
+	for i, creator := range s.unit.Makers {
+		if creator.Namespace == "" || ref.namespaceGuessed || slices.Contains(namespaces, creator.Namespace) {
+			return &s.unit.Makers[i]
+		}
+	}
+	for _, namespace := range append(slices.Clip(namespaces), anyNamespace) {
+		if resource := s.operators().byNamespace[namespace]; resource != nil {
+			return operatorOf(resource)
+		}
+	}
+	if resource := s.operatorByGuess(ref); resource != nil {
+		return operatorOf(resource)
+	}
+	if gateway := s.gatewayBehind(ref); gateway != nil {
+		return operatorOf(gateway)
+	}
+	// A Service that comes with a workload of its own name is meant for that, whatever else the namespace gets.
+	if ref.Selector != nil && ref.From.GroupKind == kinds.Service && s.hasWorkload(ref.From.Namespace, ref.From.Name) {
+		return nil
+	}
+	return s.creatorElsewhere(namespaces)
+}
+
+// stems yields a name, and each start of it that a dash follows. Controllers name what they make after its source.
+func stems(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '-') {
+			if !yield(name[:end]) {
+				return
+			}
+		}
+	}
+}
+
+// operatorByGuess returns a resource that the target is named after, if `kubectl apply -n` may put both in one
+// namespace.
+func (s *Scope) operatorByGuess(ref *Reference) *object.Object {
+	for _, word := range ref.words() {
+		for stem := range stems(word) {
+			if o := s.operators().byName[stem]; o != nil && (o.NamespaceGuessed || ref.namespaceGuessed) {
+				return o
+			}
+		}
+	}
+	return nil
+}
+
+// gatewayBehind returns the Gateway whose proxy the reference is for. Controllers give the proxy a label that ends in
+// gateway-name, and some name its Deployment and Service GATEWAY-CLASS.
+func (s *Scope) gatewayBehind(ref *Reference) *object.Object {
+	if ref.Selector != nil {
+		for _, wanted := range ref.Selector.requirements {
+			if !strings.HasSuffix(wanted.key, "gateway-name") {
+				continue
+			}
+			return firstWhere(s.world.ofKind(kinds.Gateway), func(gateway *object.Object) bool {
+				return !wanted.isPair() || gateway.Name == wanted.values[0]
+			})
+		}
+		return nil
+	}
+	for stem := range stems(ref.name) {
+		for _, gateway := range s.world.named(kinds.Gateway, stem) {
+			if stem+"-"+gateway.Get("spec", "gatewayClassName").Str() == ref.name {
+				return gateway
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Scope) hasWorkload(namespace, name string) bool {
+	for _, kind := range []kinds.GroupKind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet} {
+		if s.workloads()[object.Key{GroupKind: kind, Namespace: namespace, Name: name}] {
+			return true
+		}
+	}
+	return false
+}
+
+// creatorElsewhere asks the other units, whose possible creators count only in a namespace that they state.
+func (s *Scope) creatorElsewhere(namespaces []string) *object.Maker {
+	var first placedCreator
+	for _, namespace := range namespaces {
+		for _, placed := range s.world.creatorsIn(namespace) {
+			if placed.unit == s.unit || s.isVariant(placed.unit) {
+				continue
+			}
+			if first.creator == nil || placed.rank < first.rank {
+				first = placed
+			}
+			break
+		}
+	}
+	return first.creator
+}
+
+func operatorOf(resource *object.Object) *object.Maker {
+	return &object.Maker{What: "the operator of " + resource.String(), At: resource.Span()}
+}

@@ -1,0 +1,167 @@
+package graph
+
+import (
+	"iter"
+	"path"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// resolveElsewhere looks for the target in the other units, nearest first, and reports whether that settles it.
+func (s *Scope) resolveElsewhere(ref *Reference) bool {
+	nearest := s.nearest(ref.From, s.world.exact(ref.query()))
+	lacksDependency := s.unit.Format == object.Helm && len(s.unit.Makers) > 0
+	if len(nearest) > 0 && lacksDependency && nearest[0].Unit.Format == object.Helm {
+		// The other chart may be the absent dependency, which would get other values.
+		ref.conclude(Evidence{Reason: unknown, Candidate: nearest[0]})
+		return true
+	}
+	if ref.resolveTo(nearest) {
+		ref.inOtherUnit = true
+		return true
+	}
+	possible := firstWhere(s.world.possible(ref.query()), func(o *object.Object) bool {
+		// An object with an unknown name and no stated namespace would fit every reference in the repository.
+		statesNamespace := !o.NamespaceGuessed && !o.NamespaceUnknown
+		hasName := ref.Selector == nil && o.Name == ref.name
+		return s.mayUse(o) && (o.MadeBy != nil || statesNamespace || hasName)
+	})
+	if possible != nil {
+		ref.concludePossible(possible)
+	}
+	return possible != nil
+}
+
+// nearest keeps those usable objects of other units whose folder has the most in common with the referrer's.
+func (s *Scope) nearest(referrer *object.Object, objects []*object.Object) []*object.Object {
+	home := folderOf(referrer)
+	return s.nearestTo.Get(objects, home, func() []*object.Object {
+		usable := where(objects, s.mayUse)
+		most := 0
+		for _, o := range usable {
+			most = max(most, tree.SharedFolders(home, folderOf(o)))
+		}
+		return where(usable, func(o *object.Object) bool { return tree.SharedFolders(home, folderOf(o)) == most })
+	})
+}
+
+func folderOf(o *object.Object) string {
+	if o.Unit.Built {
+		return o.Unit.Dir
+	}
+	return path.Dir(o.Span().File())
+}
+
+// mayUse reports whether the object is another unit's, and may be applied together with this unit. That is not so if
+// the other unit is a variant, or if the object lies beside this unit's kustomization, which does not list it.
+func (s *Scope) mayUse(o *object.Object) bool {
+	return o.Unit != nil && o.Unit != s.unit && !s.isVariant(o.Unit) && !s.unlistedFiles()[o.Span().File()]
+}
+
+func (s *Scope) indexUnlistedFiles() map[string]bool {
+	files := map[string]bool{}
+	for _, o := range s.unit.Unlisted {
+		files[o.Span().File()] = true
+	}
+	return files
+}
+
+// isVariant reports whether both units define one workload, as dev and prod do. They are then never applied together.
+func (s *Scope) isVariant(other *object.Unit) bool {
+	return s.variants.Get(other, func() bool {
+		fewer, more := s.workloads(), s.world.workloadsOf(other)
+		if len(fewer) > len(more) {
+			fewer, more = more, fewer
+		}
+		for key := range fewer {
+			if more[key] {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (s *Scope) indexWorkloads() map[object.Key]bool {
+	workloads := map[object.Key]bool{}
+	for _, o := range s.unit.Objects {
+		if o.Role != object.Whole || o.PodTemplate() == nil {
+			continue
+		}
+		key := o.Key()
+		// Each stack gives an auto-named workload another suffix.
+		if o.Resource != nil && len(o.FormerNames) > 0 {
+			key.Name = o.FormerNames[0]
+		}
+		if key.Name != "" {
+			workloads[key] = true
+		}
+	}
+	return workloads
+}
+
+// ScopeOf returns the scope of another unit of the run.
+func (s *Scope) ScopeOf(unit *object.Unit) *Scope { return s.world.scopeOf(unit) }
+
+// SelectionOf returns what a Service, budget, policy or monitor selects, or nil. The object may be of another unit.
+func (s *Scope) SelectionOf(o *object.Object) *Reference {
+	selects := func(ref *Reference) bool { return ref.Selector != nil }
+	if o.Unit == s.unit {
+		return firstWhere(s.byReferrer[o], selects)
+	}
+	other := s.ScopeOf(o.Unit)
+	if other == nil {
+		return nil
+	}
+	ref := firstWhere(other.referencesIn(o), selects)
+	if ref != nil {
+		other.resolveLocally(ref)
+	}
+	return ref
+}
+
+// Visible yields the objects of a kind in this unit, and then those of the units that may be applied with it.
+func (s *Scope) Visible(kind kinds.GroupKind) iter.Seq[*object.Object] {
+	return s.VisibleWhere(kind, func(*object.Object) bool { return true })
+}
+
+// VisibleWhere is Visible for the objects that fit. The units of the others are not compared with this one.
+func (s *Scope) VisibleWhere(kind kinds.GroupKind, fits func(*object.Object) bool) iter.Seq[*object.Object] {
+	return func(yield func(*object.Object) bool) {
+		for _, o := range s.OfKind(kind) {
+			if fits(o) && !yield(o) {
+				return
+			}
+		}
+		for _, o := range s.world.ofKind(kind) {
+			if fits(o) && s.mayUse(o) && !yield(o) {
+				return
+			}
+		}
+	}
+}
+
+// ResourcesElsewhere yields the Pulumi or Terraform resources of a type in the other units that are no variants.
+func (s *Scope) ResourcesElsewhere(resourceType string) iter.Seq[*object.Resource] {
+	return func(yield func(*object.Resource) bool) {
+		for _, placed := range s.world.resourcesOfType(resourceType) {
+			if placed.unit != s.unit && !s.isVariant(placed.unit) && !yield(placed.resource) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns the object with this key that the referrer would meet: in this unit, or else in the nearest other.
+func (s *Scope) Find(referrer *object.Object, key object.Key) *object.Object {
+	found := s.reachable(referrer, s.own().byKey[key])
+	if len(found) == 0 {
+		found = s.nearest(referrer, s.world.withKey(key))
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	return found[len(found)-1]
+}

@@ -1,0 +1,4 @@
+sources:
+  - https://github.com/dapr/dapr (pkg/injector)
+
+injectedPorts: [dapr-http, dapr-grpc, dapr-metrics]

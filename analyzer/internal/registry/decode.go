@@ -1,0 +1,154 @@
+package registry
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// Pair is an entry of a map whose written order is kept. A slice of pairs is written as a map.
+type Pair[K, V any] struct {
+	Key   K
+	Value V
+}
+
+func (Pair[K, V]) isPair() {}
+
+type pair interface{ isPair() }
+
+// row is a type that checks its fields, and fills in their defaults, once they are read.
+type row interface{ complete() error }
+
+// Error is a mistake in the form of a row.
+type Error struct {
+	// At is the faulty value.
+	At      *value.Node
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.At.Span().Line, e.Message) }
+
+// Decode fills an Ecosystem, or any of its parts, from a parsed document. It returns an *Error for an unknown key,
+// a value of the wrong type or an incomplete row.
+func Decode[T any](node *value.Node, into *T) error {
+	return decode(node, reflect.ValueOf(into).Elem())
+}
+
+func decode(node *value.Node, into reflect.Value) error {
+	switch target := into.Addr().Interface().(type) {
+	case **value.Node:
+		*target = node
+		return nil
+	case *Path:
+		*target = NewPath(node.Text())
+		return expectText(node)
+	case *kinds.GroupKind:
+		target.Kind, target.Group, _ = strings.Cut(node.Text(), ".")
+		return expectText(node)
+	}
+	switch into.Kind() {
+	case reflect.Pointer:
+		// A null among a condition's choices stands for an absent value. A row cannot be null.
+		if !node.IsSet() && into.Type() == reflect.TypeFor[*Pattern]() {
+			return nil
+		}
+		into.Set(reflect.New(into.Type().Elem()))
+		return decode(node, into.Elem())
+	case reflect.Struct:
+		return decodeStruct(node, into)
+	case reflect.Slice:
+		if into.Type().Elem().Implements(reflect.TypeFor[pair]()) {
+			return decodePairs(node, into)
+		}
+		return decodeList(node, into)
+	case reflect.Bool:
+		into.SetBool(node.IsTrue())
+		return expect(node, value.Bool)
+	case reflect.Int64:
+		number, _ := node.Int()
+		into.SetInt(number)
+		return expect(node, value.Int)
+	default:
+		into.SetString(node.Text())
+		return expectText(node)
+	}
+}
+
+func expect(node *value.Node, kind value.Kind) error {
+	if node.Kind() == kind {
+		return nil
+	}
+	return &Error{node, fmt.Sprintf("this must be of the type %s, not %s", kind, node.Kind())}
+}
+
+// expectText also takes text with a placeholder, which the parser reads as an unknown value.
+func expectText(node *value.Node) error {
+	if node.IsUnknown() {
+		return nil
+	}
+	return expect(node, value.String)
+}
+
+func decodeStruct(node *value.Node, into reflect.Value) error {
+	if err := expect(node, value.Map); err != nil {
+		return err
+	}
+	for key, content := range node.Fields() {
+		field := into.FieldByName(fieldName(key))
+		if !field.CanSet() {
+			return &Error{content, fmt.Sprintf("there is no key %q here", key)}
+		}
+		if err := decode(content, field); err != nil {
+			return err
+		}
+	}
+	if read, isRow := into.Addr().Interface().(row); isRow {
+		if err := read.complete(); err != nil {
+			return &Error{node, err.Error()}
+		}
+	}
+	return nil
+}
+
+func fieldName(key string) string {
+	switch {
+	case key == "apiVersion":
+		return "APIVersion"
+	case key == "" || key[0] < 'a' || key[0] > 'z':
+		return ""
+	}
+	return strings.ToUpper(key[:1]) + key[1:]
+}
+
+func decodeList(node *value.Node, into reflect.Value) error {
+	if err := expect(node, value.List); err != nil {
+		return err
+	}
+	into.Set(reflect.MakeSlice(into.Type(), node.Len(), node.Len()))
+	for i := range node.Len() {
+		if err := decode(node.Index(i), into.Index(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodePairs(node *value.Node, into reflect.Value) error {
+	if err := expect(node, value.Map); err != nil {
+		return err
+	}
+	for key, content := range node.Fields() {
+		entry := reflect.New(into.Type().Elem()).Elem()
+		if err := decode(new(value.NewString(key, content.KeySpan())), entry.Field(0)); err != nil {
+			return err
+		}
+		if err := decode(content, entry.Field(1)); err != nil {
+			return err
+		}
+		into.Set(reflect.Append(into, entry))
+	}
+	return nil
+}
