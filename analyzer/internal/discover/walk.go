@@ -19,7 +19,12 @@ var vendored = []string{"node_modules", "vendor", ".terraform"}
 // maxContextFolders bounds the walk around a named file that is in no repository, whose folder may be a whole home.
 const maxContextFolders = 2000
 
-const notRegular = "not a regular file"
+const (
+	// IgnoredByGit is the reason to skip what .gitignore matches and git does not track.
+	IgnoredByGit = "ignored by git" + nameIt
+	nameIt       = "; name it to check it"
+	notRegular   = "not a regular file"
+)
 
 // Listing is what a walk found.
 type Listing struct {
@@ -141,7 +146,7 @@ func (w *walker) read(f folder) (read content) {
 		switch reason := w.reasonToSkip(name, entry, gitIgnored); {
 		case reason != "":
 			if entry.IsDir() || isInputName(name) || w.isLinkedFolder(name, entry) {
-				read.Skipped = append(read.Skipped, finding.Skip{File: name, Reason: reason + "; name it to check it"})
+				read.Skipped = append(read.Skipped, finding.Skip{File: name, Reason: reason})
 			}
 		case entry.IsDir():
 			read.folders = append(read.folders, folder{name, f.ignores, gitIgnored})
@@ -161,13 +166,13 @@ func (w *walker) reasonToSkip(name string, entry fs.DirEntry, gitIgnored bool) s
 	leadsToNamed := func(named string) bool { return tree.Within(named, name) }
 	switch {
 	case w.ignored != nil && w.ignored(name):
-		return "ignored by the configuration"
+		return "ignored by the configuration" + nameIt
 	case entry.IsDir() && slices.Contains(vendored, entry.Name()):
-		return "a vendored folder"
+		return "a vendored folder" + nameIt
 	case gitIgnored && w.tree.Tracking(name) == tree.Untracked:
-		return "ignored by git"
+		return IgnoredByGit
 	case entry.IsDir() && holdsTestInputs(name) && !slices.ContainsFunc(w.paths, leadsToNamed):
-		return "a folder of test inputs"
+		return "a folder of test inputs" + nameIt
 	}
 	return ""
 }
@@ -182,7 +187,8 @@ func (w *walker) isLinkedFolder(name string, entry fs.DirEntry) bool {
 
 // isInputName reports whether a file is YAML, JSON or Terraform's, so that users would expect it to be checked.
 func isInputName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json", ".tf", ".tofu", ".tfstate"}, strings.ToLower(path.Ext(name)))
+	extensions := []string{".yaml", ".yml", ".json", ".tf", ".tofu", ".tfstate"}
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 }
 
 func (w *walker) skip(name, reason string) {

@@ -136,11 +136,14 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 	if written := path.Join(l.dir, entry); err != nil || name != written {
 		l.absent = append(l.absent, written)
 	}
-	if err == nil && entry != "" {
+	isPointer := err == nil && info.IsRegular() && r.IsLFSPointer(name)
+	if err == nil && entry != "" && !isPointer {
 		return name, info
 	}
 	what := fmt.Sprintf("%q", entry)
 	switch {
+	case isPointer:
+		l.leaveOut(node, what, build.NotFetchedByLFS)
 	case entry == "":
 		l.fail(l.spanOf(node), "this entry is empty, so the build fails", "Give it a path, or remove it.")
 	case errors.Is(err, tree.ErrOutside):
