@@ -169,6 +169,7 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 	if units, err = in.catalog.combineState(ctx, names, units); err != nil {
 		return err
 	}
+	in.Skipped = append(in.Skipped, in.catalog.terraformTemplates(names)...)
 	for _, unit := range units {
 		findKubeconfigs(unit)
 	}

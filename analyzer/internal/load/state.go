@@ -188,6 +188,19 @@ func (c *catalog) combineState(ctx context.Context, names []string, units []*obj
 	return append(units, configured...), err
 }
 
+// terraformTemplates lists the Terraform files that another tool must fill in first. names are all opened files.
+func (c *catalog) terraformTemplates(names []string) (skipped []finding.Skip) {
+	for _, name := range names {
+		if !language.IsSource(name) {
+			continue
+		}
+		if module := c.module(path.Dir(name)); module != nil && slices.Contains(module.Templates, name) {
+			skipped = append(skipped, finding.Skip{File: name, Reason: "template of another tool"})
+		}
+	}
+	return skipped
+}
+
 // refuseOnlyEncrypted keeps a run that could check nothing from passing.
 func (in *Input) refuseOnlyEncrypted(request Request) (refusal error) {
 	for _, unit := range in.Units {

@@ -23,6 +23,9 @@ type Resource struct {
 	Program *source.Related
 	// Data marks what is only read: a Terraform data source, or Pulumi's get().
 	Data bool
+	// Conditional marks a Terraform block whose count or for_each is not known. Its object is External, as it
+	// may not exist. The API server still judges it, since a wrong value is wrong whenever it does.
+	Conditional bool
 	// Shadowed marks a block of a Terraform file whose resource a state or plan beside it also lists.
 	Shadowed bool
 

@@ -12,7 +12,15 @@ type Stack struct {
 	Leftovers []Leftover
 	// Credentials are stored in clear although the tool could have encrypted them.
 	Credentials []Credential
+
+	// Views are the states and plans that lie beside these Terraform files, and list some of the same resources.
+	Views []*Unit
+	// Shadowed means that one of the Views stands for these files wherever each object must appear once.
+	Shadowed bool
 }
+
+// IsShadowed reports whether a list of the input's objects takes those of a state or plan in place of this unit's.
+func (u *Unit) IsShadowed() bool { return u.Stack.Shadowed }
 
 // IsPulumi reports whether the format is one of Pulumi's.
 func (f Format) IsPulumi() bool { return f == PulumiState || f == PulumiPreview || f == PulumiPlan }

@@ -14,7 +14,7 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 	for _, file := range m.unreadFiles() {
 		warn(m.Shown(file) + " could not be read or built, and may make a load balancer: see `klint check --verbose`")
 	}
-	for _, b := range balancer.Of(m.Graph, m.Units) {
+	for _, b := range balancer.Of(m.Graph, m.unshadowedUnits()) {
 		named := slices.ContainsFunc(b.Members, func(member *balancer.Member) bool {
 			return m.isNamed(member.Object)
 		})

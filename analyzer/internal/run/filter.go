@@ -23,6 +23,7 @@ type verdict struct {
 
 // filterFindings drops what merely follows from another finding, and applies the suppressions and the configured severities.
 func (r *Rules) filterFindings(ctx context.Context, model *Model, byUnit [][]finding.Finding) (verdict, error) {
+	filter.MergeViews(model.Units, byUnit)
 	suppressions, err := model.suppressions(ctx, byUnit)
 	if err != nil {
 		return verdict{}, err

@@ -17,6 +17,11 @@ func (m *Model) namedUnits() []*object.Unit {
 	return slices.DeleteFunc(slices.Clone(m.Units), func(unit *object.Unit) bool { return !unit.Reads(m.Request.Covers) })
 }
 
+// unshadowedUnits leaves out the Terraform files for which a state or plan stands, so that each object appears once.
+func (m *Model) unshadowedUnits() []*object.Unit {
+	return slices.DeleteFunc(slices.Clone(m.Units), (*object.Unit).IsShadowed)
+}
+
 // isNamed reports whether an object lies in a named path, or is made by a build or a module call that reads one.
 func (m *Model) isNamed(o *object.Object) bool {
 	return m.Request.Covers(o.Span().File()) || m.namedThrough(o.Unit)(o.Span().File())
@@ -47,7 +52,7 @@ func (m *Model) namedThrough(unit *object.Unit) func(file string) bool {
 func (m *Model) namedObjects() (objects []*object.Object) {
 	for _, unit := range m.namedUnits() {
 		for _, o := range unit.Objects {
-			if o.Role == object.Whole && m.isNamed(o) {
+			if o.Role == object.Whole && !unit.IsShadowed() && m.isNamed(o) {
 				objects = append(objects, o)
 			}
 		}

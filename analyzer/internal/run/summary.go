@@ -29,7 +29,7 @@ func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
 			}
 		}
 		for _, o := range unit.Objects {
-			if o.Role <= object.Fragment && m.isNamed(o) {
+			if o.Role <= object.Fragment && !unit.IsShadowed() && m.isNamed(o) {
 				summary.Objects++
 			}
 		}
@@ -39,8 +39,18 @@ func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
 }
 
 func (m *Model) skipped() []report.Skip {
+	read := map[string]bool{}
+	for _, unit := range m.Units {
+		for _, file := range unit.Files {
+			read[file] = true
+		}
+	}
 	skipped := []report.Skip{}
 	for _, skip := range m.Skipped {
+		// A build or a Terraform module reads its files also where the walk does not.
+		if read[skip.File] && skip.Reason == discover.IgnoredByGit {
+			continue
+		}
 		if m.Request.Covers(skip.File) && path.Base(skip.File) != discover.ConfigFile {
 			skipped = append(skipped, report.Skip{File: m.Shown(skip.File), Reason: skip.Reason, Loud: skip.Loud})
 		}

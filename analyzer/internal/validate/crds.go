@@ -26,11 +26,11 @@ type library struct {
 	given *object.Unit
 }
 
-func newLibrary(paths []string, units []*object.Unit) (*library, error) {
+func newLibrary(files tree.Overlay, paths []string, units []*object.Unit) (*library, error) {
 	l := &library{map[schema.GroupKind][]*definition{}, map[string][]string{}, &object.Unit{}}
 	for _, root := range paths {
 		before := len(l.given.Objects)
-		if err := l.readAll(tree.Overlay{}, root); err != nil {
+		if err := l.readAll(files, root); err != nil {
 			return nil, fmt.Errorf("--crds: %w", err)
 		}
 		if len(l.given.Objects) == before {

@@ -44,7 +44,7 @@ func New(settings *config.Settings, units []*object.Unit) (*Validator, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--kubernetes-version: %w", err)
 	}
-	crds, err := newLibrary(settings.CRDs, units)
+	crds, err := newLibrary(settings.Files, settings.CRDs, units)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,8 @@ func firstOfEachKind(units []*object.Unit) map[schema.GroupKind]*object.Object {
 // kindOf returns false for an object that is not the user's to fix, or whose kind is yet to be filled in.
 func kindOf(o *object.Object) (kind schema.GroupVersionKind, judged bool) {
 	apiVersion, name := o.Get("apiVersion"), o.Get("kind")
-	if o.Role != object.Whole && o.Role != object.Fragment || apiVersion.Str() == "" || name.Str() == "" || isOpen(apiVersion) || isOpen(name) {
+	isOwn := o.Role <= object.Fragment || o.Role == object.External && o.Resource != nil && o.Resource.Conditional
+	if !isOwn || apiVersion.Str() == "" || name.Str() == "" || isOpen(apiVersion) || isOpen(name) {
 		return kind, false
 	}
 	return schema.FromAPIVersionAndKind(apiVersion.Str(), name.Str()), true

@@ -26,8 +26,8 @@ type Folders struct {
 	Wanted func(file string) bool
 }
 
-// Combine reads the configuration, and returns its units. Where a folder has several views of the
-// same resources, objects come from the plan, else the state, else the configuration; it changes the views to that end.
+// Combine reads the configuration, and returns its units. It changes the views, so that a plan takes the
+// place of the state beside it. The configuration keeps its objects, since it may be newer than either.
 func Combine(ctx context.Context, folders Folders) ([]*object.Unit, error) {
 	views := map[string][]*object.Unit{}
 	for _, view := range folders.Views {
@@ -162,9 +162,16 @@ func dropObjects(unit *object.Unit, blocks map[string]bool) {
 	unit.Objects, unit.Makers = nil, nil
 	for _, resource := range unit.Resources {
 		resource.Object, resource.Wait = nil, nil
+	}
+	shadow(unit, blocks)
+	unit.Faults = slices.DeleteFunc(unit.Faults, func(fault finding.Finding) bool { return fault.Object != "" })
+}
+
+// shadow marks the resources that another view lists too.
+func shadow(unit *object.Unit, blocks map[string]bool) {
+	for _, resource := range unit.Resources {
 		resource.Shadowed = resource.Shadowed || blocks[language.WithoutKeys(resource.Address)]
 	}
-	unit.Faults = slices.DeleteFunc(unit.Faults, func(fault finding.Finding) bool { return fault.Object != "" })
 }
 
 // join lets a state or plan and the configuration beside it tell each other what only one of them knows.
@@ -174,8 +181,12 @@ func (c *configuration) join(view *object.Unit, hidesConfiguration, judgesProvid
 		return
 	}
 	blocks := blocksOf(view)
+	if shared {
+		c.unit.Stack.Views = append(c.unit.Stack.Views, view)
+	}
 	if shared && hidesConfiguration {
-		dropObjects(c.unit, blocks)
+		c.unit.Stack.Shadowed = true
+		shadow(c.unit, blocks)
 	}
 	for _, provider := range c.unit.Stack.Providers {
 		for key, from := range provider.Sources {

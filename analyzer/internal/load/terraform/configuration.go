@@ -82,6 +82,7 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 		in := instance{Resource: resource, cluster: chosen.cluster(), waiting: true}
 		if repeat.Existence == language.Possible {
 			in.fate = unmanaged
+			resource.Conditional = !resource.Data
 		}
 		c.add(in)
 		if i == 0 && language.Provisions(block, "kubectl", "helm") {

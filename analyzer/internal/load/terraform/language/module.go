@@ -28,6 +28,8 @@ type Module struct {
 	Files  []string
 	Faults []finding.Finding
 	Unread []object.Unread
+	// Templates are the Files that another tool must fill in first.
+	Templates []string
 	// Incomplete means that blocks may be missing: a file is broken, or another tool generates some.
 	Incomplete bool
 	// IsRoot is true for a module that is applied by itself, as far as its blocks tell.

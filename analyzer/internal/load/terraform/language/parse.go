@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -65,7 +66,9 @@ func (m *Module) parseFile(files tree.Tree, name string) []*Block {
 	if fault != nil {
 		m.Incomplete = true
 		m.Unread = append(m.Unread, object.Unread{File: name, Text: source.Decode(text)})
-		if fault.Rule != finding.SyntaxError || !isTemplateAt(text, fault.At.Line) {
+		if fault.Rule == finding.SyntaxError && isTemplateAt(text, fault.At) {
+			m.Templates = append(m.Templates, name)
+		} else {
 			m.Faults = append(m.Faults, *fault)
 		}
 	}
@@ -83,15 +86,24 @@ func encodingFault(name, problem string) *finding.Finding {
 	}
 }
 
-// isTemplateAt reports whether the line that does not parse is for another tool to fill in: Jinja, ERB, Backstage.
-func isTemplateAt(text string, line int) bool {
-	for written := range strings.Lines(text) {
-		if line--; line == 0 {
-			return slices.ContainsFunc([][2]string{{"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}}, func(marks [2]string) bool {
-				_, rest, opens := strings.Cut(written, marks[0])
-				return opens && strings.Contains(rest, marks[1])
-			})
+// isTemplateAt reports whether the place that does not parse is for another tool to fill in: Jinja, ERB, Backstage.
+// Marks elsewhere on its line explain nothing, since HCL takes them in a string.
+func isTemplateAt(text string, at source.Span) bool {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if number != at.Line {
+			continue
 		}
+		return slices.ContainsFunc([][2]string{{"{{", "}}"}, {"{%", "%}"}, {"<%", "%>"}}, func(marks [2]string) bool {
+			first, last := strings.Index(line, marks[0]), strings.LastIndex(line, marks[1])
+			if first < 0 || last < first {
+				return false
+			}
+			start := utf8.RuneCountInString(line[:first]) + 1
+			end := utf8.RuneCountInString(line[:last]) + 1 + len(marks[1])
+			return at.Column <= end && at.Column+at.Width > start
+		})
 	}
 	return false
 }
