@@ -44,9 +44,14 @@ type builder struct {
 // Build draws the input.
 func Build(input Input) *Diagram {
 	b := builder{
-		Input: input, diagram: &Diagram{Version: 1, Nodes: []*Node{}, Edges: []*Edge{}}, objects: map[*object.Object]*Node{},
-		shared: map[Node]*Node{}, taken: map[string]int{}, edges: map[[2]string][]*Edge{}, findings: map[string][]finding.Finding{},
-		secrets: map[*object.Unit]*secret.Set{},
+		Input:    input,
+		diagram:  &Diagram{Version: 1, Nodes: []*Node{}, Edges: []*Edge{}},
+		objects:  map[*object.Object]*Node{},
+		shared:   map[Node]*Node{},
+		taken:    map[string]int{},
+		edges:    map[[2]string][]*Edge{},
+		findings: map[string][]finding.Finding{},
+		secrets:  map[*object.Unit]*secret.Set{},
 	}
 	for _, found := range input.Findings {
 		if found.Severity > finding.Note {
@@ -93,10 +98,12 @@ func (b *builder) add(from *object.Object, content Node) *Node {
 			*text = b.scrub(from, *text)
 		}
 		node.ID = object.Key{GroupKind: kinds.GroupKind{Kind: node.Kind}, Namespace: node.Namespace, Name: node.Name}.String()
-		if b.taken[node.ID]++; b.taken[node.ID] > 1 {
+		b.taken[node.ID]++
+		if b.taken[node.ID] > 1 {
 			node.ID += fmt.Sprintf("#%d", b.taken[node.ID])
 		}
-		b.shared[content], b.diagram.Nodes = &node, append(b.diagram.Nodes, &node)
+		b.shared[content] = &node
+		b.diagram.Nodes = append(b.diagram.Nodes, &node)
 	}
 	return b.shared[content]
 }
@@ -111,7 +118,9 @@ func (b *builder) object(o *object.Object) *Node {
 		content.Status = string(graph.External)
 	}
 	if o.Unit != nil {
-		content.Unit, content.File, content.Line = o.Unit.Name, b.Shown(o.Span().File()), o.Span().Line
+		content.Unit = o.Unit.Name
+		content.File = b.Shown(o.Span().File())
+		content.Line = o.Span().Line
 	}
 	if o.MadeBy != nil {
 		content.Detail = "made from " + o.MadeBy.String()
@@ -139,7 +148,12 @@ func (b *builder) serve(made *balancer.Balancer) {
 		return
 	}
 	for _, member := range made.Members {
-		b.link(b.balancer(made), b.object(member.Object), edge, b.findingOf(member.Object, "alb-group-conflict", "alb-annotation"))
+		b.link(
+			b.balancer(made),
+			b.object(member.Object),
+			edge,
+			b.findingOf(member.Object, "alb-group-conflict", "alb-annotation"),
+		)
 	}
 }
 
@@ -147,7 +161,14 @@ func (b *builder) serve(made *balancer.Balancer) {
 var classKinds = []string{"IngressClass", "GatewayClass", "StorageClass", "PriorityClass", "RuntimeClass"}
 
 func (b *builder) reference(ref *graph.Reference) {
-	from, edge, fault := b.object(ref.From), Edge{Label: b.scrub(ref.From, label(ref)), Status: string(ref.Status)}, b.faultOf(ref)
+	from, edge, fault := b.object(
+		ref.From,
+	), Edge{
+		Label:  b.scrub(ref.From, label(ref)),
+		Status: string(ref.Status),
+	}, b.faultOf(
+		ref,
+	)
 	for _, target := range ref.Targets {
 		b.link(from, b.object(target), edge, fault)
 	}
@@ -179,7 +200,10 @@ func (b *builder) faultOf(ref *graph.Reference) *finding.Finding {
 	fields := append(ref.Keys(), ref.At, ref.Port.At, ref.Holder.Get("namespace"), ref.Holder.Get("sectionName"))
 	findings := b.findingsOf(ref.From)
 	for i, found := range findings {
-		inField := slices.ContainsFunc(fields, func(field *value.Node) bool { return field != nil && samePlace(field.Span(), found.At) })
+		inField := slices.ContainsFunc(
+			fields,
+			func(field *value.Node) bool { return field != nil && samePlace(field.Span(), found.At) },
+		)
 		if concerns(found, ref.From) && (inField || ref.Selector != nil && slices.Contains(selectionRules, found.Rule)) {
 			return &findings[i]
 		}
@@ -187,17 +211,22 @@ func (b *builder) faultOf(ref *graph.Reference) *finding.Finding {
 	return nil
 }
 
-// concerns tells an object from its namesakes in other units. A base's finding stands once for all
+// concerns reports whether a finding is about the object, and not a namesake in another unit.
+// A base's finding stands for all
 // the overlays that have it, and not for those that do not.
 func concerns(found finding.Finding, o *object.Object) bool {
-	return found.Root == o.Root || slices.Contains(found.Builds, o.Unit.Name) || len(found.Builds) == 0 && found.At.File() == o.Span().File()
+	return found.Root == o.Root || slices.Contains(found.Builds, o.Unit.Name) ||
+		len(found.Builds) == 0 && found.At.File() == o.Span().File()
 }
 
 func samePlace(a, b source.Span) bool { return a.Compare(b) == 0 }
 
 func (b *builder) findingOf(o *object.Object, rules ...string) *finding.Finding {
 	found := b.findingsOf(o)
-	if i := slices.IndexFunc(found, func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) && concerns(f, o) }); i >= 0 {
+	if i := slices.IndexFunc(
+		found,
+		func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) && concerns(f, o) },
+	); i >= 0 {
 		return &found[i]
 	}
 	return nil
@@ -229,19 +258,25 @@ func (b *builder) provider(o *object.Object, lost map[providerKey]*finding.Findi
 		node.Name = cmp.Or(o.Cluster.Name, node.Name)
 	}
 	if missing := lost[providerKey{o.Unit, o.Resource.Provider}]; missing != nil {
-		node.Status, status, fault = string(graph.Missing), graph.Missing, missing
+		node.Status = string(graph.Missing)
+		status = graph.Missing
+		fault = missing
 	}
 	b.link(from, b.add(o, node), Edge{Label: "through", Status: string(status)}, fault)
 }
 
 // link adds an edge, unless the two nodes have one that says the same.
 func (b *builder) link(from, to *Node, edge Edge, fault *finding.Finding) {
-	edge.From, edge.To = from.ID, to.ID
+	edge.From = from.ID
+	edge.To = to.ID
 	if fault != nil {
-		edge.Broken, edge.Rule, edge.Message = true, fault.Rule, fault.Message
+		edge.Broken = true
+		edge.Rule = fault.Rule
+		edge.Message = fault.Message
 	}
 	pair := [2]string{from.ID, to.ID}
 	if !slices.ContainsFunc(b.edges[pair], func(other *Edge) bool { return *other == edge }) {
-		b.edges[pair], b.diagram.Edges = append(b.edges[pair], &edge), append(b.diagram.Edges, &edge)
+		b.edges[pair] = append(b.edges[pair], &edge)
+		b.diagram.Edges = append(b.diagram.Edges, &edge)
 	}
 }

@@ -114,7 +114,8 @@ func (d *Diagram) Focus(name string) error {
 	}
 	d.Edges = slices.DeleteFunc(d.Edges, func(edge *Edge) bool { return !focused[edge.From] && !focused[edge.To] })
 	for _, edge := range d.Edges {
-		focused[edge.From], focused[edge.To] = true, true
+		focused[edge.From] = true
+		focused[edge.To] = true
 	}
 	d.Nodes = slices.DeleteFunc(d.Nodes, func(node *Node) bool { return !focused[node.ID] })
 	return nil

@@ -38,7 +38,9 @@ func (d *Diagram) WriteMermaid(out io.Writer) {
 		arrow, label := "-->", edge.Label
 		switch {
 		case edge.Broken:
-			arrow, label, broken = "--x", "✗ "+edge.Rule, append(broken, strconv.Itoa(i))
+			arrow = "--x"
+			label = "✗ " + edge.Rule
+			broken = append(broken, strconv.Itoa(i))
 		case edge.Status == string(graph.Undecidable):
 			arrow = "-.->"
 		}
@@ -90,7 +92,7 @@ type box struct {
 	nodes []*Node
 }
 
-// places seats each node. The zero place, that of load balancers and providers, is outside every box.
+// places gives each node its box. The zero place, that of load balancers and providers, is outside every box.
 func (d *Diagram) places(providerOf map[string]string) map[string]place {
 	nodes, places := d.byID(), map[string]place{}
 	for _, node := range d.Nodes {
@@ -100,7 +102,8 @@ func (d *Diagram) places(providerOf map[string]string) map[string]place {
 	}
 	for _, edge := range d.Edges {
 		// An absent target has no provider, and would get a second box for its namespace.
-		if from, to := nodes[edge.From], nodes[edge.To]; to.File == "" && to.Namespace != "" && to.Namespace == from.Namespace {
+		if from, to := nodes[edge.From], nodes[edge.To]; to.File == "" && to.Namespace != "" &&
+			to.Namespace == from.Namespace {
 			places[to.ID] = places[from.ID]
 		}
 	}
@@ -117,7 +120,8 @@ func (d *Diagram) boxes(providerOf map[string]string) []*box {
 			byPlace[at] = &box{place: at, title: at.namespace}
 			boxes = append(boxes, byPlace[at])
 		}
-		if byPlace[at].nodes = append(byPlace[at].nodes, node); at.unit != "" {
+		byPlace[at].nodes = append(byPlace[at].nodes, node)
+		if at.unit != "" {
 			units[at.unit] = true
 		}
 	}
@@ -143,9 +147,11 @@ func (b *box) write(out io.Writer, name string, names map[string]string) {
 		opening, closing := "[", "]"
 		switch node.Kind {
 		case LoadBalancer, Provider:
-			opening, closing = "{{", "}}"
+			opening = "{{"
+			closing = "}}"
 		case "Service":
-			opening, closing = "([", "])"
+			opening = "(["
+			closing = "])"
 		}
 		text := escape(node.Kind) + "<br>" + escape(node.Name)
 		if node.Detail != "" {
@@ -162,7 +168,8 @@ func (b *box) write(out io.Writer, name string, names map[string]string) {
 func escape(text string) string {
 	var escaped strings.Builder
 	for i, r := range source.Printable(text) {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '✗' || strings.ContainsRune(" /,=", r) || i > 0 && (r == '-' || r == '.') {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '✗' || strings.ContainsRune(" /,=", r) ||
+			i > 0 && (r == '-' || r == '.') {
 			escaped.WriteRune(r)
 		} else {
 			fmt.Fprintf(&escaped, "#%d;", r)

@@ -22,12 +22,16 @@ func (d *Diagram) WriteTree(out io.Writer, color bool) {
 	w := treeWriter{out, color, d.byID(), map[string][]*Edge{}, map[string]bool{}}
 	referred, broken := map[string]bool{}, 0
 	for _, edge := range d.Edges {
-		w.outgoing[edge.From], referred[edge.To] = append(w.outgoing[edge.From], edge), true
+		w.outgoing[edge.From] = append(w.outgoing[edge.From], edge)
+		referred[edge.To] = true
 		if edge.Broken {
 			broken++
 		}
 	}
-	severalUnits := slices.ContainsFunc(d.Nodes, func(node *Node) bool { return node.Unit != "" && node.Unit != d.Nodes[len(d.Nodes)-1].Unit })
+	severalUnits := slices.ContainsFunc(
+		d.Nodes,
+		func(node *Node) bool { return node.Unit != "" && node.Unit != d.Nodes[len(d.Nodes)-1].Unit },
+	)
 	unit := ""
 	// The second round is for nodes that only a cycle leads to.
 	for _, roots := range []bool{true, false} {
@@ -65,7 +69,8 @@ func (w *treeWriter) below(node *Node, margin string) {
 	for i, edge := range edges {
 		branch, next := "├─ ", margin+"│  "
 		if i == len(edges)-1 {
-			branch, next = "└─ ", margin+"   "
+			branch = "└─ "
+			next = margin + "   "
 		}
 		target := w.nodes[edge.To]
 		line := source.Printable(edge.Label) + " → " + describe(target)

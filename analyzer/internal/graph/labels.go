@@ -108,7 +108,8 @@ func (r requirement) narrows() bool {
 // candidates returns the lists that hold every match in the namespace and as little else as possible, and their size.
 func (x *labelIndex) candidates(namespace string, requirements []requirement) (lists [][]*object.Object, size int) {
 	everything := x.posted(label{namespace: namespace})
-	lists, size = [][]*object.Object{everything}, len(everything)
+	lists = [][]*object.Object{everything}
+	size = len(everything)
 	for _, wanted := range requirements {
 		if !wanted.narrows() {
 			continue
@@ -120,7 +121,8 @@ func (x *labelIndex) candidates(namespace string, requirements []requirement) (l
 			count += len(having[i])
 		}
 		if count < size {
-			lists, size = having, count
+			lists = having
+			size = count
 		}
 	}
 	return lists, size
@@ -208,7 +210,8 @@ func (x *labelIndex) vagueCandidates(objects []*object.Object, requirements []re
 		values := x.vagueByLabel.Get(objects, wanted.key, func() vagueValues { return x.valuesOf(objects, wanted.key) })
 		having := values.byValue[wanted.values[0]]
 		if count := len(having) + len(values.unknown); count < size {
-			fewest, size = [2][]int{having, values.unknown}, count
+			fewest = [2][]int{having, values.unknown}
+			size = count
 		}
 	}
 	if size == len(objects) {

@@ -175,7 +175,8 @@ func (s *Scope) Closest(ref *Reference) (*object.Object, *value.Node) {
 				continue
 			}
 			if unmet := len(ref.Selector.Unmet(own, o.GroupKind).requirements); unmet < fewest {
-				closest, fewest = o, unmet
+				closest = o
+				fewest = unmet
 			}
 		}
 	}

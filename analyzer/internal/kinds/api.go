@@ -27,7 +27,7 @@ func (a API) OnByDefault() bool {
 	return !strings.Contains(a.APIVersion, "alpha")
 }
 
-// earlyRemovals were gone before the oldest target, so the generated table lacks them.
+// earlyRemovals are the APIs that were gone before the oldest target, which the generated table therefore lacks.
 var earlyRemovals = [...]struct {
 	goneIn            Version
 	apiVersion, kinds string
@@ -40,7 +40,11 @@ var earlyRemovals = [...]struct {
 	{22, "apiextensions.k8s.io/v1beta1", "CustomResourceDefinition"},
 	{22, "apiregistration.k8s.io/v1beta1", "APIService"},
 	{22, "authentication.k8s.io/v1beta1", "TokenReview"},
-	{22, "authorization.k8s.io/v1beta1", "LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview"},
+	{
+		22,
+		"authorization.k8s.io/v1beta1",
+		"LocalSubjectAccessReview SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview",
+	},
 	{22, "certificates.k8s.io/v1beta1", "CertificateSigningRequest"},
 	{22, "coordination.k8s.io/v1beta1", "Lease"},
 	{22, "extensions/v1beta1", "Ingress"},

@@ -46,7 +46,8 @@ func orNull(text string) *string {
 	return &text
 }
 
-// Entries sorts the load balancers, and joins those of several units that are the same one. shown names a file for the user.
+// Entries sorts the load balancers, and joins those of several units that are the same one.
+// shown names a file for the user.
 func Entries(balancers []*balancer.Balancer, shown func(file string) string) []*Entry {
 	type identity struct {
 		sort, stack, scheme, name, tagPrefix string
@@ -64,16 +65,21 @@ func Entries(balancers []*balancer.Balancer, shown func(file string) string) []*
 				Type: b.Type, Stack: b.Stack, Name: orNull(id.name), Scheme: orNull(b.Scheme), Tags: b.Tags(),
 				namePattern: b.NamePattern(), clusterTag: b.ClusterTag(),
 			}
-			entries, byIdentity[id] = append(entries, entry), entry
+			entries = append(entries, entry)
+			byIdentity[id] = entry
 		}
 		entry.Hostname = cmp.Or(entry.Hostname, orNull(b.Hostname()))
 		for _, m := range b.Members {
 			if member := (Member{m.ID(), shown(m.Span().File()), m.Span().Line}); !listed[listing{entry, member}] {
-				entry.Members, listed[listing{entry, member}] = append(entry.Members, member), true
+				entry.Members = append(entry.Members, member)
+				listed[listing{entry, member}] = true
 			}
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.Type, b.Type)) })
+	slices.SortStableFunc(
+		entries,
+		func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.Type, b.Type)) },
+	)
 	return entries
 }
 
@@ -85,7 +91,7 @@ type Format struct {
 	write func(*strings.Builder, []*Entry)
 }
 
-// Formats lists them, the default first.
+// Formats lists the formats, with the default first.
 func Formats() []Format {
 	return []Format{
 		{"text", writeText}, {"json", writeJSON}, {"terraform", writeTerraform},

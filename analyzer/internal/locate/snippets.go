@@ -14,12 +14,16 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/traffic/balancer"
 )
 
-// identifiers gives each entry a name of its own, made of its stack. spell joins the words as a language likes them.
+// identifiers gives each entry a name of its own, made of its stack.
+// The function spell joins the words as a language likes them.
 func identifiers(entries []*Entry, spell func(words []string) string, reserved string) []string {
 	taken := map[string]bool{}
 	names := make([]string, len(entries))
 	for i, e := range entries {
-		words := strings.FieldsFunc(e.Stack, func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
+		words := strings.FieldsFunc(
+			e.Stack,
+			func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') },
+		)
 		if len(words) == 0 || words[0][0] <= '9' || slices.Contains(strings.Fields(reserved), spell(words)) {
 			words = slices.Insert(words, 0, "lb")
 		}
@@ -60,7 +64,12 @@ func heading(out *strings.Builder, comment string, e *Entry) {
 // writeTags puts a comment in the place of the cluster's tag if that is not known.
 func writeTags(out *strings.Builder, e *Entry, comment, format string, quote func(string) string) {
 	if e.Tags[e.clusterTag] == "" {
-		fmt.Fprintf(out, "    %s Add the tag %s with the cluster's name, or another cluster may match too.\n", comment, e.clusterTag)
+		fmt.Fprintf(
+			out,
+			"    %s Add the tag %s with the cluster's name, or another cluster may match too.\n",
+			comment,
+			e.clusterTag,
+		)
 	}
 	for _, key := range e.tagKeys() {
 		fmt.Fprintf(out, "    "+format+"\n", quote(key), quote(e.Tags[key]))
@@ -88,10 +97,13 @@ func quoteJSON(text string) string {
 }
 
 const (
-	typeScriptWords = "arguments await aws break case catch class const continue debugger default delete do else enum eval export exports extends false " +
-		"finally for function if implements import in instanceof interface let new null package private protected public pulumi require return " +
+	typeScriptWords = "arguments await aws break case catch class const continue debugger default " +
+		"delete do else enum eval export exports extends false " +
+		"finally for function if implements import in instanceof interface let new null package private " +
+		"protected public pulumi require return " +
 		"static super switch this throw true try typeof undefined var void while with yield"
-	pythonWords = "False None True and as assert async await aws break class continue def del elif else except finally for from global if import " +
+	pythonWords = "False None True and as assert async await aws break class continue def del elif " +
+		"else except finally for from global if import " +
 		"in is lambda nonlocal not or pass pulumi raise return try while with yield"
 )
 
@@ -127,9 +139,16 @@ func writeShell(out *strings.Builder, entries []*Entry) {
 	for _, e := range entries {
 		heading(out, "#", e)
 		if e.Tags[e.clusterTag] == "" {
-			fmt.Fprintf(out, "# Add a filter for the tag %s with the cluster's name, or another cluster may match too.\n", e.clusterTag)
+			fmt.Fprintf(
+				out,
+				"# Add a filter for the tag %s with the cluster's name, or another cluster may match too.\n",
+				e.clusterTag,
+			)
 		}
-		out.WriteString("aws resourcegroupstaggingapi get-resources \\\n  --resource-type-filters elasticloadbalancing:loadbalancer \\\n  --tag-filters \\\n")
+		out.WriteString(
+			"aws resourcegroupstaggingapi get-resources \\\n  --resource-type-filters " +
+				"elasticloadbalancing:loadbalancer \\\n  --tag-filters \\\n",
+		)
 		for _, key := range e.tagKeys() {
 			fmt.Fprintf(out, "    %s \\\n", quoteShell("Key="+key+",Values="+quoteShorthand(e.Tags[key])))
 		}

@@ -17,7 +17,8 @@ import (
 
 func entryFor(sort, stack, cluster string) *Entry {
 	e := &Entry{Type: sort, Stack: stack, clusterTag: "cluster", Tags: map[string]string{"stack": stack}}
-	if e.Members = []Member{{Object: stack, File: stack}}; cluster != "" {
+	e.Members = []Member{{Object: stack, File: stack}}
+	if cluster != "" {
 		e.Tags["cluster"] = cluster
 	}
 	return e
@@ -25,7 +26,10 @@ func entryFor(sort, stack, cluster string) *Entry {
 
 func awkwardText() *rapid.Generator[string] {
 	pieces := []string{"a", "9", "/", "${x}", "%{if}", `"`, "'", `\`, "\n", "$", "é", " ", "#", "`"}
-	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(chosen []string) string { return strings.Join(chosen, "") })
+	return rapid.Map(
+		rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6),
+		func(chosen []string) string { return strings.Join(chosen, "") },
+	)
 }
 
 func TestTerraformReadsTheTagsBack(t *testing.T) {
@@ -62,8 +66,14 @@ func TestAShellReadsEachFilterAsOneWord(t *testing.T) {
 	}
 	var code strings.Builder
 	writeShell(&code, []*Entry{entryFor(balancer.Network, "shop/web", "it's $HOME, `too`")})
-	words, err := exec.CommandContext(t.Context(), shell, "-c", `aws() { printf '%s\n' "$@"; }`+"\n"+code.String()).Output()
-	if want := "\nKey=cluster,Values=\"it's $HOME, `too`\"\nKey=stack,Values=shop/web\n--query\n"; err != nil || !strings.Contains(string(words), want) {
+	words, err := exec.CommandContext(
+		t.Context(),
+		shell,
+		"-c",
+		`aws() { printf '%s\n' "$@"; }`+"\n"+code.String(),
+	).Output()
+	if want := "\nKey=cluster,Values=\"it's $HOME, `too`\"\nKey=stack,Values=shop/web\n--query\n"; err != nil ||
+		!strings.Contains(string(words), want) {
 		t.Errorf("got %q, %v", words, err)
 	}
 }

@@ -30,7 +30,8 @@ func Typo(a, b string) bool {
 	differing := 0
 	for i := range these {
 		if these[i] != those[i] {
-			if differing++; differing > 1 || !wordTypo(these[i], those[i]) {
+			differing++
+			if differing > 1 || !wordTypo(these[i], those[i]) {
 				return false
 			}
 		}
@@ -50,10 +51,12 @@ func wordTypo(a, b string) bool {
 		return false
 	}
 	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+		a = a[:len(a)-1]
+		b = b[:len(b)-1]
 	}
 	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 	return (swapped || len(a) <= 1 && len(b) <= 1) && !strings.ContainsAny(a+b, "0123456789")
@@ -69,7 +72,8 @@ func Nearest(word string, choices []string) (string, bool) {
 	best, bestDistance := "", len(word)/3+1
 	for _, choice := range choices {
 		if d := distance(squash(word), squash(choice)); d < bestDistance || d == bestDistance && choice < best {
-			best, bestDistance = choice, d
+			best = choice
+			bestDistance = d
 		}
 	}
 	return best, best != ""

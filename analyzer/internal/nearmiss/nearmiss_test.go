@@ -8,9 +8,20 @@ import (
 
 func TestTypo(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"chekout", "checkout"}: true, {"app-confg", "app-config"}: true, {"appconfig", "App_Config"}: true, {"cart-sevrice", "cart-service"}: true,
-		{"web", "web"}: false, {"worker-1", "worker-2"}: false, {"api-v1", "api-v2"}: false, {"shard-a", "shard-b"}: false, {"db-ro", "db-rw"}: false,
-		{"internal", "external"}: false, {"web-http", "web-https"}: false, {"mysql", "mssql"}: false, {"redis", "redis2"}: false, {"crat-sevrice", "cart-service"}: false,
+		{"chekout", "checkout"}:          true,
+		{"app-confg", "app-config"}:      true,
+		{"appconfig", "App_Config"}:      true,
+		{"cart-sevrice", "cart-service"}: true,
+		{"web", "web"}:                   false,
+		{"worker-1", "worker-2"}:         false,
+		{"api-v1", "api-v2"}:             false,
+		{"shard-a", "shard-b"}:           false,
+		{"db-ro", "db-rw"}:               false,
+		{"internal", "external"}:         false,
+		{"web-http", "web-https"}:        false,
+		{"mysql", "mssql"}:               false,
+		{"redis", "redis2"}:              false,
+		{"crat-sevrice", "cart-service"}: false,
 	} {
 		if Typo(pair[0], pair[1]) != want || Typo(pair[1], pair[0]) != want {
 			t.Errorf("Typo(%q, %q) is not %t both ways", pair[0], pair[1], want)
@@ -31,7 +42,8 @@ func TestIndexFindsWhatComparingWithEachDoes(t *testing.T) {
 	index, pairs := NewIndex(names), 0
 	for _, name := range names {
 		want := slices.DeleteFunc(slices.Clone(names), func(other string) bool { return !Typo(name, other) })
-		if pairs += len(want); !slices.Equal(index.Typos(name), want) {
+		pairs += len(want)
+		if !slices.Equal(index.Typos(name), want) {
 			t.Fatalf("the typos of %q are %q, and the index gives %q", name, want, index.Typos(name))
 		}
 	}
@@ -42,7 +54,9 @@ func TestIndexFindsWhatComparingWithEachDoes(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	choices := []string{"readinessProbe", "livenessProbe", "image"}
-	for word, want := range map[string]string{"readinesProbe": "readinessProbe", "liveness_probe": "livenessProbe", "imgae": "image", "volumes": ""} {
+	for word, want := range map[string]string{
+		"readinesProbe": "readinessProbe", "liveness_probe": "livenessProbe", "imgae": "image", "volumes": "",
+	} {
 		if got, _ := Nearest(word, choices); got != want {
 			t.Errorf("Nearest(%q) = %q, want %q", word, got, want)
 		}

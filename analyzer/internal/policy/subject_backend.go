@@ -37,7 +37,8 @@ func backendInputs(pass rule.Pass) (inputs []input) {
 		if from := backend.Reference.From; last.Reference == nil || last.Reference.From != from {
 			in.referrer = sync.OnceValue(func() *ast.Term { return inputTerm(from.Root) })
 		}
-		inputs, last = append(inputs, in), in
+		inputs = append(inputs, in)
+		last = in
 	}
 	return inputs
 }
@@ -75,6 +76,7 @@ func (in *backendInput) locate(r result) (finding.Finding, bool) {
 	if r.path == "" {
 		fault.At = in.Reference.At
 	}
-	fault.Object, fault.Related = blamed, []source.Related{other}
+	fault.Object = blamed
+	fault.Related = []source.Related{other}
 	return r.finding(fault), known
 }

@@ -31,7 +31,7 @@ type balancerInput struct {
 
 type albBackend struct {
 	traffic.Backend
-	// first is true for one of the Ingresses that share the Service, which judges the Service's own annotations.
+	// first marks one of the Ingresses that share the Service. The Service's own annotations are judged with that one.
 	first bool
 }
 
@@ -60,7 +60,8 @@ func balancerInputs(pass rule.Pass) (inputs []input) {
 	}
 	// An Ingress whose group has an invalid name is a member of nothing.
 	for _, ingress := range pass.Graph.OfKind(kinds.Ingress) {
-		if byObject[ingress] == nil && ingress.Role == object.Whole && ingress.Annotation(traffic.ALBPrefix+balancer.GroupAnnotation) != nil {
+		if byObject[ingress] == nil && ingress.Role == object.Whole &&
+			ingress.Annotation(traffic.ALBPrefix+balancer.GroupAnnotation) != nil {
 			if class := traffic.ClassOf(pass.Graph, ingress); class.Controller == traffic.ALB {
 				add(balancer.Annotated(ingress, class), groupFacts{Explicit: true})
 			}
@@ -74,14 +75,21 @@ func balancerInputs(pass rule.Pass) (inputs []input) {
 		pair, service := [2]*object.Object{backend.Reference.From, backend.Service}, [2]*object.Object{backend.Service}
 		if in := byObject[pair[0]]; in != nil && !seen[pair] {
 			in.backends = append(in.backends, albBackend{backend, !seen[service] && backend.Service.Role == object.Whole})
-			seen[pair], seen[service] = true, true
+			seen[pair] = true
+			seen[service] = true
 		}
 	}
 	return inputs
 }
 
 func factsOf(b *balancer.Balancer) groupFacts {
-	facts := groupFacts{b.Explicit, b.Sets(balancer.SecurityGroups), b.Sets(balancer.SSLRedirect), b.HasFrontend(), []int64{}}
+	facts := groupFacts{
+		b.Explicit,
+		b.Sets(balancer.SecurityGroups),
+		b.Sets(balancer.SSLRedirect),
+		b.HasFrontend(),
+		[]int64{},
+	}
 	for _, m := range b.Members {
 		listeners := m.Listeners()
 		if listeners == nil {
@@ -121,8 +129,14 @@ func (in *balancerInput) term() *ast.Term {
 	}
 	fields := append(annotatedItems(in.member), item("backends", ast.ArrayTerm(backends...)))
 	if in.GroupKind == kinds.Ingress {
-		fields = append(fields,
-			item("spec", inputTerm(in.Get("spec"))), item("group", dataTerm(in.group)), item("routes", dataTerm(routesOf(in.Object))),
+		fields = append(
+			fields,
+			item(
+				"spec",
+				inputTerm(in.Get("spec")),
+			),
+			item("group", dataTerm(in.group)),
+			item("routes", dataTerm(routesOf(in.Object))),
 			item("listeners", dataTerm(map[string][]int64{"httpsPorts": httpsPorts(in.member.Listeners())})),
 			item("autoMode", ast.BooleanTerm(in.member.Class.AutoMode)),
 		)
@@ -151,10 +165,17 @@ func annotatedItems(m *balancer.Member, at ...any) [][2]*ast.Term {
 	for _, s := range m.Annotations {
 		_, name, _ := strings.Cut(s.Node.Key(), "/")
 		facts := annotationFacts{
-			Name: name, Family: s.Spec.Name, Owner: m.String(), Path: pathTo(s.Node.Key()), OnService: s.OnService, NotInAutoMode: s.NotInAutoMode,
+			Name:          name,
+			Family:        s.Spec.Name,
+			Owner:         m.String(),
+			Path:          pathTo(s.Node.Key()),
+			OnService:     s.OnService,
+			NotInAutoMode: s.NotInAutoMode,
 		}
 		if !m.Overridden(s) && (s.Value != nil || s.Problem != nil) {
-			facts.Text, facts.Value, facts.Meant = new(fmt.Sprintf("%q", s.Node)), s.Value, s.Meant()
+			facts.Text = new(fmt.Sprintf("%q", s.Node))
+			facts.Value = s.Value
+			facts.Meant = s.Meant()
 			if s.Problem != nil {
 				facts.Problem = s.Problem.Error()
 			}
@@ -163,8 +184,11 @@ func annotatedItems(m *balancer.Member, at ...any) [][2]*ast.Term {
 	}
 	strays := []map[string]any{}
 	if m.GroupKind == kinds.Ingress || len(at) > 0 {
-		for _, stray := range m.Strays() {
-			strays = append(strays, map[string]any{"key": stray.Key, "meant": stray.Meant, "alike": stray.Alike, "path": pathTo(stray.Key)})
+		for _, stray := range m.UnknownAnnotations() {
+			strays = append(
+				strays,
+				map[string]any{"key": stray.Key, "meant": stray.Meant, "alike": stray.Alike, "path": pathTo(stray.Key)},
+			)
 		}
 	}
 	return [][2]*ast.Term{
@@ -237,16 +261,19 @@ func withoutNulls(plain any) any {
 	return plain
 }
 
-// locate takes a path into the member, or one that starts with "backends" and an index. A last step "@key" blames the key.
+// locate takes a path into the member, or one that starts with "backends" and an index.
+// A last step "@key" blames the key.
 func (in *balancerInput) locate(r result) (finding.Finding, bool) {
 	blamed := in.Object
 	path, onKey := strings.CutSuffix(r.path, `["@key"]`)
 	if rest, inBackend := below(path, "backends"); inBackend {
 		digits, rest, _ := strings.Cut(rest[1:], "]")
 		index, _ := strconv.Atoi(digits)
-		blamed, path = in.backends[index].Service, rest
+		blamed = in.backends[index].Service
+		path = rest
 	}
 	fault, known := r.fault(blamed.Root, path)
-	fault.Object, fault.OnKey = blamed, onKey
+	fault.Object = blamed
+	fault.OnKey = onKey
 	return r.finding(fault), (known || onKey) && blamed.Role == object.Whole
 }

@@ -29,7 +29,8 @@ func (in objectInput) term() *ast.Term { return objectTerm(in.Root) }
 
 func (in objectInput) locate(r result) (finding.Finding, bool) {
 	fault, known := r.fault(in.Root, r.path)
-	if fault.Object = in.Object; fault.At == in.Root {
+	fault.Object = in.Object
+	if fault.At == in.Root {
 		fault.At = nil
 	}
 	return r.finding(fault), known

@@ -33,7 +33,8 @@ func NewPath(text string) Path {
 		if end < 0 {
 			end = len(rest)
 		}
-		key, rest = rest[:end], rest[end:]
+		key = rest[:end]
+		rest = rest[end:]
 		path.steps = append(path.steps, step{key: key})
 	}
 	return path

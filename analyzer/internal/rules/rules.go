@@ -14,7 +14,15 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
 )
 
-// All lists them.
+// All lists the rules.
 func All() []*rule.Rule {
-	return slices.Concat(input.Rules(), backends.Rules(), references.Rules(), validity.Rules(), kubeconfigs.Rules(), providers.Rules(), alb.Rules())
+	return slices.Concat(
+		input.Rules(),
+		backends.Rules(),
+		references.Rules(),
+		validity.Rules(),
+		kubeconfigs.Rules(),
+		providers.Rules(),
+		alb.Rules(),
+	)
 }

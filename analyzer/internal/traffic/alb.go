@@ -23,7 +23,8 @@ func looksLikeALB(scope *graph.Scope, class string, ingress *object.Object) bool
 	return fits && !usesAlibabaCloud(scope)
 }
 
-// usesAlibabaCloud looks for that cloud's controller, which has the same class name and annotations with other meanings.
+// usesAlibabaCloud looks for that cloud's controller, which has the same class name and annotations with other
+// meanings.
 func usesAlibabaCloud(scope *graph.Scope) bool {
 	for range scope.Visible(kinds.GroupKind{Group: "alibabacloud.com", Kind: "AlbConfig"}) {
 		return true

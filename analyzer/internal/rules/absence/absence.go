@@ -14,7 +14,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
-// Report gives a finding for each absent target of the table's rows for this rule. A target in
+// Report gives a finding for each absent target of the registry's rows for this rule. A target in
 // another cluster is left to cross-cluster-reference.
 func Report(pass *rule.Pass, id string) {
 	for ref := range pass.Graph.ReferencesFor(id) {
@@ -34,7 +34,10 @@ func Fault(scope *graph.Scope, ref *graph.Reference) rule.Fault {
 	}
 	switch {
 	case ref.Unlisted != nil:
-		fault.Help = fmt.Sprintf("%s is in a file that the kustomization does not list: add that file to its resources.", ref.Unlisted)
+		fault.Help = fmt.Sprintf(
+			"%s is in a file that the kustomization does not list: add that file to its resources.",
+			ref.Unlisted,
+		)
 		fault.Related = append(fault.Related, ref.Unlisted.Related())
 	case ref.Creator != nil:
 		fault.Help = fmt.Sprintf("klint cannot tell: %s may make it.", ref.Creator.What)
@@ -68,14 +71,34 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 		return fmt.Sprintf("%s exists; did you mean %q?", candidate, candidate.Name)
 	case graph.Renamed:
 		if candidate.Resource != nil {
-			return fmt.Sprintf("That is the resource's logical name, but the object gets a generated one (%s): refer to its metadata.name, or give it a fixed name.", candidate)
+			return fmt.Sprintf(
+				"That is the resource's logical name, but the object gets a generated one (%s): refer to its metadata.name, "+
+					"or give it a fixed name.",
+				candidate,
+			)
 		}
-		return fmt.Sprintf("The build renames it to %q, but does not rewrite this field: write that name here, or add a nameReference configuration.", candidate.Name)
+		return fmt.Sprintf(
+			"The build renames it to %q, but does not rewrite this field: write that name here, "+
+				"or add a nameReference configuration.",
+			candidate.Name,
+		)
 	case graph.OtherNamespace:
-		return fmt.Sprintf("%s is in namespace %s, not %s: %s.", candidate, candidate.Namespace, ref.Namespace, acrossNamespaces(ref))
+		return fmt.Sprintf(
+			"%s is in namespace %s, not %s: %s.",
+			candidate,
+			candidate.Namespace,
+			ref.Namespace,
+			acrossNamespaces(ref),
+		)
 	case graph.OtherKind:
 		if candidate.Namespaced() && !ref.From.Namespaced() {
-			return fmt.Sprintf("%s has that name, but a %s cannot refer to a %s: make it a %s.", candidate, ref.From.Kind, candidate.Kind, ref.Kind)
+			return fmt.Sprintf(
+				"%s has that name, but a %s cannot refer to a %s: make it a %s.",
+				candidate,
+				ref.From.Kind,
+				candidate.Kind,
+				ref.Kind,
+			)
 		}
 		return fmt.Sprintf("%s has that name; did you mean the kind %s?", candidate, candidate.Kind)
 	case graph.Deleted:
@@ -83,9 +106,16 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 	case graph.OtherCluster:
 		return helpForClusters(ref)
 	case graph.GuessedNamespace:
-		return fmt.Sprintf("%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.", candidate)
+		return fmt.Sprintf(
+			"%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.",
+			candidate,
+		)
 	case graph.MadeElsewhere:
-		return fmt.Sprintf("That is fine if something else makes the %s before this is applied.%s", ref.Kind, listSiblings(scope.Siblings(ref)))
+		return fmt.Sprintf(
+			"That is fine if something else makes the %s before this is applied.%s",
+			ref.Kind,
+			listSiblings(scope.Siblings(ref)),
+		)
 	case graph.UnmanagedNamespace:
 		return fmt.Sprintf("That is fine if namespace %s is deployed from somewhere else.", ref.Namespace)
 	}
@@ -103,8 +133,13 @@ func acrossNamespaces(ref *graph.Reference) string {
 }
 
 func helpForClusters(ref *graph.Reference) string {
-	return fmt.Sprintf("%s goes through provider %s, and %s through %s: use one provider for both, or make the target in this cluster too.",
-		ref.From, ref.From.Cluster.Name, ref.Candidate, ref.Candidate.Cluster.Name)
+	return fmt.Sprintf(
+		"%s goes through provider %s, and %s through %s: use one provider for both, or make the target in this cluster too.",
+		ref.From,
+		ref.From.Cluster.Name,
+		ref.Candidate,
+		ref.Candidate.Cluster.Name,
+	)
 }
 
 func listSiblings(siblings []*object.Object) string {
@@ -147,7 +182,11 @@ func describeSelection(fault *rule.Fault, scope *graph.Scope, ref *graph.Referen
 	fault.Message = fmt.Sprintf("%s %s %ss %s%s, %s", ref.From, ref.Verb(), selected, with, ref.Searched(), state)
 	closest, labels := scope.Closest(ref)
 	if closest == nil {
-		fault.Help = fmt.Sprintf("The input has no %s%s: unless it is deployed from somewhere else, add it or correct the namespace.", selected, cmp.Or(ref.Searched(), " in that namespace"))
+		fault.Help = fmt.Sprintf(
+			"The input has no %s%s: unless it is deployed from somewhere else, add it or correct the namespace.",
+			selected,
+			cmp.Or(ref.Searched(), " in that namespace"),
+		)
 		return
 	}
 	fault.Related = []source.Related{closest.Related()}
@@ -166,20 +205,41 @@ func helpForSelection(ref *graph.Reference, nearest string, unmet *graph.Selecto
 	switch ref.Reason {
 	case graph.OtherNamespace:
 		if ref.Edge.Rule == "orphaned-monitor" {
-			return fmt.Sprintf("%s fits, but is in namespace %s: name that in spec.namespaceSelector.matchNames.", ref.Candidate, ref.Candidate.Namespace)
+			return fmt.Sprintf(
+				"%s fits, but is in namespace %s: name that in spec.namespaceSelector.matchNames.",
+				ref.Candidate,
+				ref.Candidate.Namespace,
+			)
 		}
-		return fmt.Sprintf("%s fits, but is in namespace %s, and a selector sees only its own: put both in one namespace.", ref.Candidate, ref.Candidate.Namespace)
+		return fmt.Sprintf(
+			"%s fits, but is in namespace %s, and a selector sees only its own: put both in one namespace.",
+			ref.Candidate,
+			ref.Candidate.Namespace,
+		)
 	case graph.WrongLabels:
 		if ref.GroupKind == kinds.Service {
-			return fmt.Sprintf("That is the pod selector of the Service, but a ServiceMonitor selects by the Service's own metadata.labels, and %s. Add %s to them.", nearest, unmet)
+			return fmt.Sprintf(
+				"That is the pod selector of the Service, but a ServiceMonitor selects by the Service's own metadata.labels, "+
+					"and %s. Add %s to them.",
+				nearest,
+				unmet,
+			)
 		}
-		return fmt.Sprintf("Those are the labels of the %s itself, but only its pods' count, and %s. Add %s there.", ref.Candidate.Kind, nearest, unmet)
+		return fmt.Sprintf(
+			"Those are the labels of the %s itself, but only its pods' count, and %s. Add %s there.",
+			ref.Candidate.Kind,
+			nearest,
+			unmet,
+		)
 	case graph.Deleted:
 		return fmt.Sprintf("Keep %s, or remove this %s with it.", ref.Candidate, ref.From.Kind)
 	case graph.OtherCluster:
 		return helpForClusters(ref)
 	case graph.GuessedNamespace:
-		return fmt.Sprintf("%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.", ref.Candidate)
+		return fmt.Sprintf(
+			"%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.",
+			ref.Candidate,
+		)
 	case graph.SelfLabelled:
 		return fmt.Sprintf("That is fine if the pods of %s give themselves %s.", ref.Candidate, unmet)
 	}

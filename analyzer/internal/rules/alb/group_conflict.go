@@ -32,7 +32,7 @@ var groupConflict = rule.Rule{
 
 // claim is what one member asks of something that the group shares.
 type claim struct {
-	// thing completes "disagree on ...". Claims on one thing and port must have equal values.
+	// thing is what is claimed, worded to follow "disagree on". Claims on one thing and port must have equal values.
 	thing string
 	port  int64
 	value any
@@ -49,16 +49,19 @@ type group struct {
 	members []*balancer.Member
 	// redirect is the first setting of ssl-redirect that is valid or not yet known.
 	redirect *balancer.Setting
-	// unread holds the settings that others make the controller pass over.
+	// unread holds the settings that the controller ignores because of other settings.
 	unread   map[string]bool
 	frontend bool
-	// paramsKeys holds the things of a map that some member's params decide.
+	// paramsKeys holds the keys of map settings that some member's IngressClassParams decide.
 	paramsKeys map[string]bool
 }
 
 func newGroup(pass *rule.Pass, b *balancer.Balancer) *group {
 	g := &group{Balancer: b, pass: pass, frontend: b.HasFrontend(), paramsKeys: map[string]bool{}}
-	g.members = slices.SortedStableFunc(slices.Values(b.Members), func(a, b *balancer.Member) int { return a.Span().Compare(b.Span()) })
+	g.members = slices.SortedStableFunc(
+		slices.Values(b.Members),
+		func(a, b *balancer.Member) int { return a.Span().Compare(b.Span()) },
+	)
 	g.unread = map[string]bool{"manage-backend-security-group-rules": !b.Sets(balancer.SecurityGroups)}
 	for _, m := range g.members {
 		if s := m.Setting(balancer.SSLRedirect); g.redirect == nil && s != nil && s.Problem == nil {
@@ -88,7 +91,10 @@ func (g *group) noteParams(params *object.Object) {
 	note("tags", spec.Get("tags"))
 	note("load-balancer-attributes", spec.Get("loadBalancerAttributes"))
 	for listener := range spec.Get("listeners").Items() {
-		note("listener-attributes."+listener.Get("protocol").Text()+"-"+listener.Get("port").Canonical(), listener.Get("listenerAttributes"))
+		note(
+			"listener-attributes."+listener.Get("protocol").Text()+"-"+listener.Get("port").Canonical(),
+			listener.Get("listenerAttributes"),
+		)
 	}
 	if spec.Get("minimumLoadBalancerCapacity").IsSet() {
 		g.unread["minimum-load-balancer-capacity"] = true
@@ -111,8 +117,10 @@ func (g *group) check() {
 			switch {
 			case !taken:
 				first[shared{c.thing, c.port}] = c
-			// Two copies of one Ingress are alternatives, or else a duplicate-object.
-			case reflect.DeepEqual(earlier.value, c.value) || earlier.member.Key() == m.Key() && m.Name != "" || reported[blame{c.thing, c.at}]:
+			// Two copies of one Ingress are alternatives. If they are not, duplicate-object reports them.
+			case reflect.DeepEqual(earlier.value, c.value),
+				earlier.member.Key() == m.Key() && m.Name != "",
+				reported[blame{c.thing, c.at}]:
 			default:
 				reported[blame{c.thing, c.at}] = true
 				g.report(c, earlier)
@@ -130,21 +138,31 @@ func (g *group) report(c, earlier claim) {
 		thing += fmt.Sprintf(" of port %d", c.port)
 	}
 	fault := rule.Fault{
-		Object: c.owner, At: c.at, Target: c.thing,
-		Message: fmt.Sprintf("%s and %s disagree on %s%s, so the controller stops updating %s", c.member, earlier.member, thing, bothValues(c, earlier), g.Balancer),
+		Object: c.owner,
+		At:     c.at,
+		Target: c.thing,
+		Message: fmt.Sprintf(
+			"%s and %s disagree on %s%s, so the controller stops updating %s",
+			c.member,
+			earlier.member,
+			thing,
+			bothValues(c, earlier),
+			g.Balancer,
+		),
 		Help:    "Give both the same value, or set it on only one of them.",
 		Related: []source.Related{{Message: earlier.member.String() + " sets it first", At: earlier.at.Span()}},
 	}
 	switch {
 	case c.thing == defaultBackend:
-		fault.OnKey, fault.Help = true, "A listener has one default action: keep spec.defaultBackend on one member only."
+		fault.OnKey = true
+		fault.Help = "A listener has one default action: keep spec.defaultBackend on one member only."
 	case strings.HasSuffix(c.thing, balancer.SecurityGroups):
 		fault.Help = "List the same groups in the same order, or set them on only one member."
 	}
 	g.pass.Report(fault)
 }
 
-// bothValues shows values that are short enough to help.
+// bothValues words the two values for a message, if they are short enough to help.
 func bothValues(c, earlier claim) string {
 	const longest = 80
 	switch c.value.(type) {
@@ -161,7 +179,11 @@ func (g *group) claimsOf(m *balancer.Member) (claims []claim) {
 	ports := slices.Sorted(maps.Keys(listeners))
 	for _, port := range ports {
 		claims = append(claims, claim{"the protocol", port, listeners[port], m, m.Object, listenersAt(m)})
-		if fallback := m.Get("spec", "defaultBackend"); fallback.Kind() == value.Map && (g.redirect == nil || listeners[port] == balancer.HTTPS) {
+		if fallback := m.Get(
+			"spec",
+			"defaultBackend",
+		); fallback.Kind() == value.Map &&
+			(g.redirect == nil || listeners[port] == balancer.HTTPS) {
 			claims = append(claims, claim{defaultBackend, port, []string{m.ID()}, m, m.Object, fallback})
 		}
 	}
@@ -194,12 +216,14 @@ func (g *group) claimsOf(m *balancer.Member) (claims []claim) {
 	return claims
 }
 
-// reads is false for a value that is unknown, rejected, empty, or of no concern to this group.
+// reads reports whether a setting counts.
+// It does not if its value is unknown, rejected, empty, or of no concern to this group.
 func (g *group) reads(s *balancer.Setting) bool {
-	return s.Value != nil && s.Value != "" && !s.IsEmpty() && !g.unread[s.Name] && (g.frontend || !strings.HasPrefix(s.Name, "frontend-nlb-"))
+	return s.Value != nil && s.Value != "" && !s.IsEmpty() && !g.unread[s.Name] &&
+		(g.frontend || !strings.HasPrefix(s.Name, "frontend-nlb-"))
 }
 
-// onPort is what a setting asks of one listener, or nil.
+// onPort returns what a setting asks of one listener, or nil.
 func onPort(s *balancer.Setting, port int64, protocol string) any {
 	if protocol != balancer.HTTPS && (s.Name == "ssl-policy" || s.Name == balancer.MutualAuth) {
 		return nil
@@ -216,7 +240,7 @@ func onPort(s *balancer.Setting, port int64, protocol string) any {
 	return nil
 }
 
-// listenersAt is where a member's ports are written, or else what makes it a member.
+// listenersAt returns where a member's ports are written, or else the field that makes it a member.
 func listenersAt(m *balancer.Member) *value.Node {
 	for _, name := range []string{balancer.ListenPorts, balancer.GroupAnnotation} {
 		if s := m.Setting(name); s != nil && s.Owner == m.Object {
@@ -228,13 +252,23 @@ func listenersAt(m *balancer.Member) *value.Node {
 
 func (g *group) checkRedirect(m *balancer.Member) {
 	listeners := m.Listeners()
-	if g.redirect == nil || len(listeners) == 0 || m.Setting(balancer.SSLRedirect) != nil || m.Get("spec", "rules").Len() == 0 ||
-		g.redirect.Owner.Key() == m.Key() || slices.Contains(slices.Collect(maps.Values(listeners)), balancer.HTTPS) {
+	if g.redirect == nil || len(listeners) == 0 || m.Setting(balancer.SSLRedirect) != nil ||
+		m.Get("spec", "rules").Len() == 0 ||
+		g.redirect.Owner.Key() == m.Key() ||
+		slices.Contains(slices.Collect(maps.Values(listeners)), balancer.HTTPS) {
 		return
 	}
 	g.pass.Report(rule.Fault{
-		Severity: finding.Warning, Object: m.Object, At: listenersAt(m), Target: balancer.SSLRedirect,
-		Message: fmt.Sprintf("%s listens only on HTTP, which %s redirects for all of %s, so its rules are dropped", m, g.redirect.Owner, g.Balancer),
+		Severity: finding.Warning,
+		Object:   m.Object,
+		At:       listenersAt(m),
+		Target:   balancer.SSLRedirect,
+		Message: fmt.Sprintf(
+			"%s listens only on HTTP, which %s redirects for all of %s, so its rules are dropped",
+			m,
+			g.redirect.Owner,
+			g.Balancer,
+		),
 		Help:    `Add {"HTTPS": 443} to its listen-ports.`,
 		Related: []source.Related{{Message: "the redirect", At: g.redirect.Node.Span()}},
 	})
@@ -262,7 +296,8 @@ func checkNames(pass *rule.Pass, all []*balancer.Balancer) {
 			first[r.Text()] = r
 			continue
 		}
-		if reported[r.of] || earlier.of.Stack == r.of.Stack && earlier.of.Type == r.of.Type || !earlier.of.SharesClusterWith(r.of) {
+		if reported[r.of] || earlier.of.Stack == r.of.Stack && earlier.of.Type == r.of.Type ||
+			!earlier.of.SharesClusterWith(r.of) {
 			continue
 		}
 		reported[r.of] = true

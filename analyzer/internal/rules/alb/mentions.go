@@ -23,7 +23,12 @@ type mention struct {
 }
 
 var tagPrefixes = [...]string{
-	balancer.IngressTags, balancer.ServiceTags, balancer.AutoIngressTags, balancer.AutoServiceTags, balancer.GatewayALBTags, balancer.GatewayNLBTags,
+	balancer.IngressTags,
+	balancer.ServiceTags,
+	balancer.AutoIngressTags,
+	balancer.AutoServiceTags,
+	balancer.GatewayALBTags,
+	balancer.GatewayNLBTags,
 }
 
 func (m mention) String() string {
@@ -37,7 +42,7 @@ func (m mention) String() string {
 	return fmt.Sprintf("%s refers to the load balancer %q", who, m.Name)
 }
 
-// known is the text of a value that may be compared and shown.
+// known returns the text of a value that may be compared and shown.
 func known(node *value.Node) string {
 	if value.IsBlank(node.Str()) {
 		return ""
@@ -57,7 +62,10 @@ func mentionsIn(resource *object.Resource) (found []mention) {
 	in := resource.Inputs
 	byName := func(at *value.Node, name, effect string) {
 		if name != "" {
-			found = append(found, mention{resource: resource, at: at, effect: effect, Address: balancer.Address{Name: strings.ToLower(name)}})
+			found = append(
+				found,
+				mention{resource: resource, at: at, effect: effect, Address: balancer.Address{Name: strings.ToLower(name)}},
+			)
 		}
 	}
 	switch resource.Type {
@@ -73,7 +81,8 @@ func mentionsIn(resource *object.Resource) (found []mention) {
 				return nil
 			}
 		}
-		if byName(in.Get("name"), known(in.Get("name")), effect); found == nil {
+		byName(in.Get("name"), known(in.Get("name")), effect)
+		if found == nil {
 			byName(in.Get("arn"), balancer.NameInARN(known(in.Get("arn"))), effect)
 		}
 	case "aws_route53_record", "aws:route53/record:Record":

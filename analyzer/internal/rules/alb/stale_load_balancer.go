@@ -17,28 +17,33 @@ import (
 )
 
 var staleLoadBalancer = rule.Rule{
-	ID: "stale-load-balancer", Severity: finding.Error,
-	Summary: "A lookup, DNS record or alarm that refers to a controller-made load balancer that no Ingress or Service makes.",
+	ID:       "stale-load-balancer",
+	Severity: finding.Error,
+	Summary: "A lookup, DNS record or alarm that refers to a controller-made load balancer that no " +
+		"Ingress or Service makes.",
 	Check: func(pass *rule.Pass) {
 		mentions := ownMentions(pass)
 		if len(mentions) == 0 {
 			return
 		}
-		c := takeCensus(pass)
+		c := takeInventory(pass)
 		noted := map[string]bool{}
 		for _, m := range mentions {
 			fault, stale := c.judge(m)
 			target := m.stack + m.Name
 			if stale && (fault.Severity > finding.Note || !noted[target]) {
 				noted[target] = true
-				fault.Resource, fault.At, fault.Target = m.resource, m.at, target
+				fault.Resource = m.resource
+				fault.At = m.at
+				fault.Target = target
 				pass.Report(fault)
 			}
 		}
 	},
 }
 
-// ownMentions leaves out those of a block that the state or plan beside it repeats, since that one knows more.
+// ownMentions lists the unit's mentions.
+// It leaves out those of a block that a state or plan beside it repeats, since the state or plan knows more.
 func ownMentions(pass *rule.Pass) (mentions []mention) {
 	for _, resource := range pass.Unit.Resources {
 		mentions = append(mentions, mentionsIn(resource)...)
@@ -70,11 +75,14 @@ func stale(m mention, why, help string, related *object.Object) rule.Fault {
 	return fault
 }
 
-func (c *census) judge(m mention) (fault rule.Fault, isStale bool) {
+func (c *inventory) judge(m mention) (fault rule.Fault, isStale bool) {
 	fitting := c.fitting(m)
 	switch {
 	case m.tagPrefix != "":
-		if slices.ContainsFunc(fitting, func(b *balancer.Balancer) bool { return slices.Contains(b.TagPrefixes, m.tagPrefix) }) {
+		if slices.ContainsFunc(
+			fitting,
+			func(b *balancer.Balancer) bool { return slices.Contains(b.TagPrefixes, m.tagPrefix) },
+		) {
 			return fault, false
 		}
 	case c.owned[m.Name], c.live[cmp.Or(m.Host, m.Name)], m.parts() == nil && fitting == nil:
@@ -85,34 +93,48 @@ func (c *census) judge(m mention) (fault rule.Fault, isStale bool) {
 	if fault, near := c.nearMiss(m, fitting); near {
 		return fault, true
 	}
-	fault = stale(m, "which nothing in the input makes", "If its Ingress or Service was renamed, refer to the new one. "+lookItUp, nil)
+	fault = stale(
+		m,
+		"which nothing in the input makes",
+		"If its Ingress or Service was renamed, refer to the new one. "+lookItUp,
+		nil,
+	)
 	switch neighbour := c.neighbour(m); {
-	case c.pass.Settings.Complete && !c.anyMaker(func(maker object.Maker) bool { return maker.Partial }):
+	case c.pass.Settings.Complete && !c.anyCreator(func(maker object.Maker) bool { return maker.Partial }):
 	case neighbour != nil && !c.mayBeMadeIn(neighbour.Namespace, m):
-		fault.Severity, fault.Related = finding.Warning, []source.Related{neighbour.Related()}
+		fault.Severity = finding.Warning
+		fault.Related = []source.Related{neighbour.Related()}
 	default:
-		fault.Severity, fault.Message = finding.Note, fmt.Sprintf("%s, which nothing in the input makes", m)
+		fault.Severity = finding.Note
+		fault.Message = fmt.Sprintf("%s, which nothing in the input makes", m)
 		fault.Help = "That is fine if another repository makes it. To be sure, check the two together."
 	}
 	return fault, true
 }
 
-// replaced looks for proof that the load balancer which the objects have now is not the one mentioned.
-func (c *census) replaced(m mention, fitting []*balancer.Balancer) (rule.Fault, bool) {
-	own := slices.DeleteFunc(slices.Clone(fitting), func(b *balancer.Balancer) bool { return b.Members[0].Unit != c.pass.Unit })
-	if len(own) > 0 && !slices.ContainsFunc(own, func(b *balancer.Balancer) bool { return b.Hostname() == "" || b.StackUnknown }) {
+// replaced looks for proof that the objects now have another load balancer than the one that is mentioned.
+func (c *inventory) replaced(m mention, fitting []*balancer.Balancer) (rule.Fault, bool) {
+	own := slices.DeleteFunc(
+		slices.Clone(fitting),
+		func(b *balancer.Balancer) bool { return b.Members[0].Unit != c.pass.Unit },
+	)
+	if len(own) > 0 &&
+		!slices.ContainsFunc(own, func(b *balancer.Balancer) bool { return b.Hostname() == "" || b.StackUnknown }) {
 		why := fmt.Sprintf("but that of %s is now %q", own[0], own[0].Hostname())
 		return stale(m, why, "It was replaced. "+lookItUp, own[0].Members[0].Object), true
 	}
 	first := fitting[0]
-	if slices.ContainsFunc(fitting, func(b *balancer.Balancer) bool { return b.Stack != first.Stack || !c.hasOtherScheme(m, b) }) {
+	if slices.ContainsFunc(
+		fitting,
+		func(b *balancer.Balancer) bool { return b.Stack != first.Stack || !c.hasOtherScheme(m, b) },
+	) {
 		return rule.Fault{}, false
 	}
 	why := fmt.Sprintf("which %s had before it became %s", first, first.Scheme)
 	return stale(m, why, "A new scheme replaces the load balancer. "+lookItUp, first.Members[0].Object), true
 }
 
-func (c *census) hasOtherScheme(m mention, b *balancer.Balancer) bool {
+func (c *inventory) hasOtherScheme(m mention, b *balancer.Balancer) bool {
 	// The scheme of an explicit group may be stated by a member that is not in the input.
 	open := b.Explicit && !b.SchemeStated && !c.pass.Settings.Complete
 	if !b.OfIngresses() || b.StackUnknown || b.Scheme == "" || open || b.Members[0].Role == object.Opaque {
@@ -126,22 +148,31 @@ func (c *census) hasOtherScheme(m mention, b *balancer.Balancer) bool {
 		c.cluster != "" && !b.AutoMode() && m.Name == balancer.DefaultName(c.cluster, b.Stack, b.Stack, other)
 }
 
-// isSure is false for what only may have a load balancer: a Gateway, or an Ingress of a class that klint cannot place.
+// isSure reports whether the load balancer surely exists.
+// That of a Gateway, or of an Ingress of an unknown class, only may.
 func isSure(b *balancer.Balancer) bool {
 	m := b.Members[0]
-	return !b.StackUnknown && m.Role != object.Opaque && (m.Class.Controller == traffic.ALB || m.GroupKind == kinds.Service && traffic.ServiceType(m.Object) != "")
+	return !b.StackUnknown && m.Role != object.Opaque &&
+		(m.Class.Controller == traffic.ALB || m.GroupKind == kinds.Service && traffic.ServiceType(m.Object) != "")
 }
 
-// nearMiss is given the load balancers that have the stack under another key.
-func (c *census) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fault, bool) {
+// nearMiss looks for the load balancer that the mention was meant for.
+// It is given those that have the same stack under another tag key.
+func (c *inventory) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fault, bool) {
 	if at := slices.IndexFunc(otherKey, isSure); at >= 0 {
 		b := otherKey[at]
 		key := b.TagPrefixes[0] + "/stack"
-		return stale(m, fmt.Sprintf("but that of %s has it under another tag", b), fmt.Sprintf("Use the tag %q.", key), b.Members[0].Object), true
+		return stale(
+			m,
+			fmt.Sprintf("but that of %s has it under another tag", b),
+			fmt.Sprintf("Use the tag %q.", key),
+			b.Members[0].Object,
+		), true
 	}
 	for _, unit := range c.pass.Units {
 		for _, gone := range unit.Deleted {
-			if (gone.GroupKind == kinds.Ingress || gone.GroupKind == kinds.Service) && !gone.NameUnknown && gone.Name != "" && c.fitsObject(m, gone) {
+			if (gone.GroupKind == kinds.Ingress || gone.GroupKind == kinds.Service) && !gone.NameUnknown && gone.Name != "" &&
+				c.fitsObject(m, gone) {
 				return stale(m, fmt.Sprintf("but %s is being deleted", gone), "Remove this too, or keep that.", gone), true
 			}
 		}
@@ -153,7 +184,12 @@ func (c *census) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fault,
 		}
 		for _, member := range b.Members {
 			if b.Explicit && !member.NameUnknown && c.fitsObject(m, member.Object) {
-				return stale(m, fmt.Sprintf("but %s is now in %s", member, b), fmt.Sprintf("The group's stack is %q. %s", b.Stack, lookItUp), member.Object), true
+				return stale(
+					m,
+					fmt.Sprintf("but %s is now in %s", member, b),
+					fmt.Sprintf("The group's stack is %q. %s", b.Stack, lookItUp),
+					member.Object,
+				), true
 			}
 		}
 		if alike == nil && m.asksForKindOf(b) && isAlike(m.stack, b) {
@@ -163,7 +199,12 @@ func (c *census) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fault,
 	if alike == nil {
 		return rule.Fault{}, false
 	}
-	return stale(m, "which nothing in the input makes", fmt.Sprintf("Did you mean %q?", alike.Stack), alike.Members[0].Object), true
+	return stale(
+		m,
+		"which nothing in the input makes",
+		fmt.Sprintf("Did you mean %q?", alike.Stack),
+		alike.Members[0].Object,
+	), true
 }
 
 // asksForKindOf reports whether the mention's tag is for the kind of object that makes the load balancer.
@@ -173,7 +214,8 @@ func (m mention) asksForKindOf(b *balancer.Balancer) bool {
 	return strings.EqualFold(kind, b.Members[0].Kind)
 }
 
-// isAlike holds for a typo, for the name in another namespace, and for the name without one.
+// isAlike reports whether the mention has a typo, has the name in another namespace, or has the name without a
+// namespace.
 func isAlike(stack string, b *balancer.Balancer) bool {
 	if b.Explicit {
 		return nearmiss.Typo(stack, b.Stack)
@@ -183,11 +225,12 @@ func isAlike(stack string, b *balancer.Balancer) bool {
 	if !hasNamespace {
 		return strings.EqualFold(stack, o.Name)
 	}
-	return strings.EqualFold(name, o.Name) || (namespace == o.Namespace || o.NamespaceGuessed) && nearmiss.Typo(name, o.Name)
+	return strings.EqualFold(name, o.Name) ||
+		(namespace == o.Namespace || o.NamespaceGuessed) && nearmiss.Typo(name, o.Name)
 }
 
 // neighbour returns an object with a load balancer in the namespace that the mention names.
-func (c *census) neighbour(m mention) *object.Object {
+func (c *inventory) neighbour(m mention) *object.Object {
 	parts := m.parts()
 	for _, b := range c.all {
 		for _, member := range b.Members {
@@ -200,19 +243,31 @@ func (c *census) neighbour(m mention) *object.Object {
 	return nil
 }
 
-func (c *census) anyMaker(holds func(object.Maker) bool) bool {
-	return slices.ContainsFunc(c.pass.Units, func(unit *object.Unit) bool { return slices.ContainsFunc(unit.Makers, holds) })
+func (c *inventory) anyCreator(holds func(object.Maker) bool) bool {
+	return slices.ContainsFunc(
+		c.pass.Units,
+		func(unit *object.Unit) bool { return slices.ContainsFunc(unit.Makers, holds) },
+	)
 }
 
 // mayBeMadeIn reports whether something may make Ingresses or Services in the namespace that klint does not see.
-func (c *census) mayBeMadeIn(namespace string, m mention) bool {
+func (c *inventory) mayBeMadeIn(namespace string, m mention) bool {
 	name := m.parts()[1]
 	return slices.ContainsFunc(c.pass.Units, func(unit *object.Unit) bool {
 		// A chart makes other objects under another release name or other values.
-		inChart := unit.Format == object.Helm && slices.ContainsFunc(unit.Objects, func(o *object.Object) bool { return o.Namespace == namespace || o.NamespaceGuessed })
-		return inChart || slices.ContainsFunc(unit.Makers, func(maker object.Maker) bool { return maker.Namespace == "" || maker.Namespace == namespace }) ||
+		inChart := unit.Format == object.Helm &&
+			slices.ContainsFunc(
+				unit.Objects,
+				func(o *object.Object) bool { return o.Namespace == namespace || o.NamespaceGuessed },
+			)
+		return inChart ||
+			slices.ContainsFunc(
+				unit.Makers,
+				func(maker object.Maker) bool { return maker.Namespace == "" || maker.Namespace == namespace },
+			) ||
 			slices.ContainsFunc(unit.Unread, func(unread object.Unread) bool {
-				return strings.Contains(unread.Text, name) || strings.Contains(strings.NewReplacer("-", "", ".", "").Replace(unread.Text), name) ||
+				return strings.Contains(unread.Text, name) ||
+					strings.Contains(strings.NewReplacer("-", "", ".", "").Replace(unread.Text), name) ||
 					strings.Contains(unread.Text, namespace) && strings.Contains(unread.Text, kinds.Ingress.Kind)
 			})
 	})

@@ -40,16 +40,38 @@ func checkBackendPort(pass *rule.Pass, backend traffic.Backend) {
 	forwarding := ports.Where(func(port *value.Node) bool { return isTargetOf(port, wanted) })
 	switch {
 	case wanted.Implied:
-		fault.Message = fmt.Sprintf("%s gives no port, so %s port %s of %s, which offers %s", ref.From, ref.Verb(), wanted, service, onlyPorts(ports))
+		fault.Message = fmt.Sprintf(
+			"%s gives no port, so %s port %s of %s, which offers %s",
+			ref.From,
+			ref.Verb(),
+			wanted,
+			service,
+			onlyPorts(ports),
+		)
 		fault.Help = "Set port to one of the Service's, or let the Service offer " + wanted.String() + "."
 	case ref.Edge.Port.OfPod:
-		fault.Message = fmt.Sprintf("%s %s the pods' port %s behind %s, which forwards only to %s", ref.From, ref.Verb(), wanted, service, ports.Listed("targetPort"))
-		fault.Help = "A Route's targetPort is the name of a Service port, or the number of the pod's port: never the Service's own number."
+		fault.Message = fmt.Sprintf(
+			"%s %s the pods' port %s behind %s, which forwards only to %s",
+			ref.From,
+			ref.Verb(),
+			wanted,
+			service,
+			ports.Listed("targetPort"),
+		)
+		fault.Help = "A Route's targetPort is the name of a Service port, or the number of the pod's port: " +
+			"never the Service's own number."
 	case forwarding != nil && backend.Controller.Name == traffic.IngressNginx:
 		fault.Severity = finding.Note
-		fault.Help = fmt.Sprintf("ingress-nginx also accepts the Service's targetPort, but other controllers do not: use %s.", forwarding.Get("port"))
+		fault.Help = fmt.Sprintf(
+			"ingress-nginx also accepts the Service's targetPort, but other controllers do not: use %s.",
+			forwarding.Get("port"),
+		)
 	case forwarding != nil:
-		fault.Help = fmt.Sprintf("%s is the Service's targetPort, the pod's side; a backend needs the Service's own port, %s.", wanted, forwarding.Get("port"))
+		fault.Help = fmt.Sprintf(
+			"%s is the Service's targetPort, the pod's side; a backend needs the Service's own port, %s.",
+			wanted,
+			forwarding.Get("port"),
+		)
 	}
 	pass.Report(fault)
 }
@@ -77,7 +99,10 @@ func offers(scope *graph.Scope, ref *graph.Reference, ports graph.Ports) bool {
 		if _, isNumber := target.Int(); isNumber {
 			return isTargetOf(port, wanted)
 		}
-		return slices.ContainsFunc(ref.Targets, func(service *object.Object) bool { return podsMayListen(scope, service, target.Str(), wanted.Number) })
+		return slices.ContainsFunc(
+			ref.Targets,
+			func(service *object.Object) bool { return podsMayListen(scope, service, target.Str(), wanted.Number) },
+		)
 	}) != nil
 }
 

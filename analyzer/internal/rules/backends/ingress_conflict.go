@@ -59,7 +59,7 @@ func claimRoutes(pass *rule.Pass, ingress *object.Object, class traffic.Class, c
 			if entry.Kind() != value.Map || !isPlainText(host) || !isPlainText(urlPath) || !isPlainText(entryPoints) {
 				continue
 			}
-			// An exact match goes before a prefix, so both get traffic. Only ingress-nginx refuses that too.
+			// An exact path wins over a prefix, so both get traffic. Only ingress-nginx refuses that too.
 			exact := entry.Get("pathType").Str() == "Exact" && class.Controller != traffic.IngressNginx
 			key := route{class.Name, entryPoints.Str(), host.Str(), cmp.Or(urlPath.Str(), "/"), exact}
 			mine := claim{ingress, cmp.Or(urlPath, host, entry)}
@@ -93,13 +93,21 @@ func conflict(claimed route, class traffic.Class, first, second claim) rule.Faul
 	}
 	outcome := "only one of them gets the traffic"
 	if class.Controller == traffic.IngressNginx {
-		fault.Severity, outcome = finding.Error, "ingress-nginx refuses the second"
+		fault.Severity = finding.Error
+		outcome = "ingress-nginx refuses the second"
 	}
 	// Examples in separate folders all take "/" of any host, and are not meant to run together.
 	if claimed.host == "" && second.ingress.Unit.Format == object.Manifest && !second.ingress.Unit.Built &&
 		path.Dir(first.at.Span().File()) != path.Dir(second.at.Span().File()) {
 		fault.Severity = finding.Note
 	}
-	fault.Message = fmt.Sprintf("%s claims %s%s, as %s does, so %s", second.ingress, cmp.Or(claimed.host, "*"), claimed.path, first.ingress, outcome)
+	fault.Message = fmt.Sprintf(
+		"%s claims %s%s, as %s does, so %s",
+		second.ingress,
+		cmp.Or(claimed.host, "*"),
+		claimed.path,
+		first.ingress,
+		outcome,
+	)
 	return fault
 }

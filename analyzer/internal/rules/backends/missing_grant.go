@@ -32,7 +32,8 @@ var missingGrant = rule.Rule{
 	},
 }
 
-// isMeshRoute is true if all the route's parents are Services. A mesh's clients can reach any namespace anyway, so it asks for no grant.
+// isMeshRoute is true if all the route's parents are Services.
+// A mesh's clients can reach any namespace anyway, so it asks for no grant.
 func isMeshRoute(route *object.Object) bool {
 	parents := route.Get("spec", "parentRefs")
 	for parent := range parents.Items() {
@@ -111,13 +112,25 @@ func checkGrant(pass *rule.Pass, ref *graph.Reference, grants grantIndex) {
 		return
 	}
 	fault := rule.Fault{
-		Object: ref.From, At: cmp.Or(ref.Holder.Get("namespace"), ref.At), Target: ref.From.Kind + "/" + ref.From.Namespace + " " + ref.Sought(),
+		Object:  ref.From,
+		At:      cmp.Or(ref.Holder.Get("namespace"), ref.At),
+		Target:  ref.From.Kind + "/" + ref.From.Namespace + " " + ref.Sought(),
 		Message: fmt.Sprintf("%s %s %s, but no ReferenceGrant there allows it", ref.From, ref.Verb(), ref.Sought()),
-		Help: fmt.Sprintf("Add a ReferenceGrant in namespace %s, from {group: %s, kind: %s, namespace: %s} to {group: \"\", kind: %s}.",
-			ref.Namespace, ref.From.Group, ref.From.Kind, ref.From.Namespace, ref.Kind),
+		Help: fmt.Sprintf(
+			"Add a ReferenceGrant in namespace %s, from {group: %s, kind: %s, namespace: %s} to {group: \"\", kind: %s}.",
+			ref.Namespace,
+			ref.From.Group,
+			ref.From.Kind,
+			ref.From.Namespace,
+			ref.Kind,
+		),
 	}
 	if grant := grants.allowing(ref.From.Namespace, ref); grant != nil {
-		fault.Help = fmt.Sprintf("%s would allow it, but a grant must be in the target's namespace: move it to %s.", grant, ref.Namespace)
+		fault.Help = fmt.Sprintf(
+			"%s would allow it, but a grant must be in the target's namespace: move it to %s.",
+			grant,
+			ref.Namespace,
+		)
 		fault.Related = []source.Related{grant.Related()}
 	}
 	if len(ref.Targets) > 0 {

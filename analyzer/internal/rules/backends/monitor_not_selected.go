@@ -21,7 +21,10 @@ var monitorNotSelected = rule.Rule{
 		if len(monitors) == 0 {
 			return
 		}
-		servers := slices.AppendSeq(slices.Collect(pass.Graph.Visible(kinds.Prometheus)), pass.Graph.Visible(kinds.PrometheusAgent))
+		servers := slices.AppendSeq(
+			slices.Collect(pass.Graph.Visible(kinds.Prometheus)),
+			pass.Graph.Visible(kinds.PrometheusAgent),
+		)
 		for _, monitor := range monitors {
 			if monitor.Role == object.Whole && len(servers) > 0 {
 				checkSelected(pass, monitor, servers)
@@ -71,12 +74,22 @@ func refusalOf(scope *graph.Scope, server, monitor *object.Object) *refusal {
 	case server.Role != object.Whole, selector == nil && byLabels.IsSet():
 		return nil
 	case selector == nil:
-		return &refusal{server, finding.Warning, "has no " + field + "Selector, so takes none", "Give it " + field + "Selector: {} to take all, or one that fits this monitor.", false}
+		return &refusal{
+			server,
+			finding.Warning,
+			"has no " + field + "Selector, so takes none",
+			"Give it " + field + "Selector: {} to take all, or one that fits this monitor.",
+			false,
+		}
 	case selector.Matches(monitor.Labels()) == graph.No:
 		help := fmt.Sprintf("Add %s to the monitor's labels.", selector.Unmet(monitor.Labels(), kinds.GroupKind{}))
 		return &refusal{server, finding.Warning, "takes only those labelled " + selector.String(), help, true}
 	}
-	refused := &refusal{server: server, severity: finding.Warning, help: "Move the monitor, or widen " + field + "NamespaceSelector; {} takes every namespace."}
+	refused := &refusal{
+		server:   server,
+		severity: finding.Warning,
+		help:     "Move the monitor, or widen " + field + "NamespaceSelector; {} takes every namespace.",
+	}
 	match := inOwnNamespace(server, monitor)
 	refused.why = "looks only in its own namespace"
 	if byNamespace.IsSet() {
@@ -84,7 +97,8 @@ func refusalOf(scope *graph.Scope, server, monitor *object.Object) *refusal {
 		if namespaces == nil {
 			return nil
 		}
-		match, refused.why = selectsNamespace(scope, namespaces, monitor), "looks only in namespaces labelled "+namespaces.String()
+		match = selectsNamespace(scope, namespaces, monitor)
+		refused.why = "looks only in namespaces labelled " + namespaces.String()
 	}
 	switch {
 	case match == graph.Yes || monitor.NamespaceUnknown || server.NamespaceUnknown:

@@ -32,7 +32,12 @@ var monitorPort = rule.Rule{
 				checkServiceEndpoint(pass, ref, endpoint, pods)
 			}
 			for endpoint := range ref.Holder.Get("podMetricsEndpoints").Items() {
-				checkPodEndpoint(pass, ref, ref.Targets, cmp.Or(endpoint.Get("port"), endpoint.Get("portNumber"), endpoint.Get("targetPort")))
+				checkPodEndpoint(
+					pass,
+					ref,
+					ref.Targets,
+					cmp.Or(endpoint.Get("port"), endpoint.Get("portNumber"), endpoint.Get("targetPort")),
+				)
 			}
 		}
 	},
@@ -47,18 +52,33 @@ func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value
 		return
 	}
 	ports := pass.Graph.ServicePorts(ref.Targets)
-	if wanted.Kind() != value.String && wanted.Kind() != value.Int || ports.Vague || hasPortMatching(ports, wanted.Text()) {
+	if wanted.Kind() != value.String && wanted.Kind() != value.Int || ports.Vague ||
+		hasPortMatching(ports, wanted.Text()) {
 		return
 	}
 	help := fmt.Sprintf("The Service offers %s: use the name of one of these.", ports)
 	if _, err := strconv.Atoi(wanted.Text()); err == nil {
-		help = fmt.Sprintf("This field takes a name, never a number. The Service offers %s: use a port's name, and give it one if it has none.", ports)
+		help = fmt.Sprintf(
+			"This field takes a name, never a number. The Service offers %s: use a port's name, and give it one if it has none.",
+			ports,
+		)
 	} else if pass.Graph.PodPorts(pods().workloads).Named(wanted.Str()) != nil {
-		help = fmt.Sprintf("That is the container's name for the port; a ServiceMonitor needs the Service's. The Service offers %s.", ports)
+		help = fmt.Sprintf(
+			"That is the container's name for the port; a ServiceMonitor needs the Service's. The Service offers %s.",
+			ports,
+		)
 	}
 	pass.Report(rule.Fault{
-		Object: ref.From, At: wanted, Related: []source.Related{ref.Targets[0].Related()}, Help: help,
-		Message: fmt.Sprintf("%s scrapes a port named %q, which %s does not have, so Prometheus gets no target", ref.From, wanted, ref.Targets[0]),
+		Object:  ref.From,
+		At:      wanted,
+		Related: []source.Related{ref.Targets[0].Related()},
+		Help:    help,
+		Message: fmt.Sprintf(
+			"%s scrapes a port named %q, which %s does not have, so Prometheus gets no target",
+			ref.From,
+			wanted,
+			ref.Targets[0],
+		),
 	})
 }
 
@@ -93,7 +113,8 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 	number, isNumber := wanted.Int()
 	takesName, takesNumber := wanted.Key() != "portNumber", wanted.Key() != "port"
 	if quoted, err := strconv.ParseInt(wanted.Str(), 10, 32); err == nil && wanted.Key() == "targetPort" {
-		number, isNumber = quoted, true
+		number = quoted
+		isNumber = true
 	}
 	switch {
 	case ports.Vague:
@@ -110,9 +131,19 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 		port = fmt.Sprintf("port %s", wanted)
 	}
 	pass.Report(rule.Fault{
-		Object: ref.From, At: wanted, Related: []source.Related{pods[0].Related()},
-		Message: fmt.Sprintf("%s scrapes %s, which the pods of %s do not declare, so Prometheus gets no target", ref.From, port, pods[0]),
-		Help:    fmt.Sprintf("The pods declare %s: use one of those (port takes a name, portNumber a number), or declare this one.", ports),
+		Object:  ref.From,
+		At:      wanted,
+		Related: []source.Related{pods[0].Related()},
+		Message: fmt.Sprintf(
+			"%s scrapes %s, which the pods of %s do not declare, so Prometheus gets no target",
+			ref.From,
+			port,
+			pods[0],
+		),
+		Help: fmt.Sprintf(
+			"The pods declare %s: use one of those (port takes a name, portNumber a number), or declare this one.",
+			ports,
+		),
 	})
 }
 
@@ -125,5 +156,6 @@ func hasPortMatching(ports graph.Ports, name string) bool {
 		return false
 	}
 	pattern, err := regexp.Compile("^(?:" + name + ")$")
-	return err == nil && ports.Where(func(port *value.Node) bool { return pattern.MatchString(port.Get("name").Str()) }) != nil
+	return err == nil &&
+		ports.Where(func(port *value.Node) bool { return pattern.MatchString(port.Get("name").Str()) }) != nil
 }

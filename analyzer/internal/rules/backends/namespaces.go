@@ -10,7 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// inOwnNamespace is Maybe where only one of the two states its namespace.
+// inOwnNamespace says whether two objects share a namespace. It is Maybe where only one of them states its own.
 func inOwnNamespace(a, b *object.Object) graph.Match {
 	switch {
 	case a.Namespace == b.Namespace:
@@ -23,16 +23,16 @@ func inOwnNamespace(a, b *object.Object) graph.Match {
 
 // selectsNamespace judges the namespace that an object is in. Every namespace is labelled with its
 // name; other labels are unknown unless the Namespace is in the input.
-func selectsNamespace(scope *graph.Scope, selector *graph.Selector, inhabitant *object.Object) graph.Match {
+func selectsNamespace(scope *graph.Scope, selector *graph.Selector, member *object.Object) graph.Match {
 	const nameLabel = "kubernetes.io/metadata.name"
 	if selector.SelectsAll() {
 		return graph.Yes
 	}
-	if inhabitant.NamespaceGuessed || inhabitant.NamespaceUnknown {
+	if member.NamespaceGuessed || member.NamespaceUnknown {
 		return graph.Maybe
 	}
-	labels := []value.Node{value.Field(nameLabel, source.Span{}, value.NewString(inhabitant.Namespace, source.Span{}))}
-	namespace := scope.Find(inhabitant, object.Key{GroupKind: kinds.Namespace, Name: inhabitant.Namespace})
+	labels := []value.Node{value.Field(nameLabel, source.Span{}, value.NewString(member.Namespace, source.Span{}))}
+	namespace := scope.Find(member, object.Key{GroupKind: kinds.Namespace, Name: member.Namespace})
 	known := namespace != nil && namespace.Role == object.Whole && !namespace.Labels().IsUnknown()
 	for _, key := range selector.Keys() {
 		switch label := namespace.Get("metadata", "labels", key); {

@@ -34,14 +34,21 @@ func checkActions(pass *rule.Pass, ingress *object.Object) {
 			continue
 		}
 		fault := rule.Fault{
-			Severity: finding.Warning, Object: ingress, At: name,
-			Message: fmt.Sprintf("%s routes to the action %q, which no annotation defines, so the load balancer answers 503", ingress, name),
-			Help:    fmt.Sprintf("Add the annotation %s%s, or name a Service and its port.", graph.ActionPrefix, name),
+			Severity: finding.Warning,
+			Object:   ingress,
+			At:       name,
+			Message: fmt.Sprintf(
+				"%s routes to the action %q, which no annotation defines, so the load balancer answers 503",
+				ingress,
+				name,
+			),
+			Help: fmt.Sprintf("Add the annotation %s%s, or name a Service and its port.", graph.ActionPrefix, name),
 		}
 		for key := range ingress.Get("metadata", "annotations").Fields() {
 			defined, isAction := strings.CutPrefix(key, graph.ActionPrefix)
 			if isAction && nearmiss.Typo(defined, name.Str()) {
-				fault.Severity, fault.Help = finding.Error, fmt.Sprintf("The action %q exists; did you mean that?", defined)
+				fault.Severity = finding.Error
+				fault.Help = fmt.Sprintf("The action %q exists; did you mean that?", defined)
 			}
 			if isAction && value.HasPlaceholder(defined) {
 				return
@@ -51,7 +58,8 @@ func checkActions(pass *rule.Pass, ingress *object.Object) {
 	}
 }
 
-// definesAction also takes a key with a typo before the action's name, which is alb-annotation's to report.
+// definesAction reports whether an annotation defines the action.
+// A key with a typo before the action's name counts, since alb-annotation reports that.
 func definesAction(ingress *object.Object, name string) bool {
 	key := graph.FieldOrTypo(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name).Key()
 	if defined, isAction := strings.CutPrefix(key, graph.ActionPrefix); isAction {

@@ -59,8 +59,12 @@ func checkAttachment(pass *rule.Pass, ref *graph.Reference) {
 	}
 	pass.Report(rule.Fault{
 		Severity: severity,
-		Object:   ref.From, At: best.at, Help: best.help, Related: []source.Related{gateway.Related()}, Target: gateway.Key().String(),
-		Message: fmt.Sprintf("%s does not accept %s, which then gets no traffic: %s", gateway, ref.From, best.why),
+		Object:   ref.From,
+		At:       best.at,
+		Help:     best.help,
+		Related:  []source.Related{gateway.Related()},
+		Target:   gateway.Key().String(),
+		Message:  fmt.Sprintf("%s does not accept %s, which then gets no traffic: %s", gateway, ref.From, best.why),
 	})
 }
 
@@ -69,19 +73,34 @@ func rejectionBy(scope *graph.Scope, gateway *object.Object, listener *value.Nod
 	route, name := ref.From, listener.Get("name")
 	section, port := ref.Holder.Get("sectionName"), ref.Holder.Get("port")
 	if section.Str() != "" && name.Kind() == value.String && name.Str() != section.Str() {
-		return &rejection{0, fmt.Sprintf("it has no listener named %q", section), "Name one of its listeners: " + listListeners(gateway) + ".", section}
+		return &rejection{
+			0,
+			fmt.Sprintf("it has no listener named %q", section),
+			"Name one of its listeners: " + listListeners(gateway) + ".",
+			section,
+		}
 	}
 	wanted, hasPort := port.Int()
 	if offered, known := listener.Get("port").Int(); hasPort && known && offered != wanted {
-		return &rejection{1, fmt.Sprintf("no listener that it names has port %s", port), "Use the port of one of its listeners: " + listListeners(gateway) + ".", port}
+		return &rejection{
+			1,
+			fmt.Sprintf("no listener that it names has port %s", port),
+			"Use the port of one of its listeners: " + listListeners(gateway) + ".",
+			port,
+		}
 	}
 	if !takesKind(listener, route.Kind) {
 		return &rejection{2, fmt.Sprintf("listener %q (%s) takes no %s", name, listener.Get("protocol"), route.Kind),
 			"Attach it to a listener of a fitting protocol, or add the kind to allowedRoutes.kinds.", ref.At}
 	}
 	if why := refusesNamespace(scope, gateway, listener, route); why != "" {
-		return &rejection{3, fmt.Sprintf("listener %q takes routes only from %s", name, why),
-			"Set the listener's allowedRoutes.namespaces.from to All, or to a Selector that fits namespace " + route.Namespace + ".", ref.At}
+		return &rejection{
+			3,
+			fmt.Sprintf("listener %q takes routes only from %s", name, why),
+			"Set the listener's allowedRoutes.namespaces.from to All, " +
+				"or to a Selector that fits namespace " + route.Namespace + ".",
+			ref.At,
+		}
 	}
 	if served, asked := listener.Get("hostname"), route.Get("spec", "hostnames"); !hostnamesMeet(served, asked) {
 		return hostnameRejection(listener, asked, ref.At)
@@ -98,7 +117,12 @@ func hostnameRejection(listener, asked, at *value.Node) *rejection {
 			help = fmt.Sprintf("A wildcard does not cover %s itself: add a listener for it.", hostname)
 		}
 	}
-	return &rejection{4, fmt.Sprintf("listener %q serves %q, not %s", listener.Get("name"), served, strings.Join(hostnames, " or ")), help, at}
+	return &rejection{
+		4,
+		fmt.Sprintf("listener %q serves %q, not %s", listener.Get("name"), served, strings.Join(hostnames, " or ")),
+		help,
+		at,
+	}
 }
 
 func listListeners(gateway *object.Object) string {
@@ -109,9 +133,17 @@ func listListeners(gateway *object.Object) string {
 	return strings.Join(listeners, ", ")
 }
 
-// kindsByProtocol gives TCPRoute to TLS too, for a listener that terminates it.
+// kindsByProtocol lists the routes that a listener takes by default.
+// A TLS listener takes a TCPRoute if it terminates TLS.
 var kindsByProtocol = map[string][]string{
-	"HTTP": {"HTTPRoute", "GRPCRoute"}, "HTTPS": {"HTTPRoute", "GRPCRoute"}, "TLS": {"TLSRoute", "TCPRoute"}, "TCP": {"TCPRoute"}, "UDP": {"UDPRoute"},
+	"HTTP": {
+		"HTTPRoute",
+		"GRPCRoute",
+	},
+	"HTTPS": {"HTTPRoute", "GRPCRoute"},
+	"TLS":   {"TLSRoute", "TCPRoute"},
+	"TCP":   {"TCPRoute"},
+	"UDP":   {"UDPRoute"},
 }
 
 func takesKind(listener *value.Node, kind string) bool {
@@ -132,7 +164,8 @@ func takesKind(listener *value.Node, kind string) bool {
 	return !known || slices.Contains(byDefault, kind)
 }
 
-// refusesNamespace says from where the listener does take routes, if surely not from this one's namespace.
+// refusesNamespace is empty unless the listener surely refuses the route's namespace.
+// It then says which namespaces it takes.
 func refusesNamespace(scope *graph.Scope, gateway *object.Object, listener *value.Node, route *object.Object) string {
 	allowed := listener.Get("allowedRoutes", "namespaces")
 	if from := allowed.Get("from"); from.IsSet() && from.Kind() != value.String {
@@ -144,7 +177,11 @@ func refusesNamespace(scope *graph.Scope, gateway *object.Object, listener *valu
 			return "its own namespace, " + gateway.Namespace
 		}
 	case "Selector":
-		if selector := graph.ParseSelector(allowed.Get("selector"), false); selector != nil && selectsNamespace(scope, selector, route) == graph.No {
+		if selector := graph.ParseSelector(
+			allowed.Get("selector"),
+			false,
+		); selector != nil &&
+			selectsNamespace(scope, selector, route) == graph.No {
 			return "namespaces labelled " + selector.String()
 		}
 	}

@@ -37,7 +37,10 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 	for port := range ref.From.Get("spec", "ports").Items() {
 		target := port.Get("targetPort")
 		name := target.Str()
-		if _, err := strconv.Atoi(name); name == "" || err == nil || value.IsBlank(name) || registry.IsInjectedPort(name) || port.Get("protocol").IsUnknown() {
+		if _, err := strconv.Atoi(
+			name,
+		); name == "" || err == nil || value.IsBlank(name) || registry.IsInjectedPort(name) ||
+			port.Get("protocol").IsUnknown() {
 			continue
 		}
 		sameProtocol := func(own *value.Node) bool { return graph.Protocol(own) == graph.Protocol(port) }
@@ -45,14 +48,25 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 			continue
 		}
 		fault := rule.Fault{
-			Object: ref.From, At: target, Related: []source.Related{ref.Targets[0].Related()},
-			Message: fmt.Sprintf("%s forwards to a port named %q, which the pods of %s do not have, so that port gets no endpoints", ref.From, target, ref.Targets[0]),
-			Help:    fmt.Sprintf("The pods declare %s: use one of those, or give a container port this name.", pods),
+			Object:  ref.From,
+			At:      target,
+			Related: []source.Related{ref.Targets[0].Related()},
+			Message: fmt.Sprintf(
+				"%s forwards to a port named %q, which the pods of %s do not have, so that port gets no endpoints",
+				ref.From,
+				target,
+				ref.Targets[0],
+			),
+			Help: fmt.Sprintf("The pods declare %s: use one of those, or give a container port this name.", pods),
 		}
 		if len(pods.Declared) == 0 {
 			fault.Help = "The pods declare no port: add a container port with this name, or use the number."
 		} else if namesake := pods.Named(name); namesake != nil {
-			fault.Help = fmt.Sprintf("The pods' port of that name is %s, and the Service's is %s: give both one protocol.", graph.Protocol(namesake), graph.Protocol(port))
+			fault.Help = fmt.Sprintf(
+				"The pods' port of that name is %s, and the Service's is %s: give both one protocol.",
+				graph.Protocol(namesake),
+				graph.Protocol(port),
+			)
 		}
 		pass.Report(fault)
 	}

@@ -9,8 +9,16 @@ import (
 // Rules lists the package's rules. Those without a check are reported by the readers.
 func Rules() []*rule.Rule {
 	return []*rule.Rule{
-		{ID: finding.SyntaxError, Severity: finding.Error, Summary: "A manifest, kubeconfig or state file that does not parse."},
-		{ID: finding.DuplicateKey, Severity: finding.Error, Summary: "A map key given twice, so that one value is silently lost."},
+		{
+			ID:       finding.SyntaxError,
+			Severity: finding.Error,
+			Summary:  "A manifest, kubeconfig or state file that does not parse.",
+		},
+		{
+			ID:       finding.DuplicateKey,
+			Severity: finding.Error,
+			Summary:  "A map key given twice, so that one value is silently lost.",
+		},
 		{ID: finding.InputLimit, Severity: finding.Error, Summary: "Input past a limit of size, depth or alias expansion."},
 		{ID: finding.RenderFailed, Severity: finding.Error, Summary: "A kustomization or chart that does not build."},
 	}

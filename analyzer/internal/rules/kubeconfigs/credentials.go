@@ -36,7 +36,7 @@ func isRedacted(setting *value.Node) bool {
 	return setting.Str() == "DATA+OMITTED" || setting.Str() == "REDACTED"
 }
 
-// checkRedacted reports once, since one command left them all.
+// checkRedacted gives one finding for all the redacted values, since one command wrote them all.
 func (s subject) checkRedacted() {
 	var first *value.Node
 	var severity finding.Severity
@@ -48,7 +48,8 @@ func (s subject) checkRedacted() {
 			}
 			for _, setting := range entry.Settings.Fields() {
 				if setting.IsSecret() && isRedacted(setting) && weight > severity {
-					first, severity = setting, weight
+					first = setting
+					severity = weight
 				}
 			}
 		}
@@ -61,7 +62,11 @@ func (s subject) checkRedacted() {
 
 func (s subject) checkAuthority(cluster object.KubeconfigEntry) {
 	authority, sound := s.decode(cluster, "certificate-authority")
-	if address := known(cluster, "server"); !sound || address != nil && !strings.HasPrefix(strings.ToLower(address.Str()), "https://") {
+	if address := known(
+		cluster,
+		"server",
+	); !sound ||
+		address != nil && !strings.HasPrefix(strings.ToLower(address.Str()), "https://") {
 		// Without TLS a client never looks at the CA.
 		return
 	}
@@ -69,20 +74,38 @@ func (s subject) checkAuthority(cluster object.KubeconfigEntry) {
 		s.checkPEM(cluster, "certificate-authority-data", authority, certificates)
 	}
 	skip := cluster.Settings.Get("insecure-skip-tls-verify")
-	if skip.IsTrue() && cmp.Or(known(cluster, "certificate-authority"), known(cluster, "certificate-authority-data")) != nil {
-		s.report(cluster.Reach, skip, fmt.Sprintf("clients refuse %s: it has both a CA and insecure-skip-tls-verify", describe(cluster)),
-			"Remove insecure-skip-tls-verify, so that the CA verifies the server.")
+	if skip.IsTrue() &&
+		cmp.Or(known(cluster, "certificate-authority"), known(cluster, "certificate-authority-data")) != nil {
+		s.report(
+			cluster.Reach,
+			skip,
+			fmt.Sprintf("clients refuse %s: it has both a CA and insecure-skip-tls-verify", describe(cluster)),
+			"Remove insecure-skip-tls-verify, so that the CA verifies the server.",
+		)
 	}
 }
 
 func (s subject) checkKeyPair(user object.KubeconfigEntry) {
 	certificate, soundCertificate := s.decode(user, "client-certificate")
 	key, soundKey := s.decode(user, "client-key")
-	noCertificate, noKey := absent(user, "client-certificate", "client-certificate-data"), absent(user, "client-key", "client-key-data")
+	noCertificate, noKey := absent(
+		user,
+		"client-certificate",
+		"client-certificate-data",
+	), absent(
+		user,
+		"client-key",
+		"client-key-data",
+	)
 	switch {
 	case !soundCertificate || !soundKey:
 	case noKey && cmp.Or(known(user, "client-certificate"), known(user, "client-certificate-data")) != nil:
-		s.report(user.Reach, user.Settings, fmt.Sprintf("clients refuse %s: it has a client certificate but no key", describe(user)), "Add client-key-data or client-key.")
+		s.report(
+			user.Reach,
+			user.Settings,
+			fmt.Sprintf("clients refuse %s: it has a client certificate but no key", describe(user)),
+			"Add client-key-data or client-key.",
+		)
 	case noCertificate && cmp.Or(known(user, "client-key"), known(user, "client-key-data")) != nil:
 		s.report(user.Reach, user.Settings, describe(user)+" has a client key but no certificate, so clients ignore the key",
 			"Add client-certificate-data or client-certificate.")
@@ -94,19 +117,32 @@ func (s subject) checkKeyPair(user object.KubeconfigEntry) {
 func (s subject) checkSignIn(user object.KubeconfigEntry) {
 	token := known(user, "token")
 	if basic := cmp.Or(known(user, "username"), known(user, "password")); token != nil && basic != nil {
-		s.report(user.Reach, basic, fmt.Sprintf("clients refuse %s: it has both a token and a %s", describe(user), basic.Key()),
-			"Keep the token, and remove username and password.")
+		s.report(
+			user.Reach,
+			basic,
+			fmt.Sprintf("clients refuse %s: it has both a token and a %s", describe(user), basic.Key()),
+			"Keep the token, and remove username and password.",
+		)
 	}
 	if strings.ContainsAny(token.Str(), "\r\n") {
-		s.report(user.Reach, token, fmt.Sprintf("the token of %s holds a line break, so no request can be sent", describe(user)),
-			"Write it on one line, without | or > before it.")
+		s.report(
+			user.Reach,
+			token,
+			fmt.Sprintf("the token of %s holds a line break, so no request can be sent", describe(user)),
+			"Write it on one line, without | or > before it.",
+		)
 	}
 	if !absent(user, "as") {
 		return
 	}
 	for _, key := range []string{"as-uid", "as-groups", "as-user-extra"} {
 		if setting := user.Settings.Get(key); setting.Str() != "" || setting.Len() > 0 {
-			s.report(user.Reach, setting, fmt.Sprintf("clients refuse %s: it has %s but no user to impersonate", describe(user), key), "Name the user in `as`.")
+			s.report(
+				user.Reach,
+				setting,
+				fmt.Sprintf("clients refuse %s: it has %s but no user to impersonate", describe(user), key),
+				"Name the user in `as`.",
+			)
 			return
 		}
 	}
@@ -123,10 +159,20 @@ func (s subject) checkForFlux() {
 				}
 			}
 			if plugin := entry.Settings.Get("exec"); plugin.Kind() == value.Map && entry.Reach == finding.Error {
-				s.report(finding.Note, plugin, "Flux drops the exec plugin of "+describe(entry), "Use a token, or start its controllers with --insecure-kubeconfig-exec.")
+				s.report(
+					finding.Note,
+					plugin,
+					"Flux drops the exec plugin of "+describe(entry),
+					"Use a token, or start its controllers with --insecure-kubeconfig-exec.",
+				)
 			}
 			if skip := entry.Settings.Get("insecure-skip-tls-verify"); skip.IsTrue() && entry.Reach == finding.Error {
-				s.report(finding.Note, skip, "Flux ignores insecure-skip-tls-verify of "+describe(entry), "Give the CA, or start its controllers with --insecure-kubeconfig-tls.")
+				s.report(
+					finding.Note,
+					skip,
+					"Flux ignores insecure-skip-tls-verify of "+describe(entry),
+					"Give the CA, or start its controllers with --insecure-kubeconfig-tls.",
+				)
 			}
 		}
 	}

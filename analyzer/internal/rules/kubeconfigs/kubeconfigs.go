@@ -21,7 +21,7 @@ type subject struct {
 	around  *surroundings
 }
 
-// each makes a rule's check of one that looks at a single kubeconfig.
+// each turns a check of a single kubeconfig into a rule's check of all those in a unit.
 func each(check func(subject)) func(*rule.Pass) {
 	return func(pass *rule.Pass) {
 		around := &surroundings{units: pass.Units}
@@ -43,7 +43,7 @@ func known(entry object.KubeconfigEntry, key string) *value.Node {
 	return nil
 }
 
-// absent is false for a setting that is unknown.
+// absent reports whether a setting is surely not given. It is false for an unknown one.
 func absent(entry object.KubeconfigEntry, keys ...string) bool {
 	for _, key := range keys {
 		if setting := object.Given(entry.Settings.Get(key)); setting != nil {

@@ -40,7 +40,9 @@ func check(text string) []finding.Finding {
 func judge(read *object.Kubeconfig) (findings []finding.Finding) {
 	unit := &object.Unit{Kubeconfigs: []*object.Kubeconfig{read}}
 	for _, r := range Rules() {
-		findings = append(findings, r.Run(rule.Pass{Unit: unit, Units: []*object.Unit{unit}, Settings: &config.Settings{}})...)
+		findings = append(
+			findings,
+			r.Run(rule.Pass{Unit: unit, Units: []*object.Unit{unit}, Settings: &config.Settings{}})...)
 	}
 	return findings
 }
@@ -57,7 +59,8 @@ contexts:
 - @
 clusters:
 - name: @
-  cluster: {server: @, tls-server-name: @, proxy-url: @, certificate-authority: @, certificate-authority-data: @, insecure-skip-tls-verify: @, disable-compression: @}
+  cluster: {server: @, tls-server-name: @, proxy-url: @, certificate-authority: @,
+    certificate-authority-data: @, insecure-skip-tls-verify: @, disable-compression: @}
 users:
 - name: @
   user:
@@ -74,7 +77,8 @@ users:
     as-groups: @
     as-user-extra: {a: @}
     auth-provider: {name: @, config: {a: @}}
-    exec: {apiVersion: @, command: @, args: [@], env: [{name: @, value: @}], installHint: @, interactiveMode: @, provideClusterInfo: @}
+    exec: {apiVersion: @, command: @, args: [@], env: [{name: @, value: @}],
+      installHint: @, interactiveMode: @, provideClusterInfo: @}
 - {name: other, user: @}
 `
 
@@ -93,12 +97,30 @@ func TestRefusesToLoadWhatClientGoRefuses(t *testing.T) {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		t.Fatal(err)
 	}
-	values := []string{"word", "other", "no", `"true"`, "12", "1.5", `""`, "[]", "[a]", "{}", "{a: b}", `"d29y\nZA=="`, "d29yZA", "[[a]]"}
+	values := []string{
+		"word",
+		"other",
+		"no",
+		`"true"`,
+		"12",
+		"1.5",
+		`""`,
+		"[]",
+		"[a]",
+		"{}",
+		"{a: b}",
+		`"d29y\nZA=="`,
+		"d29yZA",
+		"[[a]]",
+	}
 	agree := func(chosen map[int]string) error {
 		text := fill(chosen)
 		_, refusal := clientcmd.Load([]byte(text))
 		findings := check(text)
-		if slices.ContainsFunc(findings, func(found finding.Finding) bool { return strings.Contains(found.Message, "does not load") }) != (refusal != nil) {
+		if slices.ContainsFunc(
+			findings,
+			func(found finding.Finding) bool { return strings.Contains(found.Message, "does not load") },
+		) != (refusal != nil) {
 			return fmt.Errorf("for %v client-go says %w, and klint %v", chosen, refusal, findings)
 		}
 		return nil
@@ -112,7 +134,9 @@ func TestRefusesToLoadWhatClientGoRefuses(t *testing.T) {
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		if err := agree(rapid.MapOfN(rapid.IntRange(0, places-1), rapid.SampledFrom(values), 2, 4).Draw(t, "values")); err != nil {
+		if err := agree(
+			rapid.MapOfN(rapid.IntRange(0, places-1), rapid.SampledFrom(values), 2, 4).Draw(t, "values"),
+		); err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -132,7 +156,11 @@ func keyPair(t *testing.T) (certificate, key string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})), string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encoded}))
+	return string(
+			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
+		), string(
+			pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encoded}),
+		)
 }
 
 // client-go builds its TLS settings here without a connection, and with no path to open.
@@ -141,8 +169,18 @@ func TestRefusesTheKeysThatClientGoRefuses(t *testing.T) {
 	certificate, key := keyPair(t)
 	otherCertificate, otherKey := keyPair(t)
 	body := strings.Join(strings.Split(certificate, "\n")[1:3], "\n")
-	contents := []string{certificate, key, otherKey, "# a comment\n" + certificate + otherCertificate, otherCertificate + certificate, encode(certificate), body, key + certificate}
-	const form = "clusters: [{cluster: {server: 'https://127.0.0.1', certificate-authority-data: %s}}]\nusers: [{user: {client-certificate-data: %s, client-key-data: %s}}]\n"
+	contents := []string{
+		certificate,
+		key,
+		otherKey,
+		"# a comment\n" + certificate + otherCertificate,
+		otherCertificate + certificate,
+		encode(certificate),
+		body,
+		key + certificate,
+	}
+	const form = "clusters: [{cluster: {server: 'https://127.0.0.1', certificate-authority-data: %s}}]\nusers: [{user: " +
+		"{client-certificate-data: %s, client-key-data: %s}}]\n"
 	var combinations [][3]string
 	for _, first := range contents {
 		combinations = append(combinations, [3]string{first, certificate, key})
@@ -151,9 +189,14 @@ func TestRefusesTheKeysThatClientGoRefuses(t *testing.T) {
 		}
 	}
 	for i, c := range combinations {
-		_, refusal := rest.TLSConfigFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{CAData: []byte(c[0]), CertData: []byte(c[1]), KeyData: []byte(c[2])}})
+		_, refusal := rest.TLSConfigFor(
+			&rest.Config{
+				TLSClientConfig: rest.TLSClientConfig{CAData: []byte(c[0]), CertData: []byte(c[1]), KeyData: []byte(c[2])},
+			},
+		)
 		findings := check(fmt.Sprintf(form, encode(c[0]), encode(c[1]), encode(c[2])))
-		if refusal == nil && len(findings) > 0 || refusal != nil && (len(findings) != 1 || findings[0].Severity != finding.Error) {
+		if refusal == nil && len(findings) > 0 ||
+			refusal != nil && (len(findings) != 1 || findings[0].Severity != finding.Error) {
 			t.Errorf("combination %d: client-go says %v, and klint %v", i, refusal, findings)
 		}
 	}
@@ -164,7 +207,8 @@ func TestProviderChoosesTheContext(t *testing.T) {
 		node := value.NewString(content, source.Start("stack.json"))
 		return &node
 	}
-	const two = `{"current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "a"}}, {"name": "b", "context": {"cluster": "b"}}],
+	const two = `{"current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "a"}},
+		{"name": "b", "context": {"cluster": "b"}}],
 		"clusters": [{"name": "a", "cluster": {"server": "https://a"}}, {"name": "b", "cluster": {"server": "b"}}]}`
 	for _, c := range []struct{ kubeconfig, context, cluster, want string }{
 		{two, "", "", "[warning kubeconfig-server]"},
@@ -178,7 +222,8 @@ func TestProviderChoosesTheContext(t *testing.T) {
 	} {
 		read, findings := kubeconfig.FromProvider(text(c.kubeconfig))
 		if read != nil {
-			read.Context, read.Cluster = text(c.context), text(c.cluster)
+			read.Context = text(c.context)
+			read.Cluster = text(c.cluster)
 			findings = append(findings, judge(read)...)
 		}
 		var got []string
@@ -193,7 +238,10 @@ func TestProviderChoosesTheContext(t *testing.T) {
 
 func FuzzKubeconfig(f *testing.F) {
 	f.Add(fill(nil))
-	f.Add("kind: Config\nclusters:\n- server: a\n  cluster: 3\n  name: &n {a: b}\nusers: [*n, {exec: {}, user: {command: a}}]\n---\n[")
+	f.Add(
+		"kind: Config\nclusters:\n- server: a\n  cluster: 3\n  name: &n {a: b}\nusers: [*n, {exec: {}, user: {command: " +
+			"a}}]\n---\n[",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, found := range check(source.Decode(text)) {
 			if found.At.File() != "kubeconfig" || found.At.Line < 1 || found.Message == "" {

@@ -31,12 +31,26 @@ func (s subject) decode(entry object.KubeconfigEntry, item string) (content []by
 		if strings.Contains(data.Str(), pemStart) {
 			problem = "is PEM text, where its base64 is due"
 		}
-		s.report(finding.Error, data, fmt.Sprintf("the kubeconfig does not load: %s of %s %s", data.Key(), describe(entry), problem), encodeHelp)
+		s.report(
+			finding.Error,
+			data,
+			fmt.Sprintf("the kubeconfig does not load: %s of %s %s", data.Key(), describe(entry), problem),
+			encodeHelp,
+		)
 	case file != nil && data != nil:
-		s.report(entry.Reach, file, fmt.Sprintf("clients refuse %s: it has both %s and %s", describe(entry), item, data.Key()), "Remove one of them.")
+		s.report(
+			entry.Reach,
+			file,
+			fmt.Sprintf("clients refuse %s: it has both %s and %s", describe(entry), item, data.Key()),
+			"Remove one of them.",
+		)
 	case strings.HasPrefix(file.Str(), encodedPEMStart) || strings.Contains(file.Str(), pemStart):
-		s.report(entry.Reach, file, fmt.Sprintf("%s of %s holds the content itself, which clients try to open as a path", item, describe(entry)),
-			fmt.Sprintf("Put it under %s-data, in base64.", item))
+		s.report(
+			entry.Reach,
+			file,
+			fmt.Sprintf("%s of %s holds the content itself, which clients try to open as a path", item, describe(entry)),
+			fmt.Sprintf("Put it under %s-data, in base64.", item),
+		)
 	case data == nil || isRedacted(data):
 		return nil, true
 	default:
@@ -77,11 +91,14 @@ func (s subject) checkPEM(entry object.KubeconfigEntry, key string, content []by
 	case bytes.HasPrefix(content, []byte(encodedPEMStart)):
 		problem = "is in base64 twice"
 	case privateKey.usable(content):
-		problem, help = "holds a private key, where a certificate is due", "Check whether the certificate and the key are swapped."
+		problem = "holds a private key, where a certificate is due"
+		help = "Check whether the certificate and the key are swapped."
 	case certificates.usable(content):
-		problem, help = "holds a certificate, where a private key is due", "Check whether the certificate and the key are swapped."
+		problem = "holds a certificate, where a private key is due"
+		help = "Check whether the certificate and the key are swapped."
 	case bytes.Contains(content, []byte("ENCRYPTED")):
-		problem, help = "holds a key with a passphrase, which clients cannot ask for", "Store the key without its passphrase."
+		problem = "holds a key with a passphrase, which clients cannot ask for"
+		help = "Store the key without its passphrase."
 	}
 	s.report(entry.Reach, entry.Settings.Get(key), fmt.Sprintf("%s of %s %s", key, describe(entry), problem), help)
 	return false
@@ -101,7 +118,11 @@ func (s subject) checkPair(user object.KubeconfigEntry, certificate, key []byte)
 		return
 	}
 	if _, err := tls.X509KeyPair(certificate, key); err != nil {
-		s.report(user.Reach, user.Settings.Get("client-key-data"), fmt.Sprintf("the key of %s does not belong to its client certificate", describe(user)),
-			"Take the certificate and the key from the same kubeconfig, with the user's own certificate first in its chain.")
+		s.report(
+			user.Reach,
+			user.Settings.Get("client-key-data"),
+			fmt.Sprintf("the key of %s does not belong to its client certificate", describe(user)),
+			"Take the certificate and the key from the same kubeconfig, with the user's own certificate first in its chain.",
+		)
 	}
 }

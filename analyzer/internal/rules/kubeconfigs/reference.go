@@ -22,7 +22,7 @@ var reference = &rule.Rule{
 	Check:    each(checkReferences),
 }
 
-// names are those that one section defines.
+// names holds the names that one section of a kubeconfig defines.
 type names struct {
 	section object.Section
 	first   map[string]*value.Node
@@ -52,7 +52,12 @@ func checkReferences(s subject) {
 				// In a pod, a context with only a namespace adds to the in-cluster settings.
 				severity = finding.Note
 			}
-			s.report(severity, cmp.Or(context.Settings, context.Item), describe(context)+" names no cluster, so it has no server to talk to", clusters.choices())
+			s.report(
+				severity,
+				cmp.Or(context.Settings, context.Item),
+				describe(context)+" names no cluster, so it has no server to talk to",
+				clusters.choices(),
+			)
 		}
 		if user := object.Given(context.Settings.Get("user")); user != nil {
 			s.resolve(describe(context), user, users, context.Reach)
@@ -67,7 +72,7 @@ func unlessOverridden(reach finding.Severity, override *value.Node) finding.Seve
 	return reach
 }
 
-// index also reports the names that are defined twice.
+// index collects a section's names, and reports those that are defined twice.
 func (s subject) index(section object.Section) *names {
 	defined := &names{section: section, first: map[string]*value.Node{}, open: s.Root.Get(section.ListKey()).IsUnknown()}
 	for _, entry := range s.entries[section] {
@@ -138,7 +143,8 @@ func (s subject) resolve(referrer string, name *value.Node, defined *names, most
 	case s.around.defines(defined.section, name.Str()):
 		return
 	default:
-		severity, help = finding.Note, help+" It may also come from another file that KUBECONFIG lists."
+		severity = finding.Note
+		help = help + " It may also come from another file that KUBECONFIG lists."
 	}
 	message := fmt.Sprintf("%s names %s %q, which the kubeconfig does not define", referrer, defined.section, name)
 	if defined.section == object.Users {
@@ -160,8 +166,18 @@ func (s subject) checkOverride(name *value.Node, defined *names) {
 func (s subject) reportNoCurrentContext(contexts *names) {
 	help := "Set current-context. " + contexts.choices()
 	if reader := s.reader(); reader != "" {
-		s.report(finding.Error, s.Root, fmt.Sprintf("the kubeconfig in %s has no current-context, so %s finds no cluster in it", s.Holder, reader), help)
+		s.report(
+			finding.Error,
+			s.Root,
+			fmt.Sprintf("the kubeconfig in %s has no current-context, so %s finds no cluster in it", s.Holder, reader),
+			help,
+		)
 		return
 	}
-	s.report(finding.Note, s.Root, "the kubeconfig has no current-context, so it works only where a context is chosen", help)
+	s.report(
+		finding.Note,
+		s.Root,
+		"the kubeconfig has no current-context, so it works only where a context is chosen",
+		help,
+	)
 }

@@ -36,7 +36,10 @@ func checkServers(s subject) {
 			s.checkAddress(cluster, address, signedIn[cluster.Name.Text()])
 		}
 		if proxy := known(cluster, "proxy-url"); proxy != nil {
-			if parsed, err := url.Parse(proxy.Str()); err != nil || !slices.Contains([]string{"http", "https", "socks5"}, parsed.Scheme) {
+			if parsed, err := url.Parse(
+				proxy.Str(),
+			); err != nil ||
+				!slices.Contains([]string{"http", "https", "socks5"}, parsed.Scheme) {
 				s.report(cluster.Reach, proxy, fmt.Sprintf("clients refuse the proxy-url %q of %s", proxy, describe(cluster)),
 					"Write a URL that starts with http://, https:// or socks5://.")
 			}
@@ -53,11 +56,13 @@ func (s subject) checkAddress(cluster object.KubeconfigEntry, address *value.Nod
 	parsed, problem := parseAddress(text)
 	help := serverHelp
 	if problem == "" && !hasScheme {
-		problem, help = "has no scheme, so clients speak plain HTTP and drop the CA and all credentials", "Put https:// before it."
+		problem = "has no scheme, so clients speak plain HTTP and drop the CA and all credentials"
+		help = "Put https:// before it."
 		if strings.Trim(parsed.Path, "/") != "" {
 			problem = "has a path but no scheme, which clients refuse"
 		} else if isLoopback(parsed.Hostname()) && !signedIn {
-			severity, help = finding.Note, "Put http:// or https:// before it."
+			severity = finding.Note
+			help = "Put http:// or https:// before it."
 		}
 	}
 	if problem != "" {
@@ -65,7 +70,7 @@ func (s subject) checkAddress(cluster object.KubeconfigEntry, address *value.Nod
 	}
 }
 
-// parseAddress completes "the server ..." where a client cannot use it.
+// parseAddress reads a server's address. If a client cannot use it, it says why, in words that follow "the server".
 func parseAddress(text string) (parsed *url.URL, problem string) {
 	parsed, err := url.Parse(text)
 	_, rest, _ := strings.Cut(strings.ToLower(text), "://")
@@ -89,10 +94,11 @@ func parseAddress(text string) (parsed *url.URL, problem string) {
 	return parsed, ""
 }
 
-// isLoopback includes the hosts that k3d and Docker Desktop write.
+// isLoopback reports whether a host is this machine. That includes the hosts that k3d and Docker Desktop write.
 func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
-	return err == nil && address.IsLoopback() || slices.Contains([]string{"localhost", "0.0.0.0", "kubernetes.docker.internal"}, strings.ToLower(host))
+	return err == nil && address.IsLoopback() ||
+		slices.Contains([]string{"localhost", "0.0.0.0", "kubernetes.docker.internal"}, strings.ToLower(host))
 }
 
 func (s subject) clustersWithCredentials() map[string]bool {

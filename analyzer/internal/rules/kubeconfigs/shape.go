@@ -13,7 +13,7 @@ var shape = &rule.Rule{
 	Check:    each(checkShape),
 }
 
-// checkShape weighs the flaws that the reader found. It cannot do that itself, since a provider
+// checkShape gives a severity to what the reader found. It cannot do that itself, since a provider
 // chooses the context only afterwards.
 func checkShape(s subject) {
 	for _, flaw := range s.Flaws {

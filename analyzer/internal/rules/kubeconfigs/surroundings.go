@@ -23,10 +23,10 @@ type surroundings struct {
 	names   map[object.Section]map[string]bool
 }
 
-// secretKey has an empty key where the reader takes Flux's default ones.
+// secretKey identifies a key of a Secret. The key is empty where the reader takes Flux's default ones.
 type secretKey struct{ namespace, name, key string }
 
-// reader is empty if none is known.
+// reader returns the controller that reads the kubeconfig, or the empty string if none is known.
 func (s subject) reader() reader {
 	if s.Holder == nil || s.Holder.Kind != "Secret" {
 		return ""
@@ -59,7 +59,8 @@ func (s *surroundings) indexReaders() map[secretKey]reader {
 				}
 			case strings.HasSuffix(o.Kind, "ProviderConfig") && strings.HasSuffix(o.Group, ".crossplane.io"):
 				if ref := o.Get("spec", "credentials", "secretRef"); ref.Get("key").Str() != "" {
-					s.readers[secretKey{cmp.Or(ref.Get("namespace").Str(), o.Namespace), ref.Get("name").Str(), ref.Get("key").Str()}] = crossplane
+					namespace := cmp.Or(ref.Get("namespace").Str(), o.Namespace)
+					s.readers[secretKey{namespace, ref.Get("name").Str(), ref.Get("key").Str()}] = crossplane
 				}
 			}
 		}

@@ -25,7 +25,7 @@ var awaitBlocked = &rule.Rule{
 
 var (
 	awaitedWorkloads = []kinds.GroupKind{kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, kinds.Pod}
-	// podNeeds keep a pod from starting while they are absent.
+	// podNeeds are the kinds whose absence keeps a pod from starting.
 	podNeeds = []kinds.GroupKind{kinds.ConfigMap, kinds.Secret, kinds.Claim, kinds.ServiceAccount}
 )
 
@@ -34,7 +34,7 @@ type waits struct {
 	*rule.Pass
 	order  order
 	mounts func() mounts
-	// steps are by address, which is what a Terraform resource is called as a maker.
+	// steps holds each step under its address, which is also how a possible creator names a Terraform resource.
 	steps func() map[string]*object.Step
 }
 
@@ -72,8 +72,14 @@ func checkAwaitBlocked(pass *rule.Pass) {
 	}
 }
 
-// report points at Terraform's wait argument, and in Pulumi at the cause.
-func (w waits) report(severity finding.Severity, o *object.Object, cause *value.Node, why, help string, related ...source.Related) {
+// report records a finding. In Terraform it points at the wait argument, and in Pulumi at the cause.
+func (w waits) report(
+	severity finding.Severity,
+	o *object.Object,
+	cause *value.Node,
+	why, help string,
+	related ...source.Related,
+) {
 	wait := o.Resource.Wait
 	w.Report(rule.Fault{
 		Severity: severity, Object: o, At: cmp.Or(wait.At, cause), Related: related,
@@ -90,25 +96,39 @@ func (w waits) checkWaitFor(o *object.Object, annotation *value.Node) {
 	if annotation.Str() != "" && slices.ContainsFunc(conditions, func(condition string) bool {
 		return !strings.HasPrefix(condition, "jsonpath=") && !strings.HasPrefix(condition, "condition=")
 	}) {
-		w.report(finding.Error, o, annotation, fmt.Sprintf("its waitFor %q is neither a jsonpath= nor a condition=", annotation),
-			`Write it as "condition=Ready" or "jsonpath={.status.phase}=Running"`)
+		w.report(
+			finding.Error,
+			o,
+			annotation,
+			fmt.Sprintf("its waitFor %q is neither a jsonpath= nor a condition=", annotation),
+			`Write it as "condition=Ready" or "jsonpath={.status.phase}=Running"`,
+		)
 	}
 }
 
 func (w waits) checkWorkload(o *object.Object) {
 	replicas := o.Get("spec", "replicas")
-	if replicas.Canonical() == "0" || replicas.IsUnknown() || o.GroupKind == kinds.DaemonSet && w.Unit.Format.IsPulumi() && o.Resource.Through.Before("4.12.0") {
+	if replicas.Canonical() == "0" || replicas.IsUnknown() ||
+		o.GroupKind == kinds.DaemonSet && w.Unit.Format.IsPulumi() && o.Resource.Through.Before("4.12.0") {
 		return
 	}
 	for _, ref := range w.Graph.ReferencesOf(o) {
 		// A pod whose pull secret is absent still starts, if the image can be had without it.
-		if ref.Optional || ref.InOtherUnit() || !slices.Contains(podNeeds, ref.GroupKind) || strings.Contains(ref.Edge.Path.String(), "imagePullSecrets") {
+		if ref.Optional || ref.InOtherUnit() || !slices.Contains(podNeeds, ref.GroupKind) ||
+			strings.Contains(ref.Edge.Path.String(), "imagePullSecrets") {
 			continue
 		}
-		if len(ref.Targets) > 0 && !slices.ContainsFunc(ref.Targets, func(target *object.Object) bool { return !w.madeAfter(target, o) }) {
+		if len(ref.Targets) > 0 &&
+			!slices.ContainsFunc(ref.Targets, func(target *object.Object) bool { return !w.madeAfter(target, o) }) {
 			needed := describe(w.Unit.Format, ref.Targets[0].Resource)
-			w.report(finding.Error, o, ref.At, fmt.Sprintf("its pods need %s, which depends on it and so is made only afterwards", needed),
-				"Remove that dependency", ref.Targets[0].Related())
+			w.report(
+				finding.Error,
+				o,
+				ref.At,
+				fmt.Sprintf("its pods need %s, which depends on it and so is made only afterwards", needed),
+				"Remove that dependency",
+				ref.Targets[0].Related(),
+			)
 			return
 		}
 	}
@@ -118,11 +138,17 @@ func (w waits) checkWorkload(o *object.Object) {
 	case o.GroupKind == kinds.Deployment && paused.IsTrue():
 		w.report(finding.Warning, o, paused, "it is paused, so it makes no pods until someone resumes it", "Remove paused")
 	case o.GroupKind == kinds.Job && suspend.IsTrue() && !isQueued(o):
-		w.report(finding.Warning, o, suspend, "it is suspended, so it does not run until someone resumes it", "Remove suspend")
+		w.report(
+			finding.Warning,
+			o,
+			suspend,
+			"it is suspended, so it does not run until someone resumes it",
+			"Remove suspend",
+		)
 	}
 }
 
-// isQueued finds a Job that Kueue will resume.
+// isQueued reports whether Kueue will resume a suspended Job.
 func isQueued(job *object.Object) bool {
 	for key := range job.Labels().Fields() {
 		if strings.HasPrefix(key, "kueue.x-k8s.io/") {
@@ -133,7 +159,8 @@ func isQueued(job *object.Object) bool {
 }
 
 func (w waits) madeAfter(later, earlier *object.Object) bool {
-	return later.Role == object.Whole && later.Resource != nil && w.order.follows(later.Resource.Step, earlier.Resource.Step)
+	return later.Role == object.Whole && later.Resource != nil &&
+		w.order.follows(later.Resource.Step, earlier.Resource.Step)
 }
 
 // mounts tells which workloads mount each claim.
@@ -158,7 +185,9 @@ func findMounts(scope *graph.Scope) mounts {
 
 func (w waits) checkClaim(claim *object.Object) {
 	class := w.classOf(claim)
-	if class == nil || class.Get("volumeBindingMode").Str() != "WaitForFirstConsumer" || claim.Get("spec", "volumeName").IsSet() || w.mounts().uncertain {
+	if class == nil || class.Get("volumeBindingMode").Str() != "WaitForFirstConsumer" ||
+		claim.Get("spec", "volumeName").IsSet() ||
+		w.mounts().uncertain {
 		return
 	}
 	why, severity := "every pod that mounts it depends on it", finding.Error
@@ -186,7 +215,8 @@ func (w waits) checkClaim(claim *object.Object) {
 func (w waits) mayHaveOtherPods(claim *object.Object) bool {
 	mayMount := func(maker object.Maker) bool {
 		step := w.steps()[maker.What]
-		return (maker.Namespace == "" || maker.Namespace == claim.Namespace) && (step == nil || !w.order.follows(step, claim.Resource.Step))
+		return (maker.Namespace == "" || maker.Namespace == claim.Namespace) &&
+			(step == nil || !w.order.follows(step, claim.Resource.Step))
 	}
 	return slices.ContainsFunc(w.Unit.Makers, mayMount) ||
 		slices.ContainsFunc(awaitedWorkloads, func(kind kinds.GroupKind) bool {
@@ -198,14 +228,16 @@ func (w waits) classOf(claim *object.Object) *object.Object {
 	name := claim.Get("spec", "storageClassName")
 	for _, class := range w.Graph.OfKind(kinds.StorageClass) {
 		isDefault := class.Annotation("storageclass.kubernetes.io/is-default-class").Str() == "true"
-		if claim.Cluster.Relate(class.Cluster) <= object.UndecidedCluster && (name.Str() != "" && class.Name == name.Str() || !name.IsSet() && isDefault) {
+		if claim.Cluster.Relate(class.Cluster) <= object.UndecidedCluster &&
+			(name.Str() != "" && class.Name == name.Str() || !name.IsSet() && isDefault) {
 			return class
 		}
 	}
 	return nil
 }
 
-// checkOldIngress reports an absent Service only once the wait has failed: until then another rule weighs that absence.
+// checkOldIngress reports an absent Service only once the wait has failed.
+// Until then, orphaned-backend judges that absence.
 func (w waits) checkOldIngress(ingress *object.Object) {
 	provider := ingress.Resource.Through
 	for _, ref := range w.Graph.ReferencesOf(ingress) {
@@ -213,11 +245,25 @@ func (w waits) checkOldIngress(ingress *object.Object) {
 		case ref.GroupKind != kinds.Service || !strings.Contains(ref.Edge.Path.String(), "rules"):
 			continue
 		case provider.Before("0.19.0") && len(ref.Targets) > 0 && ref.Targets[0].Get("spec", "type").Str() == "ExternalName":
-			w.report(finding.Error, ingress, ref.At, fmt.Sprintf("a provider before 0.19.0 looks for endpoints of %s, and an ExternalName Service has none", ref.Sought()),
-				"Upgrade the provider", ref.Targets[0].Related())
+			w.report(
+				finding.Error,
+				ingress,
+				ref.At,
+				fmt.Sprintf(
+					"a provider before 0.19.0 looks for endpoints of %s, and an ExternalName Service has none",
+					ref.Sought(),
+				),
+				"Upgrade the provider",
+				ref.Targets[0].Related(),
+			)
 		case provider.Before("3.12.2") && ingress.Resource.Wait.Failed && ref.Severity() != 0:
-			w.report(finding.Error, ingress, ref.At, fmt.Sprintf("a provider before 3.12.2 waits for %s, which is not in the stack", ref.Sought()),
-				"Add the Service, upgrade the provider")
+			w.report(
+				finding.Error,
+				ingress,
+				ref.At,
+				fmt.Sprintf("a provider before 3.12.2 waits for %s, which is not in the stack", ref.Sought()),
+				"Add the Service, upgrade the provider",
+			)
 		default:
 			continue
 		}
@@ -228,13 +274,30 @@ func (w waits) checkOldIngress(ingress *object.Object) {
 func (w waits) checkOldService(service *object.Object) {
 	spec := service.Get("spec")
 	selector, headless := spec.Get("selector"), spec.Get("clusterIP").Str() == "None"
-	endpoints := object.Key{GroupKind: kinds.GroupKind{Kind: "Endpoints"}, Namespace: service.Namespace, Name: service.Name}
+	endpoints := object.Key{
+		GroupKind: kinds.GroupKind{Kind: "Endpoints"},
+		Namespace: service.Namespace,
+		Name:      service.Name,
+	}
 	switch selection := w.Graph.SelectionOf(service); {
-	case spec.Get("type").Str() == "ExternalName" || spec.Get("type").IsUnknown() || selector.IsUnknown() || spec.Get("clusterIP").IsUnknown():
+	case spec.Get("type").Str() == "ExternalName" || spec.Get("type").IsUnknown() ||
+		selector.IsUnknown() || spec.Get("clusterIP").IsUnknown():
 	case headless && (selector.Len() == 0 || !service.Resource.Through.Before("3.30.0")):
 	case selector.Len() == 0 && len(w.Graph.Copies(endpoints)) == 0:
-		w.report(finding.Error, service, spec, "it has no selector, and a provider before 4.17.0 waits for its endpoints", "Upgrade the provider")
+		w.report(
+			finding.Error,
+			service,
+			spec,
+			"it has no selector, and a provider before 4.17.0 waits for its endpoints",
+			"Upgrade the provider",
+		)
 	case service.Resource.Wait.Failed && selection != nil && selection.Severity() != 0:
-		w.report(finding.Error, service, selector, "it selects no pod of the stack, and a provider before 4.17.0 waits for one", "Correct the selector, upgrade the provider")
+		w.report(
+			finding.Error,
+			service,
+			selector,
+			"it selects no pod of the stack, and a provider before 4.17.0 waits for one",
+			"Correct the selector, upgrade the provider",
+		)
 	}
 }

@@ -18,7 +18,14 @@ var copiedMetadata = &rule.Rule{
 }
 
 var (
-	serverFields = []string{"uid", "resourceVersion", "generation", "managedFields", "creationTimestamp", "deletionTimestamp"}
+	serverFields = []string{
+		"uid",
+		"resourceVersion",
+		"generation",
+		"managedFields",
+		"creationTimestamp",
+		"deletionTimestamp",
+	}
 	// fatalFields make the apply of a kubernetes_manifest fail.
 	fatalFields = []string{"uid", "resourceVersion", "creationTimestamp"}
 )
@@ -38,12 +45,20 @@ func checkCopiedMetadata(pass *rule.Pass) {
 			names = append(names, "metadata."+field.Key())
 		}
 		fault := rule.Fault{
-			Severity: finding.Warning, Object: o, At: copied[0],
-			Message: fmt.Sprintf("%s sets %s, which only the API server may set", describe(pass.Unit.Format, o.Resource), strings.Join(names, ", ")),
-			Help:    "Remove what was copied from a live object, and keep only the name, namespace, labels and annotations that you need.",
+			Severity: finding.Warning,
+			Object:   o,
+			At:       copied[0],
+			Message: fmt.Sprintf(
+				"%s sets %s, which only the API server may set",
+				describe(pass.Unit.Format, o.Resource),
+				strings.Join(names, ", "),
+			),
+			Help: "Remove what was copied from a live object, and keep only the name, namespace, " +
+				"labels and annotations that you need.",
 		}
 		if fatal := fieldsAmong(o, fatalFields); len(fatal) > 0 && o.Resource.Type == "kubernetes_manifest" {
-			fault.Severity, fault.At = finding.Error, fatal[0]
+			fault.Severity = finding.Error
+			fault.At = fatal[0]
 			fault.Message += ", so the apply fails"
 		} else if pass.Unit.Format.IsPulumi() && !o.Resource.Through.Before("4.3.0") {
 			fault.Severity = finding.Note

@@ -39,10 +39,12 @@ func checkDefaultProvider(pass *rule.Pass) {
 	}
 }
 
-// fallsToAmbient leaves out kubectl, whose empty provider reads ~/.kube/config by design.
+// fallsToAmbient reports whether a provider uses whichever cluster the environment chooses.
+// It is false for kubectl, whose empty provider reads ~/.kube/config by design.
 func fallsToAmbient(use object.Use) bool {
 	provider := use.Provider
-	return provider != nil && provider.Default && provider.Ambient && (provider.Package == "kubernetes" || provider.Package == "helm")
+	return provider != nil && provider.Default && provider.Ambient &&
+		(provider.Package == "kubernetes" || provider.Package == "helm")
 }
 
 // neighbourOf finds the provider that the author more probably meant. In Pulumi that is an explicit
@@ -59,7 +61,8 @@ func neighbourOf(unit *object.Unit, ambient *object.Provider) *object.Provider {
 	}
 	var found *object.Provider
 	for _, use := range unit.Stack.Uses {
-		if provider := use.Provider; provider != nil && provider.Package == ambient.Package && !provider.Default && (found == nil || found.Ambient) {
+		if provider := use.Provider; provider != nil && provider.Package == ambient.Package && !provider.Default &&
+			(found == nil || found.Ambient) {
 			found = provider
 		}
 	}
@@ -74,19 +77,38 @@ func ambientFault(format object.Format, use object.Use, neighbour *object.Provid
 	user := describe(format, use.User)
 	switch {
 	case format.IsPulumi():
-		fault.Message = fmt.Sprintf("%s has no provider option, so it goes to whichever cluster the ambient kubeconfig names, while its neighbours use provider %q", user, neighbour.Name)
-		fault.Help = "Give it the provider option, or a parent that has one. To rule this out, run `pulumi config set --path 'pulumi:disable-default-providers[0]' kubernetes`."
+		fault.Message = fmt.Sprintf(
+			"%s has no provider option, so it goes to whichever cluster the ambient kubeconfig names, "+
+				"while its neighbours use provider %q",
+			user,
+			neighbour.Name,
+		)
+		fault.Help = "Give it the provider option, or a parent that has one. To rule this out, " +
+			"run `pulumi config set --path 'pulumi:disable-default-providers[0]' kubernetes`."
 		if neighbour.Ambient {
 			fault.Severity = finding.Note
 		}
 	case use.Provider.Package != neighbour.Package:
-		fault.Message = fmt.Sprintf("%s uses a helm provider with no cluster settings; helm does not share those of provider %s", user, neighbour.Name)
+		fault.Message = fmt.Sprintf(
+			"%s uses a helm provider with no cluster settings; helm does not share those of provider %s",
+			user,
+			neighbour.Name,
+		)
 		fault.Help = `Add a provider "helm" block, and repeat the cluster's settings under its kubernetes argument.`
 	default:
-		fault.Message = fmt.Sprintf("%s falls to the default %s provider, which has no settings, and not to %s", user, use.Provider.Package, neighbour.Name)
+		fault.Message = fmt.Sprintf(
+			"%s falls to the default %s provider, which has no settings, and not to %s",
+			user,
+			use.Provider.Package,
+			neighbour.Name,
+		)
 		fault.Help = fmt.Sprintf("Add provider = %s, or configure the default provider.", neighbour.Name)
 		if use.User.Type == "module" {
-			fault.Help = fmt.Sprintf("Add providers = { %s = %s }, or configure the default provider.", use.Provider.Name, neighbour.Name)
+			fault.Help = fmt.Sprintf(
+				"Add providers = { %s = %s }, or configure the default provider.",
+				use.Provider.Name,
+				neighbour.Name,
+			)
 		}
 	}
 	return fault

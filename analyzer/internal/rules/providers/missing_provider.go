@@ -29,7 +29,8 @@ func checkMissingProvider(pass *rule.Pass) {
 	}
 }
 
-// repairOf is equal for the uses that one change repairs: a state loses a provider once, but a slip in code is made in each place.
+// repairOf returns a key that is equal for the uses that one change repairs.
+// A state loses a provider once, but a mistake in code is made in each place.
 func repairOf(use object.Use) string {
 	switch use.Lack {
 	case object.NotInStack, object.OtherID, object.Unreadable:
@@ -49,19 +50,43 @@ func explainLack(unit *object.Unit, use object.Use) (message, help string) {
 		if unit.Format == object.PulumiPlan {
 			help = "Write the plan again with `pulumi preview --save-plan`."
 		}
-		return fmt.Sprintf("%s uses provider %q, which is not in the stack, so Pulumi refuses every update", user, use.Name), help
+		return fmt.Sprintf(
+			"%s uses provider %q, which is not in the stack, so Pulumi refuses every update",
+			user,
+			use.Name,
+		), help
 	case object.OtherID:
-		return fmt.Sprintf("%s uses provider %q under an id that it no longer has, so Pulumi refuses every update", user, use.Name),
-			fmt.Sprintf(reimport, "put the provider's present id after the last :: of each reference")
+		return fmt.Sprintf(
+				"%s uses provider %q under an id that it no longer has, so Pulumi refuses every update",
+				user,
+				use.Name,
+			),
+			fmt.Sprintf(
+				reimport,
+				"put the provider's present id after the last :: of each reference",
+			)
 	case object.Unreadable:
-		return fmt.Sprintf("the provider of %s is not a provider's URN followed by :: and its id, so Pulumi refuses every update", user),
-			fmt.Sprintf(reimport, "correct the reference")
+		return fmt.Sprintf(
+				"the provider of %s is not a provider's URN followed by :: and its id, so Pulumi refuses every update",
+				user,
+			),
+			fmt.Sprintf(
+				reimport,
+				"correct the reference",
+			)
 	case object.NotPassed:
 		return fmt.Sprintf("%s needs the provider %s, which this call does not pass", user, use.Name),
 			fmt.Sprintf("Add %s to the call's providers = { ... }: a module never inherits an alias.", use.Name)
 	case object.Removed:
-		return fmt.Sprintf("%s is still in the state and needs provider %s to be destroyed, but that block is gone", user, use.Name),
-			fmt.Sprintf("Put the provider block back until the resource is destroyed, or forget it with `terraform state rm '%s'`.", use.User.Address)
+		return fmt.Sprintf(
+				"%s is still in the state and needs provider %s to be destroyed, but that block is gone",
+				user,
+				use.Name,
+			),
+			fmt.Sprintf(
+				"Put the provider block back until the resource is destroyed, or forget it with `terraform state rm '%s'`.",
+				use.User.Address,
+			)
 	case object.Unnamed:
 		return user + " names no provider, so the state cannot be loaded",
 			`Restore its "provider" from a backup of the state, then run ` + "`terraform state push`."

@@ -30,7 +30,8 @@ func (o order) follows(later, earlier *object.Step) bool {
 				return true
 			}
 			if !seen[step] && o.depth(step) > floor {
-				seen[step], pending = true, append(pending, step)
+				seen[step] = true
+				pending = append(pending, step)
 			}
 		}
 	}

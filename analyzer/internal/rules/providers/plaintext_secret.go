@@ -33,9 +33,14 @@ func checkPlaintextSecret(pass *rule.Pass) {
 			help = "Wrap the output in pulumi.secret()."
 		}
 		pass.Report(rule.Fault{
-			Resource: credential.Resource, At: credential.Carrier,
-			Message: fmt.Sprintf("%s holds a %s that is not encrypted, so whoever can read the state can enter the cluster", holder, credential.Field.Key()),
-			Help:    help + " Then replace the credential, since earlier checkpoints keep it.",
+			Resource: credential.Resource,
+			At:       credential.Carrier,
+			Message: fmt.Sprintf(
+				"%s holds a %s that is not encrypted, so whoever can read the state can enter the cluster",
+				holder,
+				credential.Field.Key(),
+			),
+			Help: help + " Then replace the credential, since earlier checkpoints keep it.",
 		})
 	}
 }

@@ -47,7 +47,7 @@ func (s settings) report(severity finding.Severity, at *value.Node, problem, hel
 	})
 }
 
-// surelyHas is false for an unknown value, which may yet turn out to be null.
+// surelyHas reports whether a setting is given. It is false for an unknown value, which may yet turn out to be null.
 func (s settings) surelyHas(key string) bool {
 	setting := s.Setting(key)
 	return s.Has(key) && (!setting.IsUnknown() || setting.IsSecret() && s.pass.Unit.Format.IsPulumi())
@@ -62,7 +62,12 @@ func (s settings) checkPulumi() {
 		}
 	}
 	if always := s.Setting("alwaysRender"); always.Canonical() == "true" && !s.Has(render) {
-		s.report(finding.Error, always, "sets alwaysRender without "+render+", which it refuses", "Set "+render+", or remove alwaysRender.")
+		s.report(
+			finding.Error,
+			always,
+			"sets alwaysRender without "+render+", which it refuses",
+			"Set "+render+", or remove alwaysRender.",
+		)
 	}
 	if namespace := s.Setting("namespace"); namespace.Str() != "" && len(validation.IsDNS1123Label(namespace.Str())) > 0 {
 		s.report(finding.Error, namespace, fmt.Sprintf("has the namespace %q, which no cluster can have", namespace),
@@ -82,11 +87,20 @@ func checkApplyMode(pass *rule.Pass, resource *object.Resource) {
 	fault := rule.Fault{Resource: resource, At: resource.At}
 	switch name := describe(pass.Unit.Format, resource); {
 	case o.Role == object.Fragment && serverSide.Canonical() == "false":
-		fault.Message = fmt.Sprintf("the patch of %s needs server-side apply, which provider %q turns off", name, provider.Name)
+		fault.Message = fmt.Sprintf(
+			"the patch of %s needs server-side apply, which provider %q turns off",
+			name,
+			provider.Name,
+		)
 		fault.Help = "Give the patch a provider with enableServerSideApply: true."
-	case o.Get("metadata", "generateName").Str() != "" && !o.Get("metadata", "name").IsSet() && !provider.Has("renderYamlToDirectory") &&
+	case o.Get("metadata", "generateName").Str() != "" && !o.Get("metadata", "name").IsSet() &&
+		!provider.Has("renderYamlToDirectory") &&
 		(serverSide.Canonical() == "true" || !serverSide.IsSet() && !provider.Before("4.0.0")):
-		fault.Message = fmt.Sprintf("%s has generateName and no name, which provider %q cannot apply on the server side", name, provider.Name)
+		fault.Message = fmt.Sprintf(
+			"%s has generateName and no name, which provider %q cannot apply on the server side",
+			name,
+			provider.Name,
+		)
 		fault.Help = "Remove generateName and let Pulumi name it, or use a provider with enableServerSideApply: false."
 	default:
 		return

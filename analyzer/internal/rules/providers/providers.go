@@ -1,4 +1,4 @@
-// Package providers holds the rules on Pulumi's and Terraform's own affairs: providers, waits and the health of a state.
+// Package providers holds the rules that concern Pulumi and Terraform themselves: providers, waits and damaged state.
 package providers
 
 import (

@@ -31,11 +31,18 @@ func checkReservedAnnotation(pass *rule.Pass) {
 		case annotation == nil:
 		case o.Resource != nil:
 			checkCopyInStack(pass, o, annotation)
-		case !o.Get("metadata", "uid").IsSet() && !o.NameUnknown && !looksGenerated(o.Name) && !slices.ContainsFunc(o.FormerNames, looksGenerated):
+		case !o.Get("metadata", "uid").IsSet() && !o.NameUnknown &&
+			!looksGenerated(o.Name) && !slices.ContainsFunc(o.FormerNames, looksGenerated):
 			pass.Report(rule.Fault{
-				Severity: finding.Warning, Object: o, At: annotation,
-				Message: fmt.Sprintf("%s has the annotation %s, which Pulumi reserves for names that it generates", o, annotation.Key()),
-				Help:    "Remove the annotation. It comes along when the metadata of an auto-named resource is copied.",
+				Severity: finding.Warning,
+				Object:   o,
+				At:       annotation,
+				Message: fmt.Sprintf(
+					"%s has the annotation %s, which Pulumi reserves for names that it generates",
+					o,
+					annotation.Key(),
+				),
+				Help: "Remove the annotation. It comes along when the metadata of an auto-named resource is copied.",
 			})
 		}
 	}
@@ -50,24 +57,29 @@ func reservedIn(o *object.Object) *value.Node {
 	return nil
 }
 
-// looksGenerated knows today's suffix of eight hex digits, and the letters and digits of old providers.
+// looksGenerated reports whether a name has a generated suffix:
+// eight hex digits, or the letters and digits of old providers.
 func looksGenerated(name string) bool {
 	const length = 8
 	dash := strings.LastIndexByte(name, '-')
 	suffix := name[dash+1:]
-	return dash >= 0 && len(suffix) == length && (strings.Trim(suffix, "abcdef") == "" || strings.ContainsAny(suffix, "0123456789"))
+	return dash >= 0 && len(suffix) == length &&
+		(strings.Trim(suffix, "abcdef") == "" || strings.ContainsAny(suffix, "0123456789"))
 }
 
 func checkCopyInStack(pass *rule.Pass, o *object.Object, annotation *value.Node) {
 	original := copiedFrom(o)
-	// The provider writes the annotation into the inputs of all that it names, so a copy needs proof.
+	// The provider writes the annotation into the inputs of everything that it names, so its presence proves no copy.
 	if original == nil && !o.Resource.AnnotationRefused && annotation.Key() == autonamed {
 		return
 	}
 	fault := rule.Fault{
-		Severity: finding.Warning, Object: o, At: annotation,
-		Message: fmt.Sprintf("%s sets the reserved annotation %s", describe(pass.Unit.Format, o.Resource), annotation.Key()),
-		Help:    "Do not pass another resource's metadata whole: copy only what is needed, such as metadata.labels and metadata.namespace.",
+		Severity: finding.Warning,
+		Object:   o,
+		At:       annotation,
+		Message:  fmt.Sprintf("%s sets the reserved annotation %s", describe(pass.Unit.Format, o.Resource), annotation.Key()),
+		Help: "Do not pass another resource's metadata whole: copy only what is needed, " +
+			"such as metadata.labels and metadata.namespace.",
 	}
 	if original != nil {
 		fault.Message += ", copied with the metadata of " + describe(pass.Unit.Format, original.Resource)

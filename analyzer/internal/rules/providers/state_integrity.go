@@ -41,7 +41,11 @@ func checkStateIntegrity(pass *rule.Pass) {
 		}
 		if record.StrayID != nil {
 			message := describe(pass.Unit.Format, resource) + " is a component, which cannot have an id"
-			reportDamage(pass, rule.Fault{Resource: resource, At: record.StrayID, Message: message}, `remove the id or set "custom" to true`)
+			reportDamage(
+				pass,
+				rule.Fault{Resource: resource, At: record.StrayID, Message: message},
+				`remove the id or set "custom" to true`,
+			)
 		}
 		checkLinks(pass, i, position)
 	}
@@ -52,7 +56,7 @@ func checkLinks(pass *rule.Pass, index int, position map[string]int) {
 	reported := map[string]bool{}
 	for _, link := range record.Links {
 		at, exists := position[link.To]
-		// An absent provider is missing-provider's.
+		// The rule missing-provider reports an absent provider.
 		if exists && at < index || !exists && link.To == record.Resource.Provider || reported[link.To] {
 			continue
 		}
@@ -61,7 +65,13 @@ func checkLinks(pass *rule.Pass, index int, position map[string]int) {
 		if exists {
 			problem = "does not come before it in the state"
 		}
-		message := fmt.Sprintf("%s %s %s, which %s", describe(pass.Unit.Format, record.Resource), link.Relation, shortURN(link.To), problem)
+		message := fmt.Sprintf(
+			"%s %s %s, which %s",
+			describe(pass.Unit.Format, record.Resource),
+			link.Relation,
+			shortURN(link.To),
+			problem,
+		)
 		pass.Report(rule.Fault{
 			Resource: record.Resource, At: link.At, Target: link.To, Message: message + ", so Pulumi refuses every update",
 			Help: "Run `pulumi state repair`, which sorts the resources and drops references to absent ones.",
@@ -69,7 +79,7 @@ func checkLinks(pass *rule.Pass, index int, position map[string]int) {
 	}
 }
 
-// shortURN leaves out the stack and the project.
+// shortURN returns a URN without its stack and project.
 func shortURN(urn string) string {
 	parts := strings.SplitN(urn, "::", 3)
 	return parts[len(parts)-1]
@@ -78,10 +88,17 @@ func shortURN(urn string) string {
 func reportDamage(pass *rule.Pass, fault rule.Fault, edit string) {
 	if pass.Unit.Format.IsPulumi() {
 		fault.Message += ", so Pulumi refuses every update"
-		fault.Help = fmt.Sprintf("Run `pulumi stack export --disable-integrity-checking --file stack.json`, %s, then run `pulumi stack import --file stack.json`.", edit)
+		fault.Help = fmt.Sprintf(
+			"Run `pulumi stack export --disable-integrity-checking --file stack.json`, %s, "+
+				"then run `pulumi stack import --file stack.json`.",
+			edit,
+		)
 	} else {
 		fault.Message += ", so the whole state is refused"
-		fault.Help = fmt.Sprintf("In a copy of the state, %s and raise the serial, then run `terraform state push` on it.", edit)
+		fault.Help = fmt.Sprintf(
+			"In a copy of the state, %s and raise the serial, then run `terraform state push` on it.",
+			edit,
+		)
 	}
 	pass.Report(fault)
 }

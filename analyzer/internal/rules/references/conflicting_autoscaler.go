@@ -22,7 +22,9 @@ var conflictingAutoscaler = rule.Rule{
 	Check: func(pass *rule.Pass) {
 		earlier := map[object.Key][]*graph.Reference{}
 		for ref := range pass.Graph.ReferencesFor("missing-reference") {
-			if !slices.Contains([]string{kinds.HPA.Kind, kinds.VPA.Kind, kinds.ScaledObject.Kind}, ref.From.Kind) || ref.At.IsUnknown() || ref.From.NameUnknown {
+			if !slices.Contains([]string{kinds.HPA.Kind, kinds.VPA.Kind, kinds.ScaledObject.Kind}, ref.From.Kind) ||
+				ref.At.IsUnknown() ||
+				ref.From.NameUnknown {
 				continue
 			}
 			if fault, clashes := firstClash(earlier[ref.Key()], ref); clashes {
@@ -44,11 +46,17 @@ func firstClash(earlier []*graph.Reference, ref *graph.Reference) (rule.Fault, b
 		switch {
 		case a.GroupKind != kinds.VPA && b.GroupKind != kinds.VPA && !owns(a, b) && !owns(b, a):
 			fault.Message = fmt.Sprintf("%s scales %s, as %s does, so neither will scale it", b, ref.Sought(), a)
-			fault.Help = "Keep one autoscaler and give it all the metrics, or point this one at the workload that it is meant for."
+			fault.Help = "Keep one autoscaler and give it all the metrics, " +
+				"or point this one at the workload that it is meant for."
 			return fault, true
 		case fightOverResource(a, b), fightOverResource(b, a):
 			fault.Severity = finding.Warning
-			fault.Message = fmt.Sprintf("%s and %s both react to the CPU or memory of %s, so each undoes what the other did", b, a, ref.Sought())
+			fault.Message = fmt.Sprintf(
+				"%s and %s both react to the CPU or memory of %s, so each undoes what the other did",
+				b,
+				a,
+				ref.Sought(),
+			)
 			fault.Help = `Set the VerticalPodAutoscaler's updateMode to "Off", or scale on a metric that it does not control.`
 			return fault, true
 		}
@@ -66,8 +74,12 @@ func areAlternatives(a, b *graph.Reference) bool {
 	if path.Dir(first) != path.Dir(second) {
 		return a.InOtherUnit() || len(a.Targets) == 0
 	}
-	besideTarget := slices.ContainsFunc(a.Targets, func(o *object.Object) bool { return path.Dir(o.Span().File()) == path.Dir(first) })
-	return !besideTarget && (strings.HasSuffix(first, "-"+path.Base(second)) || strings.HasSuffix(second, "-"+path.Base(first)))
+	besideTarget := slices.ContainsFunc(
+		a.Targets,
+		func(o *object.Object) bool { return path.Dir(o.Span().File()) == path.Dir(first) },
+	)
+	return !besideTarget &&
+		(strings.HasSuffix(first, "-"+path.Base(second)) || strings.HasSuffix(second, "-"+path.Base(first)))
 }
 
 // owns reports whether the HPA is the one that KEDA made for the ScaledObject, or adopts in place of making one.
@@ -87,7 +99,10 @@ func owns(scaled, hpa *object.Object) bool {
 
 func fightOverResource(vpa, hpa *object.Object) bool {
 	return vpa.GroupKind == kinds.VPA && hpa.GroupKind == kinds.HPA &&
-		slices.ContainsFunc([]string{"cpu", "memory"}, func(resource string) bool { return resizes(vpa, resource) && scalesOn(hpa, resource) })
+		slices.ContainsFunc(
+			[]string{"cpu", "memory"},
+			func(resource string) bool { return resizes(vpa, resource) && scalesOn(hpa, resource) },
+		)
 }
 
 // resizes is false where any of the VPA's policies leaves the resource to an HPA.
@@ -100,14 +115,18 @@ func resizes(vpa *object.Object, resource string) bool {
 	}
 	for policy := range policies.Items() {
 		if mayBeOff(policy.Get("mode")) {
-			// Sparing one container, such as a sidecar, leaves the others to it.
+			// Turning it off for one container, such as a sidecar, leaves it on for the others.
 			if policy.Get("containerName").Text() == "*" {
 				return false
 			}
 			continue
 		}
 		controlled := policy.Get("controlledResources")
-		if controlled.IsSet() && !slices.ContainsFunc(slices.Collect(controlled.Items()), func(item *value.Node) bool { return item.Str() == resource }) {
+		if controlled.IsSet() &&
+			!slices.ContainsFunc(
+				slices.Collect(controlled.Items()),
+				func(item *value.Node) bool { return item.Str() == resource },
+			) {
 			return false
 		}
 	}

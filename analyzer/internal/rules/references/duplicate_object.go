@@ -39,7 +39,7 @@ var duplicateObject = rule.Rule{
 	},
 }
 
-// sharedByBundles objects in common show two files to be whole installations, of which a reader picks one.
+// sharedByBundles is how many objects two files must share to count as whole installations, of which a user picks one.
 const sharedByBundles = 5
 
 func filesOf(a, b *object.Object) [2]string { return [2]string{a.Span().File(), b.Span().File()} }
@@ -71,7 +71,9 @@ func (f firstCopies) add(at place, o *object.Object) *object.Object {
 
 func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 	fault := rule.Fault{
-		Object: second, At: second.Get("metadata", "name"), Related: []source.Related{{Message: "the first definition", At: first.Span()}},
+		Object:  second,
+		At:      second.Get("metadata", "name"),
+		Related: []source.Related{{Message: "the first definition", At: first.Span()}},
 		Message: fmt.Sprintf("%s is defined twice, so whichever is applied last silently replaces the other", second),
 		Help:    "Rename one of them, or remove it.",
 	}
@@ -81,22 +83,31 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 	case second.Resource != nil:
 		one, other := first.Resource.Address, second.Resource.Address
 		if pass.Unit.Format.IsPulumi() && first.Resource.Name != second.Resource.Name {
-			one, other = first.Resource.Name, second.Resource.Name
+			one = first.Resource.Name
+			other = second.Resource.Name
 		}
-		fault.Message = fmt.Sprintf("%s is managed by two resources, %s and %s, so one fails or undoes the other", second, one, other)
+		fault.Message = fmt.Sprintf(
+			"%s is managed by two resources, %s and %s, so one fails or undoes the other",
+			second,
+			one,
+			other,
+		)
 		fault.Help = "Rename one of the objects, or keep one resource and refer to it."
 	case pass.Unit.Built && discover.IsExample(secondFile) && !first.Get("apiVersion").Equal(second.Get("apiVersion")):
-		fault.Severity, fault.Help = finding.Note, "That is fine if each shows one version of the kind."
+		fault.Severity = finding.Note
+		fault.Help = "That is fine if each shows one version of the kind."
 	case pass.Unit.Built:
 		fault.Message = fmt.Sprintf("%s is defined twice in one build, which cannot be applied", second)
 	case path.Dir(firstFile) != path.Dir(secondFile):
 		// Only Namespaces and CRDs can be in two folders of one unit, and folders commonly repeat those.
 		return
 	case equal:
-		fault.Severity, fault.Help = finding.Note, "That is harmless while the copies stay equal; keep one to be safe."
+		fault.Severity = finding.Note
+		fault.Help = "That is harmless while the copies stay equal; keep one to be safe."
 		fault.Message = fmt.Sprintf("%s is defined twice, with the same content", second)
 	case firstFile != secondFile && (inBundles || areAlternativeCopies(first, second)):
-		fault.Severity, fault.Help = finding.Note, "That is fine if the files are alternatives, of which only one is applied."
+		fault.Severity = finding.Note
+		fault.Help = "That is fine if the files are alternatives, of which only one is applied."
 	}
 	pass.Report(fault)
 }

@@ -37,7 +37,7 @@ var missingKey = rule.Rule{
 	},
 }
 
-// keySource lets all the users of one large ConfigMap share its set of keys.
+// keySource identifies a set of keys, so that all the users of one large ConfigMap share it.
 type keySource struct {
 	first   *object.Object
 	targets int
@@ -53,7 +53,10 @@ type keySet struct {
 }
 
 func keysOf(targets []*object.Object, volume bool) *keySet {
-	set := &keySet{keys: map[string]bool{}, open: !slices.ContainsFunc(targets, func(o *object.Object) bool { return o.Role != object.Fragment })}
+	set := &keySet{
+		keys: map[string]bool{},
+		open: !slices.ContainsFunc(targets, func(o *object.Object) bool { return o.Role != object.Fragment }),
+	}
 	var units []*object.Unit
 	for _, target := range targets {
 		if target.Unit != nil && !slices.Contains(units, target.Unit) {
@@ -67,11 +70,14 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 			data := target.Get(field)
 			set.open = set.open || data.IsSet() && data.Kind() != value.Map
 			for key, entry := range data.Fields() {
-				set.keys[entry.ShownKey()], set.open = true, set.open || value.HasPlaceholder(key)
+				set.keys[entry.ShownKey()] = true
+				set.open = set.open || value.HasPlaceholder(key)
 			}
 		}
 		if target.GroupKind == kinds.Secret && target.Get("type").Str() == "kubernetes.io/service-account-token" {
-			set.keys["token"], set.keys["ca.crt"], set.keys["namespace"] = true, true, true
+			set.keys["token"] = true
+			set.keys["ca.crt"] = true
+			set.keys["namespace"] = true
 		}
 	}
 	set.secrets = object.SecretsOf(units...)
@@ -79,7 +85,10 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 }
 
 func isFilledIn(o *object.Object) bool {
-	return slices.ContainsFunc(registry.FillingAnnotations(), func(key string) bool { return o.Annotation(key).Text() != "" })
+	return slices.ContainsFunc(
+		registry.FillingAnnotations(),
+		func(key string) bool { return o.Annotation(key).Text() != "" },
+	)
 }
 
 func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySet) {
@@ -88,8 +97,17 @@ func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySe
 	}
 	target := ref.Targets[0]
 	fault := rule.Fault{
-		Object: ref.From, At: key, Related: []source.Related{target.Related()}, Target: target.Key().String(),
-		Message: fmt.Sprintf("%s %s the key %q of %s, which has no such key, so its pods will not start", ref.From, ref.Verb(), key, target),
+		Object:  ref.From,
+		At:      key,
+		Related: []source.Related{target.Related()},
+		Target:  target.Key().String(),
+		Message: fmt.Sprintf(
+			"%s %s the key %q of %s, which has no such key, so its pods will not start",
+			ref.From,
+			ref.Verb(),
+			key,
+			target,
+		),
 	}
 	switch {
 	case target.Get("binaryData", key.Str()) != nil:

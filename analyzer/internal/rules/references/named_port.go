@@ -59,11 +59,20 @@ func checkHandlers(pass *rule.Pass, workload *object.Object, container *value.No
 			}
 			help := fmt.Sprintf("The container declares %s: use a declared name or a number, or name the port.", ports)
 			if pass.Graph.PodPorts([]*object.Object{workload}).Named(port.Str()) != nil {
-				help = "Another container of the pod has that port, but a name is sought only in the same container: use the number."
+				help = "Another container of the pod has that port, but a name is sought only in the same container: " +
+					"use the number."
 			}
 			pass.Report(rule.Fault{
-				Object: workload, At: port, Help: help,
-				Message: fmt.Sprintf("the %s of container %q in %s uses a port named %q, which that container does not have", handler.Key(), container.Get("name"), workload, port),
+				Object: workload,
+				At:     port,
+				Help:   help,
+				Message: fmt.Sprintf(
+					"the %s of container %q in %s uses a port named %q, which that container does not have",
+					handler.Key(),
+					container.Get("name"),
+					workload,
+					port,
+				),
 			})
 		}
 	}
@@ -84,9 +93,15 @@ func checkPolicyPorts(pass *rule.Pass, ref *graph.Reference) {
 				continue
 			}
 			fault := rule.Fault{
-				Object: ref.From, At: port, Related: []source.Related{ref.Targets[0].Related()},
-				Message: fmt.Sprintf("%s admits traffic to a port named %q, which none of its pods has, so that rule admits nothing", ref.From, port),
-				Help:    fmt.Sprintf("The name must be a container's, never a Service's. The pods declare %s.", ports),
+				Object:  ref.From,
+				At:      port,
+				Related: []source.Related{ref.Targets[0].Related()},
+				Message: fmt.Sprintf(
+					"%s admits traffic to a port named %q, which none of its pods has, so that rule admits nothing",
+					ref.From,
+					port,
+				),
+				Help: fmt.Sprintf("The name must be a container's, never a Service's. The pods declare %s.", ports),
 			}
 			// A policy for the whole namespace also covers pods that are not in the input.
 			if ref.Selector.SelectsAll() && (ref.InOtherUnit() || len(pass.Unit.Makers) > 0) {

@@ -5,5 +5,13 @@ import "github.com/klint-dev/klint/analyzer/internal/rule"
 
 // Rules lists the package's rules.
 func Rules() []*rule.Rule {
-	return []*rule.Rule{&duplicateObject, &missingReference, &missingKey, &orphanedSelector, &namedPort, &conflictingAutoscaler, &crossClusterReference}
+	return []*rule.Rule{
+		&duplicateObject,
+		&missingReference,
+		&missingKey,
+		&orphanedSelector,
+		&namedPort,
+		&conflictingAutoscaler,
+		&crossClusterReference,
+	}
 }

@@ -10,10 +10,22 @@ import (
 // Rules lists the package's rules.
 func Rules() []*rule.Rule {
 	return []*rule.Rule{
-		{ID: validate.InvalidField, Severity: finding.Error, Summary: "A wrong type, a bad value, a missing required field or a failed CEL rule."},
+		{
+			ID:       validate.InvalidField,
+			Severity: finding.Error,
+			Summary:  "A wrong type, a bad value, a missing required field or a failed CEL rule.",
+		},
 		{ID: validate.UnknownField, Severity: finding.Error, Summary: "A field that the kind does not have."},
-		{ID: validate.UnknownKind, Severity: finding.Error, Summary: "A kind or version that its group, or its CRD, does not have."},
-		{ID: validate.RemovedAPI, Severity: finding.Error, Summary: "An API version that the target Kubernetes version no longer serves."},
+		{
+			ID:       validate.UnknownKind,
+			Severity: finding.Error,
+			Summary:  "A kind or version that its group, or its CRD, does not have.",
+		},
+		{
+			ID:       validate.RemovedAPI,
+			Severity: finding.Error,
+			Summary:  "An API version that the target Kubernetes version no longer serves.",
+		},
 		{ID: validate.MissingCRD, Severity: finding.Note, Summary: "A custom kind with no CRD at hand, so not validated."},
 	}
 }

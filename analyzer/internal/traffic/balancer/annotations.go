@@ -50,7 +50,8 @@ const (
 	schemeAnnotation = "scheme"
 )
 
-// specs follows version 3.5 of the controller. Ranges that it leaves to AWS are those of the ELBv2 API.
+// specs holds the annotations of version 3.5 of the controller.
+// Ranges that it leaves to AWS are those of the ELBv2 API.
 var specs = sync.OnceValue(func() map[string]*Spec {
 	all := map[string]*Spec{}
 	// A name may be followed by "=" and the field of the params.
@@ -58,7 +59,9 @@ var specs = sync.OnceValue(func() map[string]*Spec {
 		for entry := range strings.FieldsSeq(names) {
 			spec := shared
 			name, field, overridable := strings.Cut(entry, "=")
-			if spec.Name, spec.read = name, read; overridable {
+			spec.Name = name
+			spec.read = read
+			if overridable {
 				spec.params = strings.Split(field, ".")
 			}
 			all[name] = &spec
@@ -88,7 +91,11 @@ var specs = sync.OnceValue(func() map[string]*Spec {
 	add(exclusive, ordered, "security-groups frontend-nlb-security-groups frontend-nlb-eip-allocations")
 	add(exclusive, boolean, "manage-backend-security-group-rules enable-frontend-nlb")
 	add(exclusive, someText, "customer-owned-ipv4-pool")
-	add(exclusive, anyText, "ipam-ipv4-pool-id=ipamConfiguration.ipv4IPAMPoolId wafv2-acl-arn=wafv2AclArn wafv2-acl-name=wafv2AclName")
+	add(
+		exclusive,
+		anyText,
+		"ipam-ipv4-pool-id=ipamConfiguration.ipv4IPAMPoolId wafv2-acl-arn=wafv2AclArn wafv2-acl-name=wafv2AclName",
+	)
 	add(exclusive, anyInteger, "ssl-redirect=sslRedirectPort")
 	add(exclusive, pairs, "frontend-nlb-attributes frontend-nlb-tags")
 	add(Spec{Merge: Exclusive, NotInAutoMode: true}, anyText, "waf-acl-id web-acl-id")
@@ -108,7 +115,11 @@ var specs = sync.OnceValue(func() map[string]*Spec {
 	add(perPort, protocol, "frontend-nlb-healthcheck-protocol")
 	add(perPort, integer(5, 300), "frontend-nlb-healthcheck-interval-seconds")
 	add(perPort, integer(2, 120), "frontend-nlb-healthcheck-timeout-seconds")
-	add(perPort, integer(2, 10), "frontend-nlb-healthcheck-healthy-threshold-count frontend-nlb-healthcheck-unhealthy-threshold-count")
+	add(
+		perPort,
+		integer(2, 10),
+		"frontend-nlb-healthcheck-healthy-threshold-count frontend-nlb-healthcheck-unhealthy-threshold-count",
+	)
 	add(perPort, codes, "frontend-nlb-healthcheck-success-codes")
 
 	add(target, oneOf("instance", "ip"), "target-type=targetType")
@@ -131,7 +142,7 @@ var specs = sync.OnceValue(func() map[string]*Spec {
 	return all
 })
 
-// specOf is nil for a name that the controller does not read.
+// specOf returns nil for a name that the controller does not read.
 func specOf(name string) *Spec {
 	if spec := specs()[name]; spec != nil {
 		return spec
@@ -140,4 +151,8 @@ func specOf(name string) *Spec {
 }
 
 // serviceSpecs are those annotations of a Service that decide which load balancer it gets.
-var serviceSpecs = [...]Spec{{Name: "name", read: balancerName}, {Name: schemeAnnotation, read: scheme}, {Name: "internal", read: boolean}}
+var serviceSpecs = [...]Spec{
+	{Name: "name", read: balancerName},
+	{Name: schemeAnnotation, read: scheme},
+	{Name: "internal", read: boolean},
+}

@@ -62,7 +62,7 @@ func Of(g *graph.Graph, units []*object.Unit) (all []*Balancer) {
 	return all
 }
 
-// ClusterName is empty unless the controllers of the input agree on one.
+// ClusterName returns the cluster's name if all the controllers in the input agree on one.
 func ClusterName(units []*object.Unit) string {
 	var names []string
 	for _, unit := range units {
@@ -70,7 +70,8 @@ func ClusterName(units []*object.Unit) string {
 			names = append(names, flags["cluster-name"])
 		}
 	}
-	if names = asSet(names); len(names) != 1 {
+	names = asSet(names)
+	if len(names) != 1 {
 		return ""
 	}
 	return names[0]
@@ -92,7 +93,7 @@ func (b *Balancer) ClusterTag() string {
 	return "elbv2.k8s.aws/cluster"
 }
 
-// Tags identify it. They lack the cluster's if that is not known.
+// Tags returns the tags that identify the load balancer. They lack the cluster's if that is not known.
 func (b *Balancer) Tags() map[string]string {
 	resource := "LoadBalancer"
 	if b.Behind != nil {
@@ -105,9 +106,12 @@ func (b *Balancer) Tags() map[string]string {
 	return tags
 }
 
-// Hostname is that in a member's status, or empty. It would spell out a secret name or group, so is then withheld.
+// Hostname returns the one in a member's status, if any. It is empty if it would spell out a secret name or group.
 func (b *Balancer) Hostname() string {
-	if slices.ContainsFunc(b.Members, func(m *Member) bool { return m.NameSetting().isSecret() || m.Setting(GroupAnnotation).isSecret() }) {
+	if slices.ContainsFunc(
+		b.Members,
+		func(m *Member) bool { return m.NameSetting().isSecret() || m.Setting(GroupAnnotation).isSecret() },
+	) {
 		return ""
 	}
 	position := 0
@@ -130,14 +134,15 @@ func (m *Member) NameSetting() *Setting {
 	return m.Setting("name")
 }
 
-// Name is empty where it cannot be known.
+// Name returns the load balancer's name, or the empty string where it cannot be known.
 func (b *Balancer) Name() string {
 	if address, ok := ParseAddress(b.Hostname()); ok {
 		return address.Name
 	}
 	if b.Behind != nil {
 		behind := *b.Behind
-		if behind.Cluster = b.Cluster; behind.Name() != "" && !b.AutoMode() {
+		behind.Cluster = b.Cluster
+		if behind.Name() != "" && !b.AutoMode() {
 			return frontendName(behind.Name())
 		}
 		return ""
@@ -147,7 +152,8 @@ func (b *Balancer) Name() string {
 	}
 	seed := b.Stack
 	if uid := b.Members[0].live().Get("metadata", "uid"); !b.OfIngresses() {
-		if seed = ""; isFinal(uid) {
+		seed = ""
+		if isFinal(uid) {
 			seed = uid.Str()
 		}
 	}
@@ -179,7 +185,8 @@ func (b *Balancer) agreed(setting func(*Member) *Setting) (text string, set bool
 			if set && s.Text() != text {
 				return "", true
 			}
-			text, set = s.Text(), true
+			text = s.Text()
+			set = true
 		}
 	}
 	return text, set
@@ -187,7 +194,10 @@ func (b *Balancer) agreed(setting func(*Member) *Setting) (text string, set bool
 
 // Sets reports whether any member has the setting, with any value but an empty list.
 func (b *Balancer) Sets(name string) bool {
-	return slices.ContainsFunc(b.Members, func(m *Member) bool { return m.Setting(name) != nil && !m.Setting(name).IsEmpty() })
+	return slices.ContainsFunc(
+		b.Members,
+		func(m *Member) bool { return m.Setting(name) != nil && !m.Setting(name).IsEmpty() },
+	)
 }
 
 // HasFrontend reports whether a network load balancer stands before it.

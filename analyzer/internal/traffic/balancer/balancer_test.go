@@ -33,7 +33,9 @@ func TestANameSurvivesItsAddresses(t *testing.T) {
 				t.Fatalf("%s gives %+v", host, address)
 			}
 		}
-		if got := NameInARN("arn:aws:elasticloadbalancing:eu-west-1:111122223333:loadbalancer/net/" + name + "/0123"); got != name {
+		if got := NameInARN(
+			"arn:aws:elasticloadbalancing:eu-west-1:111122223333:loadbalancer/net/" + name + "/0123",
+		); got != name {
 			t.Fatalf("the ARN gives %q", got)
 		}
 	})
@@ -57,7 +59,10 @@ func TestSplitPairs(t *testing.T) {
 }
 
 func FuzzReaders(f *testing.F) {
-	for _, seed := range []string{`[{"HTTP": 80}]`, `{"İ": 1, "type": 1}`, `a=1,b=\`, "200-299", `[null]`, "a-1.elb.b.amazonaws.com"} {
+	seeds := []string{
+		`[{"HTTP": 80}]`, `{"İ": 1, "type": 1}`, `a=1,b=\`, "200-299", `[null]`, "a-1.elb.b.amazonaws.com",
+	}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	names := slices.Sorted(maps.Keys(specs()))

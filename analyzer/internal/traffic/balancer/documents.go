@@ -91,7 +91,11 @@ func decode[T any](text string) (decoded T, err error) {
 	where := ""
 	if name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]; name != "" {
 		// Point at the name as the user wrote it.
-		if at := strings.Index(strings.ToLower(text), `"`+strings.ToLower(name)+`"`); at >= 0 && len(strings.ToLower(text)) == len(text) {
+		if at := strings.Index(
+			strings.ToLower(text),
+			`"`+strings.ToLower(name)+`"`,
+		); at >= 0 &&
+			len(strings.ToLower(text)) == len(text) {
 			where = " for " + text[at:at+len(name)+2]
 		}
 	}
@@ -163,7 +167,8 @@ func clientChecks(text string) (any, error) {
 			err = errors.New("needs the mode off, passthrough or verify in each entry")
 		case check.Mode == "verify" && check.TrustStore == "":
 			err = errors.New("needs a trustStore for the mode verify")
-		case check.Mode != "verify" && (check.TrustStore != "" || check.IgnoreClientCertificateExpiry != nil || advertise != nil):
+		case check.Mode != "verify" &&
+			(check.TrustStore != "" || check.IgnoreClientCertificateExpiry != nil || advertise != nil):
 			err = errors.New("takes only a port beside the modes off and passthrough")
 		case advertise != nil && *advertise != "on" && *advertise != "off":
 			err = errors.New("takes only on or off for advertiseTrustStoreCaNames")

@@ -18,7 +18,8 @@ func In(scope *graph.Scope) []*Balancer {
 	for _, b := range all {
 		if b.HasFrontend() {
 			front := *b
-			front.Type, front.Behind = Network, b
+			front.Type = Network
+			front.Behind = b
 			front.setScheme(func(m *Member) *Setting { return m.Setting("frontend-nlb-scheme") }, nil)
 			all = append(all, &front)
 		}
@@ -38,7 +39,10 @@ func ConceivableIn(scope *graph.Scope) []*Balancer {
 		return class.Controller == traffic.ALB || class.Controller == "" && class.Object == nil
 	})
 	for _, service := range scope.OfKind(kinds.Service) {
-		if stated := traffic.ServiceType(service); stated == "" || stated == "LoadBalancer" || service.Role == object.Opaque || isTaken(scope, service) {
+		if stated := traffic.ServiceType(
+			service,
+		); stated == "" || stated == "LoadBalancer" || service.Role == object.Opaque ||
+			isTaken(scope, service) {
 			all = append(all, ofService(scope, service))
 		}
 	}
@@ -95,9 +99,13 @@ func ofIngress(m *Member) *Balancer {
 	case group.Problem != nil:
 		return nil
 	case group.Node.IsSecret():
-		b.Explicit, b.Stack, b.StackUnknown = true, "", true
+		b.Explicit = true
+		b.Stack = ""
+		b.StackUnknown = true
 	default:
-		b.Explicit, b.Stack, b.StackUnknown = true, group.Node.Text(), group.Value == nil
+		b.Explicit = true
+		b.Stack = group.Node.Text()
+		b.StackUnknown = group.Value == nil
 	}
 	return b
 }
@@ -113,7 +121,8 @@ func (b *Balancer) SharesClusterWith(other *Balancer) bool {
 
 // setScheme falls back on the controller's flag, if a scope is given.
 func (b *Balancer) setScheme(setting func(*Member) *Setting, scope *graph.Scope) {
-	if b.Scheme, b.SchemeStated = b.agreed(setting); b.SchemeStated {
+	b.Scheme, b.SchemeStated = b.agreed(setting)
+	if b.SchemeStated {
 		return
 	}
 	b.Scheme = Internal
@@ -131,12 +140,17 @@ const (
 	autoServiceClass = "eks.amazonaws.com/nlb"
 )
 
-// isTaken is false for a plain LoadBalancer Service, which may be in any cloud, unless the controller is in the input.
+// isTaken reports whether the controller makes a load balancer for a Service.
+// A plain LoadBalancer Service may be in any cloud, so it counts only if the controller is in the input.
 func isTaken(scope *graph.Scope, service *object.Object) bool {
 	if class := service.Get("spec", "loadBalancerClass"); class.Text() != "" {
 		return class.Str() == serviceClass || class.Str() == autoServiceClass
 	}
-	sort, targets := service.Annotation(ServicePrefix+"type").Str(), service.Annotation(ServicePrefix+"nlb-target-type").Text() != ""
+	sort, targets := service.Annotation(
+		ServicePrefix+"type",
+	).Str(), service.Annotation(
+		ServicePrefix+"nlb-target-type",
+	).Text() != ""
 	if sort == "nlb-ip" || sort == "external" && targets {
 		return true
 	}
@@ -144,7 +158,8 @@ func isTaken(scope *graph.Scope, service *object.Object) bool {
 		return false
 	}
 	return sort == "external" ||
-		(targets || service.Annotation(ServicePrefix+schemeAnnotation).Text() != "" || traffic.ALBFlags(scope) != nil) && !isInTree(service)
+		(targets || service.Annotation(ServicePrefix+schemeAnnotation).Text() != "" || traffic.ALBFlags(scope) != nil) &&
+			!isInTree(service)
 }
 
 // isInTree looks for the marks of Kubernetes' own cloud provider, which keeps the Services that are

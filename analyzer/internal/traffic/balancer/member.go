@@ -26,7 +26,7 @@ type Setting struct {
 
 // Meant returns the value that a rejected one is a near miss of.
 func (s *Setting) Meant() string {
-	if near, ok := errors.AsType[*slip](s.Problem); ok {
+	if near, ok := errors.AsType[*nearMissError](s.Problem); ok {
 		return near.meant
 	}
 	return ""
@@ -43,7 +43,7 @@ func (s *Setting) IsEmpty() bool {
 
 func (s *Setting) isSecret() bool { return s != nil && s.Node.IsSecret() }
 
-// ValueOf is the zero T unless the setting is there, known and valid.
+// ValueOf returns a setting's value. That is the zero T unless the setting is there, known and valid.
 func ValueOf[T any](s *Setting) (content T) {
 	if s != nil {
 		content, _ = s.Value.(T)
@@ -110,7 +110,8 @@ func (m *Member) Params(spec *Spec) *value.Node {
 	node := params.Get(spec.params...)
 	for key, field := range params.Fields() {
 		// Two fields have a second spelling: PrefixListsIDs, and Auto Mode's certificateARNs.
-		if node == nil && len(spec.params) == 1 && strings.EqualFold(strings.TrimSuffix(key, "s"), strings.TrimSuffix(spec.params[0], "s")) {
+		if node == nil && len(spec.params) == 1 &&
+			strings.EqualFold(strings.TrimSuffix(key, "s"), strings.TrimSuffix(spec.params[0], "s")) {
 			node = field
 		}
 	}
@@ -206,7 +207,8 @@ func (m *Member) Listeners() Listeners {
 
 // live is the object as the cluster has it, if the input tells.
 func (m *Member) live() *value.Node {
-	if r := m.Resource; r != nil && r.Outputs.Get("metadata").Kind() == value.Map && (r.Object == nil || r.Object == m.Object) {
+	if r := m.Resource; r != nil && r.Outputs.Get("metadata").Kind() == value.Map &&
+		(r.Object == nil || r.Object == m.Object) {
 		return r.Outputs
 	}
 	return m.Root

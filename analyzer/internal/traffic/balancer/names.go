@@ -61,7 +61,7 @@ func SplitDefaultName(name string) []string {
 	return parts
 }
 
-// isInTreeName holds for an "a" and the start of a Service's uid.
+// isInTreeName reports whether a name is an "a" followed by the start of a Service's uid.
 func isInTreeName(name string) bool {
 	const length = 32
 	return len(name) == length && name[0] == 'a' && isHex(name)
@@ -98,7 +98,8 @@ func ParseAddress(hostname string) (Address, bool) {
 		return address, false
 	}
 	if len(label) > len(internalPrefix) && strings.EqualFold(label[:len(internalPrefix)], internalPrefix) {
-		label, address.Scheme = label[len(internalPrefix):], Internal
+		label = label[len(internalPrefix):]
+		address.Scheme = Internal
 	}
 	address.Name = label[:max(0, strings.LastIndexByte(label, '-'))]
 	return address, address.Name != ""

@@ -38,14 +38,14 @@ func oneOf(choices ...string) reader {
 		last := len(choices) - 1
 		err := fmt.Errorf("must be %s or %s", strings.Join(choices[:last], ", "), choices[last])
 		if nearest, ok := nearmiss.Nearest(strings.TrimSpace(text), choices); ok {
-			err = &slip{err, nearest}
+			err = &nearMissError{err, nearest}
 		}
 		return nil, err
 	}
 }
 
-// slip is an error that knows which value was meant.
-type slip struct {
+// nearMissError is an error that knows which value was meant.
+type nearMissError struct {
 	error
 	meant string
 }
@@ -81,8 +81,12 @@ const (
 
 func groupName(text string) (any, error) {
 	const longest = 63
-	if text == "" || len(text) > longest || strings.Trim(text, lowerCase+digits+"-.") != "" || strings.Trim(text, "-.") != text {
-		return nil, fmt.Errorf("must be up to %d lower-case letters, digits, '-' and '.', with a letter or digit at each end", longest)
+	if text == "" || len(text) > longest || strings.Trim(text, lowerCase+digits+"-.") != "" ||
+		strings.Trim(text, "-.") != text {
+		return nil, fmt.Errorf(
+			"must be up to %d lower-case letters, digits, '-' and '.', with a letter or digit at each end",
+			longest,
+		)
 	}
 	return text, nil
 }
@@ -103,7 +107,8 @@ func balancerName(text string) (any, error) {
 func items(text string) []string {
 	list := []string{}
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			list = append(list, item)
 		}
 	}
@@ -144,7 +149,8 @@ func splitPairs(text string) (map[string]string, error) {
 	found := map[string]string{}
 	for _, piece := range pieces {
 		key, content, isPair := strings.Cut(string(piece), "=")
-		if key = strings.TrimSpace(key); isPair && key != "" {
+		key = strings.TrimSpace(key)
+		if isPair && key != "" {
 			found[key] = strings.TrimSpace(content)
 		} else if text != "" {
 			return nil, errors.New("must be key=value pairs with commas between them")

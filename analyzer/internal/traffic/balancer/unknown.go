@@ -10,38 +10,41 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// Stray is an annotation that is meant for the controller, which does not read it.
-type Stray struct {
+// UnknownAnnotation is an annotation that is meant for the controller, which does not read it.
+type UnknownAnnotation struct {
 	Key string
 	// Meant is the key of which it is a near miss, and Alike one that is merely similar.
 	Meant, Alike string
 }
 
 // renamedInV2 maps names of the controller's first version to today's.
-var renamedInV2 = [...][2]string{{"attributes", "load-balancer-attributes"}, {"security-group-inbound-cidrs", "inbound-cidrs"}}
+var renamedInV2 = [...][2]string{
+	{"attributes", "load-balancer-attributes"},
+	{"security-group-inbound-cidrs", "inbound-cidrs"},
+}
 
-// Strays lists the member's unknown keys.
-func (m *Member) Strays() (strays []Stray) {
+// UnknownAnnotations lists the member's unknown keys.
+func (m *Member) UnknownAnnotations() (all []UnknownAnnotation) {
 	for key := range m.Get("metadata", "annotations").Fields() {
 		name, ours := strings.CutPrefix(key, traffic.ALBPrefix)
 		switch {
 		case value.HasPlaceholder(key) || value.IsBlank(key):
 		case ours && specOf(name) == nil:
-			strays = append(strays, strayName(key, name))
+			all = append(all, unknownName(key, name))
 		case !ours:
 			if name := underWrongPrefix(key); name != "" {
-				strays = append(strays, Stray{Key: key, Meant: traffic.ALBPrefix + name})
+				all = append(all, UnknownAnnotation{Key: key, Meant: traffic.ALBPrefix + name})
 			}
 		}
 	}
-	return strays
+	return all
 }
 
-func strayName(key, name string) Stray {
-	stray := Stray{Key: key}
+func unknownName(key, name string) UnknownAnnotation {
+	unknown := UnknownAnnotation{Key: key}
 	for _, renamed := range renamedInV2 {
 		if renamed[0] == name {
-			return Stray{Key: key, Meant: traffic.ALBPrefix + renamed[1]}
+			return UnknownAnnotation{Key: key, Meant: traffic.ALBPrefix + renamed[1]}
 		}
 	}
 	known := slices.Sorted(maps.Keys(specs()))
@@ -50,17 +53,17 @@ func strayName(key, name string) Stray {
 		family, isFamily := strings.CutSuffix(candidate, ".")
 		switch rest, joined := strings.CutPrefix(name, family+"-"); {
 		case !isFamily && nearmiss.Typo(name, candidate):
-			return Stray{Key: key, Meant: traffic.ALBPrefix + candidate}
+			return UnknownAnnotation{Key: key, Meant: traffic.ALBPrefix + candidate}
 		case isFamily && suffix != "" && nearmiss.Typo(head, family):
-			stray.Meant = traffic.ALBPrefix + candidate + suffix
+			unknown.Meant = traffic.ALBPrefix + candidate + suffix
 		case isFamily && joined:
-			stray.Meant = traffic.ALBPrefix + candidate + rest
+			unknown.Meant = traffic.ALBPrefix + candidate + rest
 		}
 	}
 	if alike, ok := nearmiss.Nearest(name, known); ok {
-		stray.Alike = traffic.ALBPrefix + alike
+		unknown.Alike = traffic.ALBPrefix + alike
 	}
-	return stray
+	return unknown
 }
 
 // underWrongPrefix returns the known name that a key has under a near miss of the controller's prefix.
@@ -68,7 +71,8 @@ func underWrongPrefix(key string) string {
 	domain := strings.TrimSuffix(traffic.ALBPrefix, "/")
 	prefix, name, hasPrefix := strings.Cut(key, "/")
 	if !hasPrefix {
-		if name, hasPrefix = strings.CutPrefix(key, domain+"."); hasPrefix && specOf(name) != nil {
+		name, hasPrefix = strings.CutPrefix(key, domain+".")
+		if hasPrefix && specOf(name) != nil {
 			return name
 		}
 		return ""

@@ -10,21 +10,22 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// census indexes the load balancers that the whole run may make.
-type census struct {
+// inventory indexes the load balancers that the whole run may make.
+type inventory struct {
 	pass *rule.Pass
 	all  []*balancer.Balancer
-	// byEnd files them under the abbreviated end of their stack, but for the vague ones, whose stack is not known.
+	// byEnd files them under the abbreviated last part of their stack. Those whose stack is unknown are in vague.
 	byEnd  map[string][]*balancer.Balancer
 	vague  []*balancer.Balancer
 	byName map[string][]*balancer.Balancer
-	// live holds the host names in any status and the names in those; owned holds the names of managed load balancers.
+	// live holds the host names in any status, and the load balancers' names within them.
+	// owned holds the names of the load balancers that infrastructure code makes itself.
 	live, owned map[string]bool
 	cluster     string
 }
 
-func takeCensus(pass *rule.Pass) *census {
-	c := &census{
+func takeInventory(pass *rule.Pass) *inventory {
+	c := &inventory{
 		pass: pass, cluster: balancer.ClusterName(pass.Units), live: map[string]bool{}, owned: map[string]bool{},
 		byEnd: map[string][]*balancer.Balancer{}, byName: map[string][]*balancer.Balancer{},
 	}
@@ -43,8 +44,9 @@ func endOf(stack string) string {
 	return balancer.Abbreviate(stack[strings.IndexByte(stack, '/')+1:])
 }
 
-func (c *census) add(b *balancer.Balancer) {
-	if c.all = append(c.all, b); b.StackUnknown {
+func (c *inventory) add(b *balancer.Balancer) {
+	c.all = append(c.all, b)
+	if b.StackUnknown {
 		c.vague = append(c.vague, b)
 	} else {
 		c.byEnd[endOf(b.Stack)] = append(c.byEnd[endOf(b.Stack)], b)
@@ -55,13 +57,14 @@ func (c *census) add(b *balancer.Balancer) {
 		}
 		for _, hostname := range m.Hostnames() {
 			if address, ok := balancer.ParseAddress(strings.ToLower(hostname)); ok {
-				c.live[address.Host], c.live[address.Name] = true, true
+				c.live[address.Host] = true
+				c.live[address.Name] = true
 			}
 		}
 	}
 }
 
-// parts are a mention's namespace and name, or a group's name. Those of a default name are abbreviated.
+// parts returns a mention's namespace and name, or a group's name. Those of a default name are abbreviated.
 func (m mention) parts() []string {
 	if m.tagPrefix != "" {
 		return strings.SplitN(m.stack, "/", 2)
@@ -85,7 +88,7 @@ func (m mention) names(part, text string, unknown bool) bool {
 }
 
 // fitsObject reports whether the mention has the stack that the object would have by itself.
-func (c *census) fitsObject(m mention, o *object.Object) bool {
+func (c *inventory) fitsObject(m mention, o *object.Object) bool {
 	parts := m.parts()
 	if len(parts) != 2 || !m.names(parts[1], o.Name, o.NameUnknown || o.Name == "") {
 		return false
@@ -93,8 +96,8 @@ func (c *census) fitsObject(m mention, o *object.Object) bool {
 	return o.NamespaceGuessed && c.pass.Settings.Namespace == "" || m.names(parts[0], o.Namespace, o.NamespaceUnknown)
 }
 
-// fits compares the stack, whatever the tag's key.
-func (c *census) fits(m mention, b *balancer.Balancer) bool {
+// fits reports whether the mention has the load balancer's stack, whatever the tag's key.
+func (c *inventory) fits(m mention, b *balancer.Balancer) bool {
 	parts := m.parts()
 	switch {
 	case !b.Explicit:
@@ -110,7 +113,7 @@ func (c *census) fits(m mention, b *balancer.Balancer) bool {
 }
 
 // fitting lists the load balancers that have the mention's stack or name.
-func (c *census) fitting(m mention) []*balancer.Balancer {
+func (c *inventory) fitting(m mention) []*balancer.Balancer {
 	var found []*balancer.Balancer
 	if parts := m.parts(); parts != nil {
 		found = slices.Concat(c.byEnd[endOf(parts[len(parts)-1])], c.vague)
