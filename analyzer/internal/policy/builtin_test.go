@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 func TestBuiltInPoliciesPassTheirRegoTests(t *testing.T) {
-	tests, err := RunTests(t.Context(), []string{"../../../policies"}, nil)
+	tests, err := RunTests(t.Context(), tree.Overlay{}, []string{"../../../policies"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
