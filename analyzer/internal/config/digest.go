@@ -20,7 +20,7 @@ func (s *Settings) Digest() (string, error) {
 	if err := json.NewEncoder(hash).Encode(s); err != nil {
 		return "", err
 	}
-	_, _ = fmt.Fprintf(hash, "%q %q\n", s.Ignore.root, s.text)
+	_, _ = fmt.Fprintf(hash, "%q %q\n", s.root, s.text)
 	for _, root := range slices.Concat(s.Policies, s.Data, s.CRDs, s.Values) {
 		files, err := s.Files.Files(root, steersRuns)
 		if err != nil {
@@ -40,4 +40,9 @@ func (s *Settings) Digest() (string, error) {
 
 func steersRuns(file string) bool {
 	return slices.Contains([]string{".rego", ".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file)))
+}
+
+// SameConfiguration reports whether two trees of one run have the same configuration file.
+func (s *Settings) SameConfiguration(other *Settings) bool {
+	return s.text == other.text && s.root == other.root
 }

@@ -34,9 +34,11 @@ func Read(files tree.Overlay, file, root string) (*Settings, error) {
 
 // FindCharts demands that each configured chart is there, since its settings would silently go unused.
 func (s *Settings) FindCharts(files tree.Tree) error {
+	// A chart that git does not track is in no tree of a change, and is there all the same.
+	overlay := tree.NewOverlay(files)
 	var absent []error
 	for _, chart := range s.chartPaths {
-		_, err := files.Stat(chart.ID)
+		_, err := overlay.Stat(overlay.Path(chart.ID))
 		if errors.Is(err, fs.ErrNotExist) && files.Tracking(chart.ID) != tree.Sparse {
 			absent = append(absent, fmt.Errorf("%s:%d: the chart %q does not exist", chart.At.File(), chart.At.Line, chart.ID))
 		}
@@ -58,6 +60,7 @@ type decoder struct {
 func decode(files tree.Overlay, file, root, text string) (*Settings, error) {
 	d := &decoder{files: files, file: filepath.ToSlash(file), root: root, bounded: !files.Escapes(file)}
 	d.settings.text = text
+	d.settings.root = root
 	documents := parse.Documents(d.file, text)
 	for _, document := range documents {
 		for _, fault := range document.Faults {
@@ -170,7 +173,8 @@ func (d *decoder) diskPath(node *value.Node) string {
 func (d *decoder) refuseOutside(node *value.Node, file string) bool {
 	refused := d.bounded && d.files.Escapes(file)
 	if refused {
-		d.fail(node.Span(), "%q leads outside the repository; only a flag, or a --config file outside it, may name that", node)
+		d.fail(node.Span(),
+			"%q leads outside the repository; only a flag, or a --config file outside it, may name that", node)
 	}
 	return refused
 }

@@ -80,7 +80,8 @@ charts:
 		{Path: "team/charts/web", ReleaseName: "shop", Namespace: "front", Values: [][]string{{"team/a.yaml", "team/b.yaml"}}},
 		{Path: "team", Values: [][]string{{"team/dev.yaml"}, nil}},
 	}
-	if diff := cmp.Diff(want, settings.Charts, cmpopts.IgnoreFields(Chart{}, "ValuesAt")); diff != "" || settings.KubernetesVersion != "1.30" {
+	diff := cmp.Diff(want, settings.Charts, cmpopts.IgnoreFields(Chart{}, "ValuesAt"))
+	if diff != "" || settings.KubernetesVersion != "1.30" {
 		t.Error(diff, settings.KubernetesVersion)
 	}
 }

@@ -49,8 +49,8 @@ type Settings struct {
 	// FailOn is one of FailOnChoices, or empty for warning.
 	FailOn string
 
-	// text is the content of the configuration file.
-	text string
+	// text is the content of the configuration file, and root the folder to which its patterns are relative.
+	text, root string
 }
 
 // FailOnChoices are the values of --fail-on.

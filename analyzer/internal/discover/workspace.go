@@ -132,7 +132,7 @@ func outermost(base string, paths []string, dropInner bool) ([]string, error) {
 }
 
 // Tree opens the workspace's files on the disk.
-func (w *Workspace) Tree() tree.Tree { return tree.NewDisk(w.Base, w.Roots...).Naming(w.Paths) }
+func (w *Workspace) Tree() *tree.Disk { return tree.NewDisk(w.Base, w.Roots...).Naming(w.Paths) }
 
 // Shown is a name of the tree as reports give it: relative to the working folder, with forward slashes.
 func (w *Workspace) Shown(name string) string {

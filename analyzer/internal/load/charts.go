@@ -68,7 +68,7 @@ func (c *catalog) failForAbsentValues(plan *build.Plan, install helm.Install) {
 				"Correct the path, add the file, or remove the entry.")
 			if c.LeftOut(values.File) {
 				fault = build.Undecided(at,
-					fmt.Sprintf("the chart was not checked, because its values file %q is not in this checkout", values.File),
+					fmt.Sprintf("the chart was not checked, as its values file %q is not in this checkout", values.File),
 					"Add the file to the checkout, or remove the entry.")
 			}
 			plan.Fill = func(_ context.Context, unit *object.Unit) { unit.Faults = append(unit.Faults, fault) }

@@ -126,7 +126,8 @@ func readDataFile(files tree.Overlay, root, file string) (ast.Object, error) {
 	}
 	fields, ok := content.Value.(ast.Object)
 	if !ok {
-		return nil, fmt.Errorf("%s:1: a data file at the top must hold a map, whose keys land under `data`", shownPath(file))
+		return nil, fmt.Errorf("%s:1: a data file at the top must hold a map, whose keys land under `data`",
+			shownPath(file))
 	}
 	return fields, nil
 }

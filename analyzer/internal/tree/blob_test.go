@@ -18,7 +18,8 @@ func TestABlobThatIsOnTheDiskIsReadFromThere(t *testing.T) {
 			if err := os.WriteFile(filepath.Join(base, "file"), []byte(test.onDisk), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			snapshot := &Snapshot{disk: NewDisk(base, "."), blobs: map[string]blob{"file": {mode: "100644", hash: test.hash}}}
+			blobs := map[string]blob{"file": {mode: "100644", hash: test.hash}}
+			snapshot := &Snapshot{disk: NewDisk(base, "."), blobs: blobs}
 			if text, size, err := snapshot.content("file"); text != "a\n" || size != 2 || err != nil {
 				t.Errorf("got %q, %d, %v", text, size, err)
 			}
