@@ -13,6 +13,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -81,6 +82,11 @@ func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 	if err := input.readBuilds(ctx, request); err != nil {
 		return nil, err
 	}
+	given, err := manifest.ReadCRDs(request.Settings.Files, request.Settings.CRDs)
+	if err != nil {
+		return nil, err
+	}
+	input.Units = object.WithCRDScopes(input.Units, given)
 	input.Refusal = cmp.Or(input.Refusal, input.refuseOnlyEncrypted(request))
 	return input, nil
 }

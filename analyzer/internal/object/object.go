@@ -30,6 +30,8 @@ type Object struct {
 	kinds.GroupKind
 	Root *value.Node
 	Role Role
+	// scope is set where a CRD corrects the registry.
+	scope scope
 
 	// Name is empty for an object that has only generateName. If NameUnknown, it is what is known of
 	// the name: text with placeholders, or nothing.
@@ -52,6 +54,9 @@ type Object struct {
 	Cluster *Cluster
 	// MadeBy is the object from which a controller makes this one, which is then in no file.
 	MadeBy *Object
+
+	// offered is kept for a custom kind without a namespace, in case its CRD gives it one after all.
+	offered *offer
 }
 
 // Key identifies an object within one cluster.
@@ -93,13 +98,21 @@ func identity(name *value.Node) (text string, unknown bool) {
 
 // SetNamespace gives a namespace to a namespaced object that has none.
 func (o *Object) SetNamespace(namespace string, guessed bool) {
+	if o.offered == nil && !o.BuiltIn() && !o.Namespaced() {
+		o.offered = &offer{namespace, guessed}
+	}
 	if o.Namespace == "" && !o.NamespaceUnknown && o.Namespaced() {
 		o.Namespace, o.NamespaceGuessed, o.NamespaceUnknown = namespace, guessed, value.HasPlaceholder(namespace)
 	}
 }
 
 // Namespaced reports whether objects of this kind are in a namespace.
-func (o *Object) Namespaced() bool { return registry.Namespaced(o.GroupKind) }
+func (o *Object) Namespaced() bool {
+	if o.scope != unstatedScope {
+		return o.scope == namespaceScope
+	}
+	return registry.Namespaced(o.GroupKind)
+}
 
 // Key is the object's identity.
 func (o *Object) Key() Key { return Key{o.GroupKind, o.Namespace, o.Name} }

@@ -2,19 +2,14 @@ package validate
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
-	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/parse"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -28,15 +23,11 @@ type library struct {
 
 func newLibrary(files tree.Overlay, paths []string, units []*object.Unit) (*library, error) {
 	l := &library{map[schema.GroupKind][]*definition{}, map[string][]string{}, &object.Unit{}}
-	for _, root := range paths {
-		before := len(l.given.Objects)
-		if err := l.readAll(files, root); err != nil {
-			return nil, fmt.Errorf("--crds: %w", err)
-		}
-		if len(l.given.Objects) == before {
-			return nil, fmt.Errorf("--crds: %s holds no CustomResourceDefinition", root)
-		}
+	given, err := manifest.ReadCRDs(files, paths)
+	if err != nil {
+		return nil, err
 	}
+	l.given.Add(given...)
 	for _, unit := range append([]*object.Unit{l.given}, units...) {
 		for _, o := range unit.Objects {
 			if kind, usable := o.Defines(); usable {
@@ -94,42 +85,4 @@ func (d *definition) comesWithAnotherExample(o *object.Object) bool {
 	file := d.crd.Span().File()
 	return len(d.units) == 1 && !d.crd.Unit.Built && discover.IsExample(file) && !tree.Within(o.Span().File(), file[:strings.LastIndex(file, "/")]) &&
 		slices.ContainsFunc(d.crd.Unit.Objects, func(beside *object.Object) bool { return beside.Span().File() == file && beside.PodTemplate() != nil })
-}
-
-// readAll reads a file, or the manifests below a folder.
-func (l *library) readAll(files tree.Overlay, root string) error {
-	found, err := files.Files(root, func(file string) bool {
-		if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))) {
-			return false
-		}
-		info, err := files.Stat(file)
-		return err == nil && info.Mode().IsRegular()
-	})
-	if err != nil {
-		return err
-	}
-	for _, file := range found {
-		if err := l.read(files, file, file == root); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *library) read(files tree.Overlay, file string, named bool) error {
-	raw, err := files.Read(file, source.MaxManifestBytes)
-	if err != nil {
-		return err
-	}
-	text := source.Decode(raw)
-	if !strings.Contains(text, kinds.CRD.Kind) {
-		return nil
-	}
-	content := manifest.Read(parse.Documents(filepath.ToSlash(file), text), named)
-	if len(content.Unread) > 0 && len(content.Faults) > 0 {
-		broken := content.Faults[len(content.Faults)-1]
-		return fmt.Errorf("%s: %s", broken.At, broken.Message)
-	}
-	l.given.Add(slices.DeleteFunc(content.Objects, func(o *object.Object) bool { return o.GroupKind != kinds.CRD })...)
-	return nil
 }
