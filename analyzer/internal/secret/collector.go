@@ -19,16 +19,23 @@ type Collector struct {
 	short map[string]strength
 	seen  map[string]strength
 
-	// trees and texts are the input as people wrote it. What is no secret there is open.
+	// trees, values and texts are the input as people wrote it. What is no secret there is open.
 	trees     []*value.Node
+	values    []*value.Node
 	texts     []string
 	openWords func() map[string]bool
 }
 
-// Input adds a tree that a person wrote: an object, a kustomization, a patch or Helm values.
+// Input adds a tree that a person wrote: an object, a kustomization or a patch.
 func (c *Collector) Input(root *value.Node) {
 	c.trees = append(c.trees, root)
 	c.Output(root)
+}
+
+// Values adds Helm values.
+func (c *Collector) Values(root *value.Node) {
+	c.values = append(c.values, root)
+	walker{secret: c.add, plain: c.addWithin, inValues: true}.walk(root, place{})
 }
 
 // Output adds a tree that a build made. A secret may have been copied to any field of it, so none counts as open.
@@ -96,7 +103,8 @@ func (c *Collector) add(text string, known strength) {
 }
 
 func isText(text string) bool {
-	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+	return utf8.ValidString(text) &&
+		!strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 }
 
 const padding = " \t\r\n\"'"
@@ -170,8 +178,13 @@ func (c *Collector) readOpenWords() map[string]bool {
 			addWords(open, source.MaskRanges(l.text, source.MergeRanges(l.secrets())))
 		}
 	}
+	openParts := walker{secret: func(string, strength) {}, plain: addText}
 	for _, root := range c.trees {
-		walker{secret: func(string, strength) {}, plain: addText}.walk(root, place{})
+		openParts.walk(root, place{})
+	}
+	openParts.inValues = true
+	for _, root := range c.values {
+		openParts.walk(root, place{})
 	}
 	for _, text := range c.texts {
 		addText(text)

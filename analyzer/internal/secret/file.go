@@ -55,7 +55,8 @@ func splitLine(text string) line {
 	l.value = l.indent
 	key, content, hasColon := strings.Cut(rest, ":")
 	key = strings.Trim(key, `"' `)
-	if hasColon && isName(strings.ReplaceAll(key, "/", "")) && (content == "" || content[0] == ' ' || content[0] == '\t') {
+	if hasColon && isName(strings.ReplaceAll(key, "/", "")) &&
+		(content == "" || content[0] == ' ' || content[0] == '\t') {
 		l.key = key
 		l.value = len(text) - len(strings.TrimLeft(content, " \t"))
 	}

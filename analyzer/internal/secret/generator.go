@@ -66,7 +66,8 @@ func splitLiteral(line string) (name string, content source.Range, slipped bool)
 		return name, source.Range{Start: len(line) - len(rest) + 1, End: len(line)}, false
 	case isKey && isUpperCase(name) && strings.Trim(rest, "=") == "":
 		return name, source.Range{}, false
-	case isKey && rest != "" && (strings.HasPrefix(rest, ": ") || likelihoodOf(name) >= possible || isUpperCase(name) && len(name) > 2):
+	case isKey && rest != "" &&
+		(strings.HasPrefix(rest, ": ") || likelihoodOf(name) >= possible || isUpperCase(name) && len(name) > 2):
 		return name, source.Range{Start: len(line) - len(strings.TrimLeft(rest, `:" `)), End: len(line)}, true
 	}
 	return "", source.Range{End: len(line)}, true

@@ -101,7 +101,8 @@ func assignments(line string, wanted func(name string) bool) iter.Seq[assignment
 			}
 			rest = strings.TrimLeft(rest, " \t")
 			inFlow := firstBracket >= 0 && firstBracket < run.Start
-			quoted := run.Start > 0 && strings.ContainsRune(`"'`, rune(line[run.Start-1])) && line[run.End] != line[run.Start-1]
+			quoted := run.Start > 0 && strings.ContainsRune(`"'`, rune(line[run.Start-1])) &&
+				line[run.End] != line[run.Start-1]
 			length := valueLength(rest, found.separator == ':' && !quoted, inFlow)
 			found.value = source.Range{End: length}.Shift(len(line) - len(rest))
 			done = found.value.End
@@ -132,7 +133,8 @@ func valueLength(rest string, isYAML, inFlow bool) int {
 		return strings.Index(rest, "}}") + len("}}")
 	}
 	for i := range length {
-		if isYAML && strings.HasPrefix(rest[i:], ", ") || !isYAML && (rest[i] <= ' ' || strings.HasPrefix(rest[i:], `",`)) {
+		if isYAML && strings.HasPrefix(rest[i:], ", ") ||
+			!isYAML && (rest[i] <= ' ' || strings.HasPrefix(rest[i:], `",`)) {
 			length = i
 			break
 		}
@@ -154,7 +156,8 @@ func startsMap(text string) bool {
 
 // isCredential reports whether text under a name of this likelihood must be masked.
 func isCredential(name likelihood, text string) bool {
-	return name >= possible && !saysNothing(text) && (name == certain || looksSecret(placeholder().ReplaceAllString(text, "")))
+	return name >= possible && !saysNothing(text) &&
+		(name == certain || looksSecret(placeholder().ReplaceAllString(text, "")))
 }
 
 // inAssignments finds the values of credential-like names. In a message only name=value and "name:value" count,

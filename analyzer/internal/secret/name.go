@@ -41,11 +41,13 @@ func likelihoodOf(name string) likelihood {
 		qualifier = words[len(words)-2]
 	}
 	switch {
-	case slices.Contains(words, "existing"), qualifier == "pull", qualifier == "public", qualifier == "topology", isReferenceWord(last):
+	case slices.Contains(words, "existing"), qualifier == "pull", qualifier == "public", qualifier == "topology",
+		isReferenceWord(last):
 		return reference
 	case last == "key" && (isPasswordWord(qualifier) || qualifier == "token"):
 		return possible
-	case slices.ContainsFunc(words, isPasswordWord), strings.HasSuffix(last, "token"), strings.HasSuffix(last, "apikey"):
+	case slices.ContainsFunc(words, isPasswordWord), strings.HasSuffix(last, "token"),
+		strings.HasSuffix(last, "apikey"):
 		if last == "secret" {
 			return possible
 		}
@@ -97,11 +99,13 @@ func wordsOfName(name string) []string {
 
 func isPasswordWord(word string) bool {
 	word = strings.TrimSuffix(word, "s")
-	return strings.HasSuffix(word, "password") || strings.HasSuffix(word, "passwd") || word == "passphrase" || word == "pwd" || word == "pw"
+	return strings.HasSuffix(word, "password") || strings.HasSuffix(word, "passwd") ||
+		word == "passphrase" || word == "pwd" || word == "pw"
 }
 
 func isVagueWord(word string) bool {
-	return slices.ContainsFunc([]string{"secret", "key", "token", "credential", "cred", "auth", "dsn", "signature"}, func(vague string) bool {
+	vagueWords := []string{"secret", "key", "token", "credential", "cred", "auth", "dsn", "signature"}
+	return slices.ContainsFunc(vagueWords, func(vague string) bool {
 		return strings.HasSuffix(strings.TrimSuffix(word, "s"), vague)
 	})
 }

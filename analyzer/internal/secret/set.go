@@ -205,7 +205,9 @@ func standsAlone(text string, r source.Range) bool {
 
 // findShort finds the secrets that are too short to be told by their pieces. They count only as whole words.
 func (c *Collector) findShort(text string) (found []source.Range) {
-	isBoundary := func(i int) bool { return i == 0 || i == len(text) || !isWordByte(text[i-1]) || !isWordByte(text[i]) }
+	isBoundary := func(i int) bool {
+		return i == 0 || i == len(text) || !isWordByte(text[i-1]) || !isWordByte(text[i])
+	}
 	for start := range len(text) {
 		if !isBoundary(start) {
 			continue
@@ -235,14 +237,16 @@ func (c *Collector) tellsShort(text string, known strength, alone bool) bool {
 	case known == credential, !isPlainWord(text):
 		shortest = 6
 	default:
-		shortest = 12
+		shortest = 10
 	}
 	return len(text) >= shortest && !c.isOpen(text)
 }
 
 // isPlainWord holds for one word of letters, which a message may have for reasons of its own.
 func isPlainWord(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !isLower(byte(r)|0x20) })
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return r >= utf8.RuneSelf || !isLower(byte(r)|0x20)
+	})
 }
 
 // isOpen reports whether each word of the text is common, or is stated by the input where it is no secret. The user

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -10,6 +11,8 @@ import (
 type walker struct {
 	secret func(text string, known strength)
 	plain  func(text string)
+	// inValues marks Helm values, whose keys follow no schema.
+	inValues bool
 }
 
 // place is what the way to a value says of it.
@@ -18,6 +21,15 @@ type place struct {
 	name    likelihood
 	// inSecret marks the top of a patch for a Secret, which need not state its kind.
 	inSecret bool
+}
+
+// isLoneWord holds for a Helm value under a vague key that is one long word. The name of a Secret has no capitals,
+// is short or has dashes, and that of a key in it says what it holds.
+func isLoneWord(key, text string) bool {
+	if key == "key" || !isPlainWord(text) || hasStem(text) {
+		return false
+	}
+	return len(text) >= 12 || len(text) >= pieceLength && (isUnusual(text) || strings.EqualFold(key, "secretKey"))
 }
 
 func (w walker) walk(node *value.Node, at place) {
@@ -117,9 +129,13 @@ func (w walker) scalar(node *value.Node, at place) {
 		part := at.section.inPath(text)
 		w.secret(text[part.Start:part.End], credential)
 		w.plain(text[:part.Start] + text[part.End:])
-	case isCredential(at.name, text):
+	case isCredential(at.name, text), w.inValues && at.name == possible && isLoneWord(node.Key(), text):
 		w.secret(text, credential)
 		w.secret(node.Canonical(), credential)
+		if number, isNumber := node.Float(); isNumber && w.inValues {
+			// Helm reads every number as a float, and prints a long one with an exponent.
+			w.secret(fmt.Sprint(number), credential)
+		}
 	case node.IsSecret(), at.section == secretData, at.section == generator:
 		w.secret(text, setting)
 		w.secret(node.Canonical(), setting)

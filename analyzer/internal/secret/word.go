@@ -56,7 +56,8 @@ func hasWord(text string, matches func(string) bool) bool {
 }
 
 func isName(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !isNameByte(byte(r)) })
+	return text != "" &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !isNameByte(byte(r)) })
 }
 
 // makeUp counts the sorts of character in a word. A first capital is ordinary, and counts as lower case.

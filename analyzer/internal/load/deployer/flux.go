@@ -160,7 +160,7 @@ func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object, pr
 func (f *Follower) chartPlan(o *object.Object, install helm.Install) *build.Plan {
 	plan := f.Helm.Plan(install)
 	plan.Then(func(unit *object.Unit) {
-		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Root}))
+		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Get("metadata")}))
 		if len(unit.Objects) == 0 && len(unit.Faults) > 0 {
 			unit.Makers = append(unit.Makers, remote(o))
 		}

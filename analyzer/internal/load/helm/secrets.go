@@ -12,12 +12,12 @@ import (
 func (r *release) collectSecrets(secrets *secret.Collector) {
 	secrets.Text(strings.Join([]string{r.Release, defaultRelease, r.namespace()}, "\n"))
 	for _, root := range r.overrides() {
-		secrets.Input(root)
+		secrets.Values(root)
 	}
 	for inside, name := range r.chart.files {
 		switch base := path.Base(inside); {
 		case base == "values.yaml" || base == FileName:
-			secrets.Input(r.root(name))
+			secrets.Values(r.root(name))
 		case strings.Contains("/"+inside, "/templates/"):
 			text, _ := r.Text(name)
 			secrets.Text(source.Decode(text))
