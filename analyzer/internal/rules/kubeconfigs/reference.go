@@ -144,7 +144,7 @@ func (s subject) resolve(referrer string, name *value.Node, defined *names, most
 		return
 	default:
 		severity = finding.Note
-		help = help + " It may also come from another file that KUBECONFIG lists."
+		help += " It may also come from another file that KUBECONFIG lists."
 	}
 	message := fmt.Sprintf("%s names %s %q, which the kubeconfig does not define", referrer, defined.section, name)
 	if defined.section == object.Users {
