@@ -46,8 +46,21 @@ type Summary struct {
 	Warnings int `json:"warnings"`
 	Notes    int `json:"notes"`
 	// Suppressed counts the findings that a comment or an annotation silenced.
-	Suppressed int    `json:"suppressed"`
-	Skipped    []Skip `json:"skipped"`
+	Suppressed int      `json:"suppressed"`
+	Skipped    []Skip   `json:"skipped"`
+	Coverage   Coverage `json:"coverage"`
+}
+
+// Coverage says how much of the input could be checked.
+type Coverage struct {
+	// Validated counts the objects that got the API server's verdict, and WithoutSchema those whose CRD is not at hand.
+	Validated     int `json:"validated"`
+	WithoutSchema int `json:"withoutSchema"`
+	// Builds counts every kustomization, chart and release, remote ones included. Each that is not
+	// rendered, or only in part, has a finding that says why.
+	Builds            int `json:"builds"`
+	BuildsNotRendered int `json:"buildsNotRendered"`
+	BuildsInPart      int `json:"buildsInPart"`
 }
 
 // Skip is a file that was not checked.
@@ -60,7 +73,10 @@ func newReport(result *report.Report) *Report {
 	counts := result.Summary
 	public := &Report{
 		Findings: make([]Finding, len(result.Findings)),
-		Summary:  Summary{counts.Files, counts.Objects, counts.Errors, counts.Warnings, counts.Notes, counts.Suppressed, []Skip{}},
+		Summary: Summary{
+			Files: counts.Files, Objects: counts.Objects, Errors: counts.Errors, Warnings: counts.Warnings, Notes: counts.Notes,
+			Suppressed: counts.Suppressed, Skipped: []Skip{}, Coverage: Coverage(counts.Coverage),
+		},
 	}
 	for _, skip := range counts.Skipped {
 		public.Summary.Skipped = append(public.Summary.Skipped, Skip{skip.File, skip.Reason})

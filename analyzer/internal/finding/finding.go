@@ -3,6 +3,7 @@ package finding
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
@@ -64,6 +65,11 @@ type Finding struct {
 	Target string
 	// Builds names the overlays, charts and deployers whose output shows the fault.
 	Builds []string
+	// Suspect marks the note of a build that failed for want of a value which it does not openly ask for.
+	// That is a fault if the build rendered before a change.
+	Suspect bool
+	// Once is set on a note that many units may give. Of those with an equal one, the first is reported.
+	Once string
 	// InNamedUnit marks the finding of a build or a module call that reads a path which the user named.
 	InNamedUnit bool
 	// Secrets are those of its unit, which the excerpt must not show either. Scrub sets them.
@@ -87,4 +93,13 @@ type Skip struct {
 	Reason string
 	// Loud skips are also told on standard error: the user surely meant the file to be checked.
 	Loud bool
+}
+
+// FirstOfEach drops the findings whose Once has been seen, and adds those of the others.
+func FirstOfEach(findings []Finding, seen map[string]bool) []Finding {
+	return slices.DeleteFunc(findings, func(found Finding) bool {
+		repeated := seen[found.Once]
+		seen[found.Once] = found.Once != ""
+		return repeated
+	})
 }

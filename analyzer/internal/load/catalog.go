@@ -2,8 +2,10 @@ package load
 
 import (
 	"context"
+	"iter"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
@@ -57,9 +59,9 @@ func newCatalog(ctx context.Context, request Request, from *readers, files []str
 	}
 	for _, name := range files {
 		switch dir := path.Dir(name); {
-		case path.Base(name) == helm.FileName && c.chartOf(dir) == dir:
+		case path.Base(name) == helm.FileName && !c.inChart(dir):
 			charts = append(charts, dir)
-		case kustomize.IsFileName(name) && c.chartOf(dir) == "" && !slices.Contains(overlays[max(0, len(overlays)-2):], dir):
+		case kustomize.IsFileName(name) && !c.inChart(name) && !slices.Contains(overlays[max(0, len(overlays)-2):], dir):
 			overlays = append(overlays, dir)
 		}
 	}
@@ -79,27 +81,47 @@ func newCatalog(ctx context.Context, request Request, from *readers, files []str
 		}
 	}
 	for _, plan := range leaves {
+		if c.isPostRenderer(plan) {
+			continue
+		}
 		c.builds = append(c.builds, &entry{Plan: plan, replacedWith: c.Kustomize.File(plan.Dir)})
 	}
 	return c, c.addCharts(ctx, charts)
 }
 
-// chartOf returns the outermost chart that a folder lies in, or nothing.
-func (c *catalog) chartOf(dir string) (chart string) {
-	for ; len(c.charts) > 0; dir = path.Dir(dir) {
-		if c.charts[dir] {
-			chart = dir
-		}
-		if dir == "." {
-			break
+// chartsAbove yields each chart that a path lies in, with the path from there.
+func (c *catalog) chartsAbove(name string) iter.Seq2[string, string] {
+	return func(yield func(dir, inside string) bool) {
+		for dir := name; len(c.charts) > 0 && dir != "."; {
+			dir = path.Dir(dir)
+			if c.charts[dir] && !yield(dir, strings.TrimPrefix(name, dir+"/")) {
+				return
+			}
 		}
 	}
-	return chart
+}
+
+// inChart reports whether a path is there for a chart above it. A test's input is not, if the user names it.
+func (c *catalog) inChart(name string) bool {
+	for dir, inside := range c.chartsAbove(name) {
+		if c.Helm.Reads(dir, inside) || c.Helm.Owns(dir, inside) && (!c.request.names(name) || helm.IsSpareValues(inside)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPostRenderer reports whether a kustomization in a chart's folder works on that chart's output, which is in no file yet.
+func (c *catalog) isPostRenderer(plan *build.Plan) bool {
+	for range c.chartsAbove(path.Join(plan.Dir, "kustomization.yaml")) {
+		return len(plan.Absent) > 0 || slices.ContainsFunc(plan.Files, c.inChart)
+	}
+	return false
 }
 
 // owns reports whether a file is read only as a part of a build.
 func (c *catalog) owns(name string) bool {
-	return c.claimed[name] || (isManifestName(name) || isTemplateName(name) || c.request.names(name) && !worthOpening(name)) && c.chartOf(path.Dir(name)) != ""
+	return c.claimed[name] || (isManifestName(name) || isTemplateName(name) || c.request.names(name) && !worthOpening(name)) && c.inChart(name)
 }
 
 // unused lists the files that have a role in a build, where no build reads them.
@@ -130,9 +152,10 @@ func (c *catalog) render(ctx context.Context, builds []*entry) error {
 		e.unit = c.Load(ctx, e.Plan)
 		e.unit.OtherInputs = slices.Concat(e.Absent, e.deployerFiles)
 		findKubeconfigs(e.unit)
-		deployed, makers := c.follow(e.unit.Objects, e.Provisional)
-		e.deploys = deployed
-		e.unit.Makers = append(e.unit.Makers, makers...)
+		followed := c.follow(e.unit.Objects, e.Provisional)
+		e.deploys = followed.builds
+		e.unit.Makers = append(e.unit.Makers, followed.makers...)
+		e.unit.Faults = append(e.unit.Faults, followed.notes...)
 		c.request.Host.progress(0, 1)
 		return struct{}{}
 	})

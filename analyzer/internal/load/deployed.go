@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -16,26 +17,37 @@ import (
 // maxDeployerDepth ends a chain of deployers that change each other on every round.
 const maxDeployerDepth = 12
 
+// followed is what some deployers apply.
+type followed struct {
+	builds []*entry
+	// makers and notes stand for the sources that are not at hand.
+	makers []object.Maker
+	notes  []finding.Finding
+}
+
 // follow plans what the deployers among the objects apply.
-func (c *catalog) follow(objects []*object.Object, provisional bool) (deployed []*entry, makers []object.Maker) {
+func (c *catalog) follow(objects []*object.Object, provisional bool) (result followed) {
 	for _, o := range objects {
 		if !deployer.Is(o) {
 			continue
 		}
 		plans, remote := c.Follow(o, objects, provisional)
-		makers = append(makers, remote...)
+		result.makers = append(result.makers, remote...)
+		if len(remote) > 0 {
+			result.notes = append(result.notes, deployer.NotRendered(o))
+		}
 		for i, plan := range plans {
 			// Clusters often repeat one deployer, each with a ConfigMap of its own.
 			identity := []string{plan.Name, o.ID(), strconv.Itoa(i), strconv.FormatBool(provisional), build.JSON(o.Get("spec"))}
 			for _, settings := range plan.Settings {
 				identity = append(identity, build.JSON(settings))
 			}
-			deployed = append(deployed, c.deployed.Get(strings.Join(identity, "\x00"), func() *entry {
+			result.builds = append(result.builds, c.deployed.Get(strings.Join(identity, "\x00"), func() *entry {
 				return &entry{Plan: plan, deployerFiles: deployerFiles(o, plan.Settings)}
 			}))
 		}
 	}
-	return deployed, makers
+	return result
 }
 
 // deployerFiles lists the files that gave a deployer and its settings their values.
@@ -61,9 +73,12 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 	bare := slices.Clone(c.builds)
 	var deployed []*entry
 	for _, f := range files {
-		holder := &entry{replacedWith: f.name}
-		if holder.deploys, f.makers = c.follow(f.manifest.Objects, false); len(holder.deploys) > 0 {
-			bare, deployed = append(bare, holder), append(deployed, holder.deploys...)
+		followed := c.follow(f.manifest.Objects, false)
+		f.makers = followed.makers
+		f.manifest.Faults = slices.Concat(f.manifest.Faults, followed.notes)
+		if len(followed.builds) > 0 {
+			bare = append(bare, &entry{replacedWith: f.name, deploys: followed.builds})
+			deployed = append(deployed, followed.builds...)
 		}
 	}
 	seen := map[*entry]bool{}

@@ -12,11 +12,15 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/load/terraform/language"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
+
+// ErrEmpty is wrapped by the refusal of a named file or stream that has no content.
+var ErrEmpty = errors.New("empty")
 
 // file is one file on its way through the readers.
 type file struct {
@@ -88,6 +92,11 @@ func (r Request) read(f *file, reader io.Reader) {
 		return
 	}
 	start := string(head)
+	// A module may have an empty file, since Terraform reads its files together.
+	if f.named && err != nil && strings.TrimSpace(source.Decode(start)) == "" && !language.IsSource(f.name) {
+		f.err = fmt.Errorf("%s is %w, so the step that writes it has probably failed", f.name, ErrEmpty)
+		return
+	}
 	if r.readState(f, start, content) {
 		return
 	}
@@ -117,7 +126,7 @@ func (r Request) read(f *file, reader io.Reader) {
 	}
 	f.manifest = manifest.Read(documents, f.named)
 	f.skip = finding.Skip{File: f.name, Reason: f.manifest.Skipped}
-	markPatches(f)
+	markDirectives(f)
 	for _, o := range f.manifest.Objects {
 		o.SetNamespace(r.Settings.DefaultNamespace(), r.Settings.Namespace == "")
 	}

@@ -107,7 +107,7 @@ func (in *Input) readBuilds(ctx context.Context, request Request) error {
 		in.Units = append(in.Units, e.unit)
 		secrets := e.unit.Secrets()
 		for _, fault := range e.unit.Faults {
-			if fault.Rule != finding.RenderFailed || fault.Severity != finding.Note {
+			if fault.Rule != finding.RenderFailed || fault.Severity != finding.Note || fault.Object != "" {
 				continue
 			}
 			skip := finding.Skip{File: fault.At.File(), Reason: secrets.Scrub(fault.Message)}
@@ -160,7 +160,9 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		in.Texts[stream.Name] = read.text
 		if len(read.manifest.Objects) > 0 || len(read.manifest.Faults) > 0 {
 			// A stream lies in no repository, so none of its deployers can be followed.
-			read.makers = deployer.Makers(read.manifest.Objects)
+			makers, notes := deployer.AllRemote(read.manifest.Objects)
+			read.makers = makers
+			read.manifest.Faults = append(read.manifest.Faults, notes...)
 			read.units = append(read.units, newPlainUnit(stream.Name, ".", []*file{read}))
 		}
 		files = append(files, read)
@@ -178,6 +180,7 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 	in.Skipped = append(in.Skipped, in.catalog.terraformTemplates(names)...)
 	for _, unit := range units {
 		findKubeconfigs(unit)
+		unit.Faults = append(unit.Faults, deployer.ReleasesNotRendered(unit)...)
 	}
 	in.Units = units
 	return nil

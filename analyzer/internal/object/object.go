@@ -155,11 +155,11 @@ func (o *Object) PodTemplate() *value.Node {
 
 // String is how messages name the object: "Ingress shop/web". A guessed namespace is left out.
 func (o *Object) String() string {
-	name := o.shownName()
+	kind, name := cmp.Or(o.Kind, "the object"), o.shownName()
 	if o.Namespace == "" || o.NamespaceGuessed {
-		return o.Kind + " " + name
+		return kind + " " + name
 	}
-	return o.Kind + " " + o.Namespace + "/" + name
+	return kind + " " + o.Namespace + "/" + name
 }
 
 func (o *Object) shownName() string {

@@ -93,3 +93,29 @@ func (u *Unit) Add(objects ...*Object) {
 func (u *Unit) Reads(fits func(name string) bool) bool {
 	return slices.ContainsFunc(u.Files, fits) || slices.ContainsFunc(u.OtherInputs, fits)
 }
+
+// Rendering says how much of a build klint has seen.
+type Rendering uint8
+
+// The degrees.
+const (
+	Rendered Rendering = iota
+	RenderedInPart
+	NotRendered
+)
+
+// Rendering goes by the unit's faults. Those that name an object are for the sources of the deployers that it holds.
+func (u *Unit) Rendering() Rendering {
+	lacksPart := slices.ContainsFunc(u.Faults, func(fault finding.Finding) bool {
+		return fault.Rule == finding.RenderFailed && fault.Object == ""
+	})
+	failed := slices.ContainsFunc(u.Faults, func(fault finding.Finding) bool { return fault.Severity == finding.Error })
+	hasOutput := slices.ContainsFunc(u.Objects, func(o *Object) bool { return o.Role == Whole })
+	switch {
+	case !hasOutput && (lacksPart || failed):
+		return NotRendered
+	case lacksPart:
+		return RenderedInPart
+	}
+	return Rendered
+}

@@ -16,6 +16,9 @@ const longestJobSummary = 1000 << 10
 func JobSummary(out io.Writer, report *Report, written int64) error {
 	var page strings.Builder
 	fmt.Fprintf(&page, "\n### klint\n\n%s\n\n", markdownText(summarise(&Report{Summary: report.Summary}, Options{Notes: true, Verbose: true})))
+	if skipped := len(report.Summary.Skipped); skipped > 0 {
+		fmt.Fprintf(&page, "%s skipped; `--verbose` lists them in the log.\n\n", count(skipped, "file"))
+	}
 	if len(report.Findings) > 0 {
 		page.WriteString("| Severity | Rule | Location | Message | Help |\n|---|---|---|---|---|\n")
 	}

@@ -62,13 +62,14 @@ type Related struct {
 
 // Summary counts what was checked and found.
 type Summary struct {
-	Files      int    `json:"files"`
-	Objects    int    `json:"objects"`
-	Errors     int    `json:"errors"`
-	Warnings   int    `json:"warnings"`
-	Notes      int    `json:"notes"`
-	Suppressed int    `json:"suppressed"`
-	Skipped    []Skip `json:"skipped"`
+	Files      int      `json:"files"`
+	Objects    int      `json:"objects"`
+	Errors     int      `json:"errors"`
+	Warnings   int      `json:"warnings"`
+	Notes      int      `json:"notes"`
+	Suppressed int      `json:"suppressed"`
+	Skipped    []Skip   `json:"skipped"`
+	Coverage   Coverage `json:"coverage"`
 
 	// Change marks the check of a change. OldFaults counts the errors and warnings that were there before it.
 	Change    bool `json:"-"`

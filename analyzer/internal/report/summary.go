@@ -38,6 +38,9 @@ func summarise(report *Report, options Options) string {
 		}
 	}
 	sentences := []string{fmt.Sprintf("%s in %s (%s).", strings.Join(counts, ", "), count(summary.Files, "file"), count(summary.Objects, "object"))}
+	if gaps := summary.Coverage.gaps(); gaps != "" {
+		sentences = append(sentences, gaps)
+	}
 	if old := counted(tally{summary.OldFaults, "finding"}, tally{summary.OldNotes, "note"}); len(old) > 0 {
 		sentences = append(sentences, strings.Join(old, " and ")+" older than this change.")
 	}

@@ -101,14 +101,12 @@ func (s *Setup) compare(ctx context.Context, request load.Request, edits *tree.C
 	if input.Refusal != nil {
 		return nil, verdict{}, input.Refusal
 	}
-	later := &Model{Input: input, Request: request, Workspace: s.Workspace, formerlyNamed: map[string]bool{}}
+	later := &Model{Input: input, Request: request, Workspace: s.Workspace}
 	earlier, before, err := s.judgeEarlier(ctx, later, edits, rules)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	for _, unit := range earlier.namedUnits() {
-		later.formerlyNamed[unit.Name] = unit.Built
-	}
+	later.earlier = change.BuildsByName(earlier.Units)
 	change.MarkDeleted(later.Units, earlier.Units, earlier.Graph, edits)
 	judged, err := rules.check(ctx, later)
 	if err != nil {

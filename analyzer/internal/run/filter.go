@@ -19,6 +19,8 @@ type verdict struct {
 	findings, suppressed []finding.Finding
 	// old marks the findings that are older than a change. It is nil where there is none.
 	old []bool
+	// withoutSchema holds the objects whose fields could not be checked.
+	withoutSchema map[*object.Object]bool
 }
 
 // filterFindings drops what merely follows from another finding, and applies the suppressions and the configured severities.
@@ -36,7 +38,7 @@ func (r *Rules) filterFindings(ctx context.Context, model *Model, byUnit [][]fin
 	for _, ofUnit := range byUnit {
 		findings = append(findings, filter.DropConsequences(ofUnit, isReported)...)
 	}
-	kept, suppressed := suppressions.Apply(findings)
+	kept, suppressed := suppressions.Apply(finding.FirstOfEach(findings, map[string]bool{}))
 	kept = append(kept, suppressions.Notes(func(id string) (bool, error) {
 		_, err := r.Find(id)
 		return r.settings.Enabled(id), err

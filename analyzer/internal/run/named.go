@@ -32,7 +32,10 @@ func (m *Model) namedThrough(unit *object.Unit) func(file string) bool {
 	return m.through.Get(unit, func() func(string) bool {
 		switch {
 		case unit.Built:
-			named := unit.Reads(m.Request.Covers) || m.formerlyNamed[unit.Name]
+			// A change may have taken the named path out of the build.
+			named := slices.ContainsFunc(append(slices.Clip(m.earlier[unit.Name]), unit), func(side *object.Unit) bool {
+				return side.Reads(m.Request.Covers)
+			})
 			return func(string) bool { return named }
 		case unit.Format == object.TerraformConfig:
 			// A module is a folder, so only a call leads from one folder to another.

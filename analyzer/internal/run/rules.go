@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/change"
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
@@ -80,17 +81,22 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		return verdict{}, err
 	}
 	// Validation makes most of a run's garbage, which costs less to collect before the graph is there.
-	verdicts, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) []finding.Finding { return validator.Check(ctx, unit) })
+	verdicts, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) validate.Verdict { return validator.Check(ctx, unit) })
 	if err = cmp.Or(err, model.link(ctx)); err != nil {
 		return verdict{}, err
 	}
+	withoutSchema := map[*object.Object]bool{}
 	refusals := make(map[*object.Unit][]finding.Finding, len(verdicts))
 	for i, unit := range model.Units {
-		refusals[unit] = verdicts[i]
+		refusals[unit] = verdicts[i].Findings
+		for _, index := range verdicts[i].WithoutSchema {
+			withoutSchema[unit.Objects[index]] = true
+		}
 	}
 	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) outcome {
 		pass := rule.Pass{Unit: unit, Graph: model.Graph.Scope(unit), Units: model.Units, Settings: r.settings}
 		checked := r.checkUnit(ctx, refusals[unit], pass)
+		change.RaiseFailures(checked.findings, unit, model.earlier)
 		for i, found := range checked.findings {
 			checked.findings[i].InNamedUnit = model.namedThrough(unit)(found.At.File())
 		}
@@ -110,7 +116,9 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		}
 		byUnit = append(byUnit, unit.findings)
 	}
-	return r.filterFindings(ctx, model, byUnit)
+	judged, err := r.filterFindings(ctx, model, byUnit)
+	judged.withoutSchema = withoutSchema
+	return judged, err
 }
 
 // documents lists the objects of the named paths, for --combine.

@@ -48,9 +48,9 @@ type Model struct {
 	Request   load.Request
 	Workspace *discover.Workspace
 
-	// formerlyNamed holds the builds that read a named path before a change.
-	formerlyNamed map[string]bool
-	through       lazy.Map[*object.Unit, func(file string) bool]
+	// earlier holds the builds of the tree before a change, by name.
+	earlier map[string][]*object.Unit
+	through lazy.Map[*object.Unit, func(file string) bool]
 }
 
 // Check runs the whole pipeline.
@@ -119,10 +119,12 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 		return nil, err
 	}
 	model := &Model{Input: input, Request: request, Workspace: s.Workspace}
-	if model.Refusal != nil {
+	switch isEmpty := len(model.namedUnits()) == 0; {
+	case isEmpty && errors.Is(model.Refusal, load.ErrEmpty):
+		return nil, fmt.Errorf("%w: %w", ErrNothingToCheck, model.Refusal)
+	case model.Refusal != nil:
 		return nil, model.Refusal
-	}
-	if len(model.namedUnits()) == 0 {
+	case isEmpty:
 		return nil, model.nothingToCheck()
 	}
 	return model, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 )
@@ -31,11 +32,26 @@ func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
 		for _, o := range unit.Objects {
 			if o.Role <= object.Fragment && !unit.IsShadowed() && m.isNamed(o) {
 				summary.Objects++
+				summary.Coverage.CountObject(!judged.withoutSchema[o])
 			}
 		}
+		m.countBuilds(&summary.Coverage, unit)
 	}
 	summary.Files = len(files)
 	return summary
+}
+
+// countBuilds counts a unit that is a build, and the sources that its deployers name and klint does not have.
+func (m *Model) countBuilds(coverage *report.Coverage, unit *object.Unit) {
+	if unit.Format == object.Kustomize || unit.Format == object.Helm {
+		coverage.CountBuild(unit.Rendering())
+	}
+	for _, fault := range unit.Faults {
+		file := fault.At.File()
+		if fault.Rule == finding.RenderFailed && fault.Object != "" && (m.Request.Covers(file) || m.namedThrough(unit)(file)) {
+			coverage.CountBuild(object.NotRendered)
+		}
+	}
 }
 
 func (m *Model) skipped() []report.Skip {

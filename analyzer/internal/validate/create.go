@@ -24,8 +24,6 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/resource"
 	podsecurity "k8s.io/pod-security-admission/api"
-
-	"github.com/klint-dev/klint/analyzer/internal/object"
 )
 
 // requestFor is the context in which the server would create the kind. Its logger is silent.
@@ -41,13 +39,12 @@ func (e *exam) judgeBuiltIn(ctx context.Context, kind schema.GroupVersionKind) {
 	}
 	typed, err := legacyscheme.Scheme.New(kind)
 	if err != nil {
-		return // An old alpha or beta API, whose types the libraries no longer have.
+		// This is an old alpha or beta API, whose types the libraries no longer have.
+		e.withoutSchema = true
+		return
 	}
 	e.shape = planFor(reflect.TypeOf(typed))
 	e.decode(e.object.Root, typed)
-	if e.object.Role == object.Fragment {
-		return
-	}
 	legacyscheme.Scheme.Default(typed)
 	internal, err := legacyscheme.Scheme.UnsafeConvertToVersion(typed, runtime.InternalGroupVersioner)
 	if err != nil {

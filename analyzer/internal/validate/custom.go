@@ -19,7 +19,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
-	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -57,9 +56,6 @@ func (e *exam) judgeCustom(ctx context.Context, kind schema.GroupVersionKind, cr
 	}
 	defaulting.Default(content, crd.schema)
 	errs = append(errs, e.create(requestFor(ctx, kind), crd.strategy, &unstructured.Unstructured{Object: content})...)
-	if e.object.Role == object.Fragment {
-		errs = slices.DeleteFunc(errs, func(err *field.Error) bool { return err.Type != field.ErrorTypeTypeInvalid })
-	}
 	e.refuse(errs)
 }
 
@@ -82,7 +78,7 @@ func (e *exam) takesMaps(at path) bool {
 // keep all CEL rules from running.
 func (e *exam) content(node *value.Node, s *structural.Structural) any {
 	switch {
-	case s != nil && isOpen(node):
+	case s != nil && isOpen(node) && mayBecome(node, wantOfType(s.Type)):
 		return e.standInFor(node, s)
 	case s != nil && node.Kind() == value.Map:
 		fields := make(map[string]any, node.Len())
@@ -140,7 +136,7 @@ func (e *exam) placeCustom(r *refusal) bool {
 		return false
 	case r.Type == field.ErrorTypeTypeInvalid && !r.absent:
 		if wanted := wantedType(r); wanted != "" {
-			if !e.inDoubt(r.at) {
+			if !e.inDoubt(r.at) || isOpen(r.node) && !mayBecome(r.node, wanted) {
 				e.wrongType(r.at, r.node, wanted)
 			}
 			return false
@@ -160,6 +156,11 @@ func (r *refusal) isAlternatives() bool {
 func wantedType(r *refusal) want {
 	_, rest, _ := strings.Cut(r.Detail, " must be of type ")
 	name, _, _ := strings.Cut(rest, ":")
+	return wantOfType(name)
+}
+
+// wantOfType takes the name of a type or a format of OpenAPI.
+func wantOfType(name string) want {
 	switch name {
 	case "object":
 		return wantMap

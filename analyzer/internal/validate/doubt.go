@@ -35,6 +35,8 @@ var sedToken = lazy.Regexp(`[A-Z]{2}_(NAME|NAMESPACE|ID|PREFIX)\b|[A-Z]{2}_[A-Z]
 func (e *exam) mayCause(doubt path, r *refusal) bool {
 	custom := e.isCustom()
 	switch {
+	case r.isBeyondMending(), r.onKey && r.at.holds(doubt) && !isOpenKey(r.at.name()):
+		return false
 	case e.isStandIn(r.badText()):
 		return true
 	case r.isSelectorMismatch() && e.selectorSurelyFails():

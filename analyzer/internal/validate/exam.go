@@ -31,8 +31,14 @@ type exam struct {
 	doubts   []path
 	standIns map[string]string
 
-	findings []finding.Finding
-	cut      bool
+	result
+	cut bool
+}
+
+// result is the verdict on one object.
+type result struct {
+	findings      []finding.Finding
+	withoutSchema bool
 }
 
 func (e *exam) report(id string, fault rule.Fault) {

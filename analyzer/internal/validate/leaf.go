@@ -37,12 +37,12 @@ const (
 
 // leaf reads what is not a map or a list of the expected sort.
 func (d *decoder) leaf(node *value.Node, p *plan, target reflect.Value) {
-	if !node.IsUnknown() || d.literal {
+	if !node.IsUnknown() || d.literal || p.form != asString && p.form != asIntOrString {
 		wanted := readLeaf(node, p, target)
-		if wanted == "" {
+		if wanted == "" && (!node.IsUnknown() || d.literal) {
 			return
 		}
-		if !isOpen(node) {
+		if wanted != "" && (!isOpen(node) || !mayBecome(node, wanted)) {
 			d.wrongType(d.at, node, wanted)
 		}
 	}
@@ -88,7 +88,7 @@ func readLeaf(node *value.Node, p *plan, target reflect.Value) want {
 		target.SetFloat(number)
 	case asBytes:
 		decoded, err := base64.StdEncoding.DecodeString(node.Text())
-		if node.Kind() != value.String {
+		if node.Kind() != value.String && !node.IsUnknown() {
 			err = json.Unmarshal(toJSON(node), &decoded) // JSON also takes bytes as a list of numbers.
 		}
 		if err != nil {

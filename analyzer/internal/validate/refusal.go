@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -43,7 +44,7 @@ func (e *exam) refuse(errs field.ErrorList) {
 	}
 	e.reportStrays()
 	refusals = slices.DeleteFunc(refusals, func(r *refusal) bool {
-		return slices.ContainsFunc(e.doubts, func(doubt path) bool { return e.mayCause(doubt, r) })
+		return e.object.Role == object.Fragment && !r.isWrong() || slices.ContainsFunc(e.doubts, func(doubt path) bool { return e.mayCause(doubt, r) })
 	})
 	var reported []*refusal
 	for _, r := range refusals {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -34,8 +33,6 @@ const (
 type Validator struct {
 	version kinds.Version
 	crds    *library
-	// firstOfKind holds the object that gets its kind's one missing-crd note.
-	firstOfKind func() map[schema.GroupKind]*object.Object
 }
 
 // New takes CRDs from the settings and from the units.
@@ -48,49 +45,54 @@ func New(settings *config.Settings, units []*object.Unit) (*Validator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Validator{version, crds, sync.OnceValue(func() map[schema.GroupKind]*object.Object { return firstOfEachKind(units) })}, nil
+	return &Validator{version, crds}, nil
 }
 
-func firstOfEachKind(units []*object.Unit) map[schema.GroupKind]*object.Object {
-	first := map[schema.GroupKind]*object.Object{}
-	for _, unit := range units {
-		for _, o := range unit.Objects {
-			if kind, judged := kindOf(o); judged && first[kind.GroupKind()] == nil {
-				first[kind.GroupKind()] = o
-			}
-		}
-	}
-	return first
-}
-
-// kindOf returns false for an object that is not the user's to fix, or whose kind is yet to be filled in.
+// kindOf returns false for an object that lacks its kind, or whose kind is yet to be filled in.
 func kindOf(o *object.Object) (kind schema.GroupVersionKind, judged bool) {
 	apiVersion, name := o.Get("apiVersion"), o.Get("kind")
-	isOwn := o.Role <= object.Fragment || o.Role == object.External && o.Resource != nil && o.Resource.Conditional
-	if !isOwn || apiVersion.Str() == "" || name.Str() == "" || isOpen(apiVersion) || isOpen(name) {
+	if apiVersion.Str() == "" || name.Str() == "" || isOpen(apiVersion) || isOpen(name) {
 		return kind, false
 	}
 	return schema.FromAPIVersionAndKind(apiVersion.Str(), name.Str()), true
 }
 
+// Verdict is what the API server would say of a unit.
+type Verdict struct {
+	Findings []finding.Finding
+	// WithoutSchema holds the indexes of the objects whose fields could not be checked.
+	WithoutSchema []int
+}
+
 // Check judges the objects of one unit. It returns nothing once ctx is done.
-func (v *Validator) Check(ctx context.Context, unit *object.Unit) []finding.Finding {
-	found, err := parallel.Map(ctx, unit.Objects, func(o *object.Object) []finding.Finding {
-		kind, judged := kindOf(o)
-		if !judged {
-			return nil
-		}
-		return v.examine(ctx, o, kind)
-	})
+func (v *Validator) Check(ctx context.Context, unit *object.Unit) (verdict Verdict) {
+	results, err := parallel.Map(ctx, unit.Objects, func(o *object.Object) result { return v.examine(ctx, o) })
 	if err != nil {
-		return nil
+		return verdict
 	}
-	return slices.Concat(found...)
+	for i, judged := range results {
+		verdict.Findings = append(verdict.Findings, judged.findings...)
+		if judged.withoutSchema {
+			verdict.WithoutSchema = append(verdict.WithoutSchema, i)
+		}
+	}
+	verdict.Findings = finding.FirstOfEach(verdict.Findings, map[string]bool{})
+	return verdict
 }
 
 // examine gives the mildest verdict of the nearest CRDs: a repository may hold one for each release or channel.
-func (v *Validator) examine(ctx context.Context, o *object.Object, kind schema.GroupVersionKind) []finding.Finding {
-	by := func(crd *definition) []finding.Finding {
+func (v *Validator) examine(ctx context.Context, o *object.Object) result {
+	isOwn := o.Role <= object.Fragment || o.Role == object.External && o.Resource != nil && o.Resource.Conditional
+	if !isOwn {
+		return result{}
+	}
+	kind, known := kindOf(o)
+	if !known {
+		e := &exam{object: o}
+		e.checkIdentity()
+		return result{findings: e.findings, withoutSchema: true}
+	}
+	by := func(crd *definition) result {
 		e := &exam{object: o, version: v.version}
 		e.contain(func() error { return v.judge(ctx, e, kind, crd) })
 		if crd != nil && len(e.findings) > 0 && crd.comesWithAnotherExample(o) {
@@ -99,7 +101,7 @@ func (v *Validator) examine(ctx context.Context, o *object.Object, kind schema.G
 				e.findings[i].Help += " The CRD is that of another example, so it may be of another release."
 			}
 		}
-		return e.findings
+		return e.result
 	}
 	crds := v.crds.find(kind.GroupKind(), o.Unit)
 	if len(crds) == 0 {
@@ -107,13 +109,13 @@ func (v *Validator) examine(ctx context.Context, o *object.Object, kind schema.G
 	}
 	mildest := by(crds[0])
 	for _, crd := range crds[1:] {
-		if len(mildest) == 0 {
+		if len(mildest.findings) == 0 {
 			break
 		}
 		// A CRD that lacks the version says less, but is no better a fit.
 		if served, _ := crd.served(); slices.Contains(served, kind.Version) {
-			if found := by(crd); len(found) < len(mildest) || mildest[0].Rule == UnknownKind {
-				mildest = found
+			if other := by(crd); len(other.findings) < len(mildest.findings) || mildest.findings[0].Rule == UnknownKind {
+				mildest = other
 			}
 		}
 	}
@@ -172,7 +174,7 @@ func (v *Validator) judgeBy(ctx context.Context, e *exam, kind schema.GroupVersi
 		if crd, err := d.compile(kind, v.version); err == nil {
 			e.judgeCustom(ctx, kind, crd)
 		} else {
-			v.noteUnjudged(e, kind, rule.Fault{
+			e.noteUnjudged(kind, rule.Fault{
 				Message: "its CRD " + err.Error(), Help: "Correct the CRD, or pass a complete one with --crds.", Related: []source.Related{d.crd.Related()},
 			})
 		}
@@ -190,15 +192,15 @@ func (v *Validator) withoutCRD(e *exam, kind schema.GroupVersionKind) {
 		})
 		return
 	}
-	v.noteUnjudged(e, kind, rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."})
+	e.noteUnjudged(kind, rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."})
 }
 
-func (v *Validator) noteUnjudged(e *exam, kind schema.GroupVersionKind, why rule.Fault) {
-	if first := v.firstOfKind()[kind.GroupKind()]; first == nil || first == e.object {
-		why.Severity, why.At = finding.Note, e.object.Get("kind")
-		why.Message = fmt.Sprintf("the kind %s of %s is not validated, as %s", why.At, e.object.Get("apiVersion"), why.Message)
-		e.report(MissingCRD, why)
-	}
+func (e *exam) noteUnjudged(kind schema.GroupVersionKind, why rule.Fault) {
+	why.Severity, why.At = finding.Note, e.object.Get("kind")
+	why.Message = fmt.Sprintf("the kind %s of %s is not validated, as %s", why.At, e.object.Get("apiVersion"), why.Message)
+	e.report(MissingCRD, why)
+	e.findings[len(e.findings)-1].Once = MissingCRD + " " + kind.GroupKind().String()
+	e.withoutSchema = true
 }
 
 // isTyped is for a Terraform resource such as kubernetes_service_v1, whose manifest is klint's own rendering.

@@ -243,6 +243,8 @@ func wordType(node *value.Node, is string, wanted want) (message, help string) {
 	switch {
 	case kind == value.Null:
 		is = "empty"
+	case kind == value.Unknown:
+		is = "the string " + is + ", whatever fills it in"
 	case kind != value.Map && kind != value.List:
 		is = fmt.Sprintf("the %s %s", kind, is)
 	}

@@ -68,11 +68,23 @@ func MayBecome(pattern, text string) bool {
 	return false
 }
 
-var blank = lazy.Regexp(`\$\([\w.-]+\)|<[A-Za-z][\w .|/-]*>|__[A-Z][A-Z0-9_]*__|%[A-Z][A-Z0-9_]*%|#\{[\w.]+\}|@[A-Z][A-Z0-9_]*@|^\{[A-Z][A-Z0-9_]*\}$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|PLACEHOLDER|(CHANGE|REPLACE)_?ME`)
+var blank = lazy.Regexp(`\$\([\w.-]+\)|<+[A-Za-z][\w .|/-]*>+|__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
+	`#\{[\w.]+\}#?|#+[A-Z][A-Z0-9_]*#+|^#+\w+#+$|@+[A-Z][A-Z0-9_]*@+|^@+[\w.]+@+$|^\{\w+\}$|\(\([\w.-]+\)\)|` +
+	`^\[\[[\w .-]+\]\]$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|\w*(PLACEHOLDER|(CHANGE|REPLACE)_?ME)\w*`)
 
-// IsBlank reports whether the text holds a blank for a person or a script to fill in: $(NAME),
-// <words>, __NAME__, %NAME%, #{NAME}, @NAME@, $$name$$, {NAME}, ...words..., PLACEHOLDER or CHANGEME. Such text
-// is also common as plain content, so it stays a string; it only matters where it would otherwise be a fault.
+// IsBlank reports whether the text holds a word in marks for a person or a script to fill in, such as
+// $(NAME), <words>, %%NAME%% or @NAME@, or a word such as CHANGEME. Such text is also common as plain content,
+// so it stays a string; it only matters where it would otherwise be a fault.
 func IsBlank(text string) bool {
-	return (strings.ContainsAny(text, "$<_%#@{E") || strings.HasPrefix(text, "...")) && blank().MatchString(text)
+	return (strings.ContainsAny(text, "$<_%#@{E([") || strings.HasPrefix(text, "...")) && blank().MatchString(text)
+}
+
+// Fill puts the filler in place of each placeholder and fill-in marker.
+func Fill(text, filler string) string {
+	var filled strings.Builder
+	for start, end := findPlaceholder(text); start >= 0; start, end = findPlaceholder(text) {
+		filled.WriteString(text[:start] + filler)
+		text = text[end:]
+	}
+	return blank().ReplaceAllLiteralString(filled.String()+text, filler)
 }

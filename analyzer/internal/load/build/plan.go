@@ -67,6 +67,11 @@ func Failure(at source.Span, message, help string) finding.Finding {
 	return finding.Finding{Rule: finding.RenderFailed, Severity: finding.Error, Message: message, Help: help, At: at}
 }
 
+// IsFailure reports whether a fault is one that Failure made.
+func IsFailure(fault finding.Finding) bool {
+	return fault.Rule == finding.RenderFailed && fault.Severity == finding.Error
+}
+
 // Undecided is a build, or a part of one, that only cannot be rendered from the repository alone.
 func Undecided(at source.Span, message, help string) finding.Finding {
 	return finding.Finding{Rule: finding.RenderFailed, Severity: finding.Note, Message: message, Help: help, At: at}

@@ -136,7 +136,7 @@ func (f *Follower) argoDirectory(o *object.Object, dir string, settings *value.N
 		unit.Makers = append(unit.Makers, makers...)
 		for _, name := range plan.Files {
 			text, _ := f.Text(name)
-			content := manifest.Read(build.Parse(name, text), false)
+			content := manifest.ReadApplied(build.Parse(name, text))
 			unit.Add(content.Objects...)
 			unit.Faults, unit.Unread = append(unit.Faults, content.Faults...), append(unit.Unread, content.Unread...)
 		}

@@ -67,16 +67,6 @@ func (f *Follower) Follow(o *object.Object, neighbours []*object.Object, provisi
 	return []*build.Plan{plan}, nil
 }
 
-// Makers takes all the deployers among the objects as remote.
-func Makers(objects []*object.Object) (makers []object.Maker) {
-	for _, o := range objects {
-		if Is(o) {
-			makers = append(makers, remote(o))
-		}
-	}
-	return makers
-}
-
 // remote stands for what a deployer makes from a source that is not at hand.
 func remote(o *object.Object) object.Maker {
 	spec := o.Get("spec")

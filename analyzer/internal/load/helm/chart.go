@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v4/pkg/ignore"
 
@@ -34,6 +35,12 @@ type chart struct {
 	reachesOut bool
 	// dependencies maps a name or an alias to its entry in the top chart.
 	dependencies map[string]*value.Node
+	// absent holds the keys under which the dependencies that are not at hand have their values, at any depth.
+	absent []string
+	// imports is true if one of those may set any value of its parent.
+	imports bool
+	// fileReaders is the text in which its templates may name the files that they read.
+	fileReaders func() string
 	// remarks say what is missing, and makers stand for it.
 	remarks []finding.Finding
 	makers  []object.Maker
@@ -45,6 +52,7 @@ func (r *Reader) chart(dir string) *chart {
 	return r.charts.Get(dir, func() *chart {
 		c := &chart{dir: dir, files: map[string]string{}, dependencies: map[string]*value.Node{}}
 		r.addChart(c, dir, "", nil)
+		c.fileReaders = sync.OnceValue(func() string { return r.textThatNamesFiles(c) })
 		return c
 	})
 }
@@ -101,11 +109,15 @@ func (t typeOnly) IsDir() bool { return t.mode.IsDir() }
 
 func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 	vendored := r.vendored(c, prefix, above)
+	absent := map[string]bool{}
 	for _, file := range []string{FileName, "requirements.yaml"} {
 		for entry := range r.root(c.files[prefix+file]).Get("dependencies").Items() {
 			name := entry.Get("name")
 			if prefix == "" {
 				c.dependencies[cmp.Or(entry.Get("alias").Text(), name.Text())] = name
+			}
+			if absent[name.Text()] {
+				c.addAbsent(entry)
 			}
 			if vendored[name.Text()] || name.Text() == "" {
 				continue
@@ -119,9 +131,16 @@ func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 					continue
 				}
 			}
+			absent[name.Text()] = true
+			c.addAbsent(entry)
 			c.leaveOut(name.Span(), fmt.Sprintf("the dependency %q", name), "which is not in its charts folder", "To check all of it, run `helm dependency build` first.")
 		}
 	}
+}
+
+func (c *chart) addAbsent(dependency *value.Node) {
+	c.absent = append(c.absent, cmp.Or(dependency.Get("alias"), dependency.Get("name")).Text())
+	c.imports = c.imports || dependency.Get("import-values").Len() > 0
 }
 
 // vendored returns the names of the charts in charts/, and adds their own dependencies.

@@ -17,6 +17,9 @@ var rangeAction = lazy.Regexp(`^\s*\{\{-?\s*range\b`)
 // leavesOpen reports whether a value is empty only because the installer is to give it. Number is the
 // template's line that wrote it, and from its path in the values, if a function wrote it.
 func (t *template) leavesOpen(node *value.Node, number int, from []string) bool {
+	if node.Len() == 0 && number > 0 && t.readsAwaitedValue(number) {
+		return true
+	}
 	if t.release.Whole || !isEmpty(node) || node.Key() == "namespace" {
 		return false
 	}
@@ -33,13 +36,31 @@ func (t *template) leavesOpen(node *value.Node, number int, from []string) bool 
 		return !given && isEmpty(setting)
 	}
 	// A key that a map of the defaults lacks, or one that is nearly a default's, is a slip.
-	for key := range t.release.root(t.release.chart.files["values.yaml"]).Fields() {
+	for key := range t.release.defaults().Fields() {
 		if key == from[0] || nearmiss.Typo(from[0], key) {
 			return false
 		}
 	}
 	return len(t.Subchart) == 0
 }
+
+// readsAwaitedValue reports whether a line reads an unset value that a dependency has a default for, or that may be
+// the one which the chart demands elsewhere.
+func (t *template) readsAwaitedValue(number int) bool {
+	if len(t.release.chart.absent) == 0 && !t.release.demandsValues {
+		return false
+	}
+	line := t.failedAt(number, "", "")
+	if t.release.demandsValues {
+		return line.readsUnset()
+	}
+	return slices.ContainsFunc(line.paths, func(steps []string) bool {
+		setting, _ := t.setting(steps)
+		return setting == nil && t.mayComeFromDependency(steps) && !strings.Contains(line.text, "default")
+	})
+}
+
+func (r *release) defaults() *value.Node { return r.root(r.chart.files["values.yaml"]) }
 
 func isEmpty(node *value.Node) bool {
 	return node.Kind() == value.Null || node.Kind() == value.String && node.Str() == ""
@@ -53,23 +74,6 @@ func (r *release) environments() (files []string) {
 		}
 	}
 	return files
-}
-
-// absentArgument is how a function refuses a value that is not set.
-var absentArgument = lazy.Regexp(`invalid value; expected |expected \w+; got interface \{\}`)
-
-// awaitsValues reports whether a line fails for want of a value that an installation gives.
-func (r *release) awaitsValues(line, message string) bool {
-	if !r.Whole && absentArgument().MatchString(message) {
-		return true
-	}
-	return strings.Contains(message, "nil pointer") && slices.ContainsFunc(pathsIn(line), func(path string) bool {
-		steps := strings.Split(path, ".")
-		return slices.ContainsFunc(r.environments(), func(file string) bool {
-			// A deployer gives all its charts the same globals.
-			return steps[0] == "global" || follow(r.root(file), steps) != nil
-		})
-	})
 }
 
 var emptyTag = lazy.Regexp(`(?m)^[ -]*image: +[^\s"']*: *$`)

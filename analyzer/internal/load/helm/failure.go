@@ -11,8 +11,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
-	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -20,74 +18,94 @@ import (
 // enginePath is the engine's account of how it came to the fault, which may quote whole values.
 var enginePath = lazy.Regexp(`(?s)^.*executing "[^"]*" at <.*?>:\s*|(cannot parse template|error during tpl function execution for) ".*?[^\\]": `)
 
-// fail reports why a chart has no objects. Where a part of it is missing, that may be why, and is all that is said.
-func (r *release) fail(unit *object.Unit, fault finding.Finding) {
-	unit.Faults = slices.Clone(r.chart.remarks)
-	for i := range unit.Faults {
-		unit.Faults[i].Message = strings.Replace(unit.Faults[i].Message, checkedWithout, "the chart cannot be checked without ", 1)
+// explain reports a failure. It returns nothing for one that a dependency which is not at hand may mend, since that has its own note.
+func (r *release) explain(failure *render.Failure) []finding.Finding {
+	switch {
+	case failure.Cause == render.Aborted:
+		return []finding.Finding{build.Aborted(r.start(), "the chart", failure.Message)}
+	case failure.Cause == render.Schema:
+		return r.misfit(failure)
+	case failure.Line == 0:
+		return []finding.Finding{r.unloadable(failure.Message)}
 	}
-	if len(unit.Faults) == 0 || fault.Target == certain {
-		unit.Faults = append(unit.Faults, fault)
+	t := r.template(render.Output{Source: failure.Source, Subchart: failure.Subchart})
+	message := cmp.Or(build.Clip(enginePath().ReplaceAllString(failure.Message, "")), "no reason is given")
+	line := t.failedAt(failure.Line, failure.Expression, message)
+	if !failure.Unparsed && line.needsDependency() {
+		return nil
 	}
+	return []finding.Finding{line.fault(failure)}
 }
 
-// certain is the Target of a failure that no missing dependency can have caused.
-const certain = "the chart's own text"
-
-func (r *release) explain(failure *render.Failure) finding.Finding {
-	if failure.Cause == render.Aborted {
-		return build.Aborted(r.start(), "the chart", failure.Message)
-	}
-	if failure.Cause == render.Schema {
-		return r.misfit(failure)
-	}
-	if failure.Line == 0 {
-		return r.unloadable(failure.Message)
-	}
-	template := r.template(render.Output{Source: failure.Source, Subchart: failure.Subchart})
-	at := template.lineSpan(failure.Line)
-	message := cmp.Or(build.Clip(enginePath().ReplaceAllString(failure.Message, "")), "no reason is given")
-	nearby := strings.Join(template.lines, "\n")
+func (f failedLine) fault(failure *render.Failure) finding.Finding {
+	at := f.lineSpan(failure.Line)
+	whole := strings.Join(f.lines, "\n")
+	demanded := failure.Cause == render.Demanded
+	asksCluster := strings.Contains(whole, ".Capabilities.APIVersions") || strings.Contains(whole, "lookup ")
+	const correct = "Correct the template; `helm template` shows the same error."
 	switch {
-	case failure.Cause == render.Demanded && (strings.Contains(nearby, ".Capabilities.APIVersions") || strings.Contains(nearby, "lookup ")) && r.Whole,
-		strings.Contains(template.line(failure.Line), "lookup "):
-		return build.Undecided(at, "the chart was not checked, because it asks the cluster: "+message, "Pipe the output of `helm template --dry-run=server` to `klint check -`.")
-	case failure.Cause == render.Demanded && r.Whole:
-		return build.Failure(at, "the chart refuses these values: "+message, "Set the value that it asks for.")
-	case failure.Cause == render.Demanded, r.awaitsValues(template.line(failure.Line), message):
-		return build.Undecided(at, needsValues+message, passValues)
-	case r.hasPlaceholders():
-		return build.Undecided(at, "the chart was not checked, because it fails while its values hold placeholders: "+message, passValues)
+	case failure.Unparsed:
+		return build.Failure(at, "the template does not parse: "+f.message, correct)
+	case demanded && asksCluster && f.release.Whole, strings.Contains(f.text, "lookup "):
+		return build.Undecided(at, "this template was not checked, because it asks the cluster: "+f.message,
+			"Pipe the output of `helm template --dry-run=server` to `klint check -`.")
+	case demanded && f.release.Whole:
+		return build.Failure(at, "the chart refuses these values: "+f.message, "Set the value that it asks for.")
+	case demanded:
+		return build.Undecided(at, needsValues+f.message, passValues)
+	case f.awaitsValues():
+		return f.release.awaiting(at, f.message)
+	case f.readsPlaceholder():
+		return build.Undecided(at, "this template was not checked, because it fails while its values hold placeholders: "+f.message, passValues)
+	case strings.Contains(f.message, "nil pointer"):
+		return build.Failure(at, "the template fails: "+f.message, "Give the map a default in values.yaml, or guard the use with `with` or `if`.")
 	}
-	fault := build.Failure(at, "the template fails: "+message, "Correct the template; `helm template` shows the same error.")
-	if strings.Contains(message, "nil pointer") {
-		fault.Help = "Give the map a default in values.yaml, or guard the use with `with` or `if`."
-	}
-	if failure.Unparsed {
-		fault.Message, fault.Target = "the template does not parse: "+message, certain
-	}
-	return fault
+	return build.Failure(at, "the template fails: "+f.message, correct)
+}
+
+// awaiting is the note for a template that fails without a value which it does not ask for.
+func (r *release) awaiting(at source.Span, why string) finding.Finding {
+	note := build.Undecided(at, needsValues+why, passValues)
+	note.Suspect = !r.demandsValues
+	return note
 }
 
 const (
-	needsValues = "the chart was not checked, because it needs more values: "
+	needsValues = "this template was not checked, because the chart needs more values: "
 	passValues  = "Pass the values with --values, or list them under charts in .klint.yaml."
 )
 
-func (r *release) misfit(failure *render.Failure) finding.Finding {
+func (r *release) misfit(failure *render.Failure) []finding.Finding {
+	path := failure.ValuesPath
+	own := r.template(render.Output{})
+	lacksDependency := len(path) == 0 && slices.ContainsFunc(r.chart.absent, func(key string) bool { return strings.Contains(failure.Message, key) })
+	if failure.Required && (lacksDependency || len(path) > 0 && own.mayComeFromDependency(path)) {
+		return nil
+	}
 	at := r.start()
-	for steps := failure.ValuesPath; len(steps) > 0; steps = steps[:len(steps)-1] {
+	for steps := path; len(steps) > 0; steps = steps[:len(steps)-1] {
 		if node, _ := r.lookUp(nil, steps); node != nil {
 			at = node.KeySpan()
 			at.Origin = &source.Origin{File: at.File(), Privacy: source.Private}
 			break
 		}
 	}
-	what := "values.schema.json says that " + strings.Join(append([]string{".Values"}, failure.ValuesPath...), ".") + " " + failure.Message
-	if r.Whole && !r.hasPlaceholders() {
-		return build.Failure(at, "the chart refuses these values: "+what, "Correct the value, or the schema.")
+	what := "values.schema.json says that " + strings.Join(append([]string{".Values"}, path...), ".") + " " + failure.Message
+	if r.Whole && (len(path) == 0 || !r.isPlaceholderAt(nil)(path)) {
+		return []finding.Finding{build.Failure(at, "the chart refuses these values: "+what, "Correct the value, or the schema.")}
 	}
-	return build.Undecided(at, "the chart was not checked, because it needs other values: "+what, passValues)
+	note := build.Undecided(at, "the chart was not checked whole, because it needs other values: "+what, passValues)
+	note.Suspect = !r.Whole && !r.isDemand(failure)
+	return []finding.Finding{note}
+}
+
+// isDemand reports whether the chart openly asks for a value, by `required`, `fail` or its schema.
+func (r *release) isDemand(failure *render.Failure) bool {
+	if failure.Cause != render.Schema || failure.Required || len(failure.ValuesPath) == 0 {
+		return failure.Cause == render.Demanded || failure.Required
+	}
+	setting, _ := r.lookUp(nil, failure.ValuesPath)
+	return setting == nil || isEmpty(setting) || setting.Kind() != value.String && setting.Text() == "" && setting.Len() == 0
 }
 
 // unloadable is a failure before any template ran, most often a file that does not parse.
@@ -99,23 +117,25 @@ func (r *release) unloadable(message string) finding.Finding {
 		}
 	}
 	slices.Sort(files)
-	var documents [][]parse.Document
-	for _, name := range append(files, r.start().File()) {
-		documents = append(documents, r.Documents(name))
-	}
+	files = append(files, r.start().File())
 	for _, values := range r.Values {
 		if values.File != "" {
-			documents = append(documents, r.Documents(values.File))
+			files = append(files, values.File)
 		}
 	}
-	for _, file := range documents {
+	for _, name := range files {
+		raw, _ := r.Text(name)
+		if faults := build.NotUTF8(name, raw, finding.RenderFailed, "Helm"); len(faults) > 0 {
+			return faults[0]
+		}
+		file := r.Documents(name)
 		if manifest.IsTemplate(file) {
 			return build.Undecided(source.Start(file[0].Origin.File), "the chart was not checked, because this file is a template of another tool", "Check the files that the tool writes.")
 		}
 		for _, document := range file {
 			if document.Root == nil {
 				fault := document.Faults[len(document.Faults)-1]
-				fault.Rule, fault.Target, fault.Message = finding.RenderFailed, certain, "Helm cannot read this file: "+fault.Message
+				fault.Rule, fault.Message = finding.RenderFailed, "Helm cannot read this file: "+fault.Message
 				return fault
 			}
 		}
@@ -123,25 +143,19 @@ func (r *release) unloadable(message string) finding.Finding {
 	return r.refused(message)
 }
 
+// scriptToken is a word in capitals, such as CHART_VERSION, for a release script to replace.
+var scriptToken = lazy.Regexp(`^[A-Z_]*(VERSION|NAME|TAG)[A-Z_]*$`)
+
 func (r *release) refused(message string) finding.Finding {
 	at := r.start()
 	for key, node := range r.root(at.File()).Fields() {
 		if !strings.Contains(message, "metadata."+key) && !strings.Contains(message, "Metadata."+key) {
 			continue
 		}
-		if at = node.Span(); node.IsUnknown() || value.IsBlank(node.Text()) || key == "version" && !strings.ContainsAny(node.Text(), "0123456789") {
+		at = node.Span()
+		if node.IsUnknown() || value.IsBlank(node.Text()) || scriptToken().MatchString(node.Text()) {
 			return build.Undecided(at, "the chart cannot be checked until the placeholder here is filled in", "Check the chart after the step that fills it in.")
 		}
 	}
 	return build.Failure(at, "Helm cannot load the chart: "+build.Clip(message), "Run `helm lint "+r.Dir+"` for more.")
-}
-
-func (r *release) hasPlaceholders() (found bool) {
-	for _, root := range r.overrides() {
-		root.Walk(func(node *value.Node) bool {
-			found = found || node.IsUnknown() && !strings.Contains(node.Text(), "{{")
-			return !found
-		})
-	}
-	return found
 }

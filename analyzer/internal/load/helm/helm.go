@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
@@ -120,7 +121,7 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	c := r.chart(install.Dir)
 	plan := &build.Plan{Name: install.Name, Dir: install.Dir, Format: object.Helm, Provisional: !install.Whole}
 	for inside, name := range c.files {
-		if isPart(inside) {
+		if r.isPart(c, inside) {
 			plan.Files = append(plan.Files, name)
 		}
 	}
@@ -139,12 +140,6 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	return plan
 }
 
-// isPart leaves out the files that lie in a chart, and that no render is likely to read.
-func isPart(inside string) bool {
-	top, _, _ := strings.Cut(inside, "/")
-	return !strings.EqualFold(path.Ext(inside), ".md") && !slices.Contains([]string{"ci", "tests", "unittests", ".helmignore"}, top) && !IsSpareValues(inside)
-}
-
 // IsSpareValues reports whether a path from a chart's folder is a values file that Helm reads only if it is named.
 func IsSpareValues(inside string) bool {
 	extension := path.Ext(inside)
@@ -157,6 +152,8 @@ type release struct {
 	*Reader
 	Install
 	chart *chart
+	// demandsValues is true once the chart has openly asked for a value that the installer is still to give.
+	demandsValues bool
 }
 
 func (r *release) namespace() string { return cmp.Or(r.Namespace, r.Settings.DefaultNamespace()) }
@@ -172,18 +169,10 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 		return
 	}
 	result := r.Render(ctx, job)
-	if result.Failure != nil {
-		r.fail(unit, r.explain(result.Failure))
+	objects, faults := r.readResult(result, unit)
+	unit.Faults = append(unit.Faults, faults...)
+	if slices.ContainsFunc(faults, build.IsFailure) {
 		return
-	}
-	var objects []*object.Object
-	for _, output := range result.Outputs {
-		read, faults, broken := r.read(output)
-		if broken {
-			r.fail(unit, faults[0])
-			return
-		}
-		objects, unit.Faults = append(objects, read...), append(unit.Faults, faults...)
 	}
 	guessed := r.Namespace == "" && r.Settings.Namespace == ""
 	for _, o := range objects {
@@ -199,6 +188,47 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 	}
 	spareHooks(objects)
 	unit.Add(objects...)
+}
+
+// readResult takes the objects of the templates that rendered. The others become faults, and what they make is unknown.
+func (r *release) readResult(result render.Result, unit *object.Unit) (objects []*object.Object, faults []finding.Finding) {
+	failures := result.LeftOut
+	if result.Failure != nil {
+		failures = append(slices.Clip(failures), result.Failure)
+	}
+	r.demandsValues = !r.Whole && slices.ContainsFunc(failures, r.isDemand)
+	for _, failure := range failures {
+		faults = append(faults, r.explain(failure)...)
+	}
+	inPart := len(failures) > 0
+	for _, output := range result.Outputs {
+		read, ofOutput, broken := r.read(output)
+		objects = append(objects, read...)
+		faults = append(faults, ofOutput...)
+		inPart = inPart || broken
+	}
+	if inPart {
+		unit.Makers = append(unit.Makers, object.Maker{What: "a template that could not be rendered", At: r.start(), Partial: true})
+	}
+	return objects, firstOfEachCause(faults)
+}
+
+// firstOfEachCause keeps one failure of those that several templates meet, such as that of a helper.
+// It keeps one note, as the help of each is the same.
+func firstOfEachCause(faults []finding.Finding) []finding.Finding {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(faults, func(fault finding.Finding) bool {
+		if fault.Rule != finding.RenderFailed {
+			return false
+		}
+		cause := fault.Message
+		if fault.Severity == finding.Note && !fault.Suspect {
+			cause = fault.Help
+		}
+		repeated := seen[cause]
+		seen[cause] = true
+		return repeated
+	})
 }
 
 func hasLongName(o *object.Object) bool {
@@ -244,9 +274,8 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 		if !ok {
 			return nil, false
 		}
-		if job.Files[inside] = text; slices.Contains([]string{".yaml", ".yml", ".json", ".tpl"}, path.Ext(inside)) {
-			job.Files[inside] = source.Decode(text)
-		}
+		// Helm's loader drops the mark, and decodes nothing.
+		job.Files[inside] = strings.TrimPrefix(text, source.ByteOrderMark)
 	}
 	for _, values := range r.Values {
 		text, ok := values.Text, true
@@ -260,7 +289,7 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 			unit.Faults = append(unit.Faults, build.Undecided(r.start(), "the chart was not checked, because one of its values files is encrypted", "Decrypt the file, and pass it with --values."))
 			return nil, false
 		}
-		options.Values = append(options.Values, source.Decode(text))
+		options.Values = append(options.Values, text)
 	}
 	return job, true
 }

@@ -2,7 +2,9 @@ package helm
 
 import (
 	"iter"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
@@ -10,27 +12,31 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// read takes the objects from one file's text. If that is broken, the one fault says where.
+// read takes the objects from one file's text. If that is broken, a fault says where, unless a dependency explains it.
 func (r *release) read(output render.Output) (objects []*object.Object, faults []finding.Finding, broken bool) {
 	if output.Verbatim && output.Source != "" {
 		content := manifest.Read(build.Parse(r.chart.files[output.Source], output.Text), false)
 		return content.Objects, content.Faults, false
 	}
 	t := r.template(output)
+	if !utf8.ValidString(output.Text) {
+		raw, _ := r.Text(r.chart.files[output.Source])
+		if faults := build.NotUTF8(t.origin.File, raw, finding.RenderFailed, "Helm"); len(faults) > 0 {
+			return nil, faults, true
+		}
+		output.Text = source.Decode(output.Text)
+	}
 	for offset, text := range pieces(output.Text) {
 		t.offset = offset
 		for _, document := range parse.Documents(t.origin.File, text) {
 			if document.Root == nil {
-				fault := t.brokenOutput(document.Faults[len(document.Faults)-1])
-				if r.awaitsTag(text) {
-					fault = build.Undecided(fault.At, needsValues+"an image has no tag", passValues)
-				}
-				return nil, []finding.Finding{fault}, true
+				return nil, t.explainBroken(document), true
 			}
-			found, _ := manifest.Objects(document.Root)
+			found, _ := manifest.AppliedObjects(document.Root)
 			for _, fault := range document.Faults {
 				if len(found) > 0 {
 					fault.At, fault.Related, fault.Object, fault.Root = t.faultSpan(fault.At), nil, found[0].ID(), found[0].Root
@@ -76,6 +82,21 @@ func unshared(node *value.Node) *value.Node {
 		children = append(children, *unshared(item))
 	}
 	return node.WithChildren(children)
+}
+
+func (t *template) explainBroken(document parse.Document) []finding.Finding {
+	fault := t.brokenOutput(document.Faults[len(document.Faults)-1])
+	// The parser often notices a fault only on the line after it.
+	lines := []failedLine{t.failedAt(fault.At.Line, "", ""), t.failedAt(fault.At.Line-1, "", "")}
+	switch {
+	case slices.ContainsFunc(lines, failedLine.needsDependency):
+		return nil
+	case t.release.awaitsTag(document.Text):
+		fault = t.release.awaiting(fault.At, "an image has no tag")
+	case slices.ContainsFunc(lines, failedLine.awaitsValues):
+		fault = t.release.awaiting(fault.At, "it writes broken YAML without them")
+	}
+	return []finding.Finding{fault}
 }
 
 func (t *template) brokenOutput(fault finding.Finding) finding.Finding {

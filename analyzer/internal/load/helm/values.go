@@ -53,7 +53,7 @@ func (r *release) lookUp(subchart, steps []string) (node *value.Node, given bool
 			return node, true
 		}
 	}
-	return follow(r.root(r.chart.files["values.yaml"]), full), false
+	return follow(r.defaults(), full), false
 }
 
 // setting is lookUp for a template, which also has the defaults of the subchart that it is in.

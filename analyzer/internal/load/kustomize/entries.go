@@ -79,6 +79,7 @@ func (r *Reader) dropCharts(l *layer) {
 		for chart := range field(l.root, key).Items() {
 			name := cmp.Or(chart.Get("name"), chart.Get("chartName"), chart)
 			l.leaveOut(name, fmt.Sprintf("the chart %q", name), "which Kustomize inflates only by running Helm")
+			l.absentResources++
 			chart.Walk(func(node *value.Node) bool {
 				if strings.HasSuffix(node.Key(), "aluesFile") {
 					r.claimWords(l, node.Text())
@@ -91,6 +92,9 @@ func (r *Reader) dropCharts(l *layer) {
 }
 
 func (r *Reader) addChild(l *layer, entry *value.Node, component bool) {
+	if remarks := len(l.remarks); !component {
+		defer func() { l.absentResources += len(l.remarks) - remarks }()
+	}
 	name, info := r.locate(l, entry.Text(), entry)
 	found := child{entry: entry, component: component}
 	switch {

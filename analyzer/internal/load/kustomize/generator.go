@@ -20,10 +20,16 @@ type generator struct {
 	node *value.Node
 	// unknownKeys means that one of its files is not at hand.
 	unknownKeys bool
+	// merges means that it changes an object which must be in the build already.
+	merges bool
+}
+
+func merges(args types.GeneratorArgs) bool {
+	return args.Behavior == "merge" || args.Behavior == "replace"
 }
 
 func (r *Reader) addGenerator(l *layer, kind kinds.GroupKind, args *types.GeneratorArgs, entry *value.Node) {
-	added := &generator{GroupKind: kind, name: args.Name, node: cmp.Or(field(entry, "name"), entry, l.root)}
+	added := &generator{GroupKind: kind, name: args.Name, merges: merges(*args), node: cmp.Or(field(entry, "name"), entry, l.root)}
 	// The object exists without its files, and they make no other.
 	makers := l.makers
 	var files, envs []string

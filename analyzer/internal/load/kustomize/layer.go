@@ -44,6 +44,9 @@ type layer struct {
 	switchedOff   []string
 	files, absent []string
 
+	// absentResources counts the entries that were left out and only add objects.
+	absentResources int
+
 	// faults stop a build. Remarks do not, and makers stand for what was left out.
 	faults, remarks []finding.Finding
 	makers          []object.Maker
@@ -123,9 +126,13 @@ func (r *Reader) read(l *layer) bool {
 		l.faults = append(l.faults, build.Undecided(l.at, "this kustomization is a template of another tool, so it was not built", "Check the files that the tool writes."))
 	case root == nil:
 		l.faults = documents[0].Faults
+	case len(encodingFaults(l.file, text)) > 0:
+		l.faults = encodingFaults(l.file, text)
 	default:
 		for _, fault := range documents[0].Faults {
-			if fault.Rule == finding.DuplicateKey && fault.Severity == finding.Error {
+			if fault.Rule == finding.DuplicateKey {
+				// Kustomize refuses a repeated key in a resource, but not in a kustomization.
+				fault.Message = strings.TrimSuffix(fault.Message, ", which Kustomize refuses")
 				l.remarks = append(l.remarks, fault)
 			}
 		}

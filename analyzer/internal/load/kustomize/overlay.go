@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
@@ -41,19 +40,22 @@ func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
 	if unit.Faults = slices.Concat(found.faults, found.remarks); len(found.faults) > 0 {
 		return
 	}
-	result := v.render(ctx, job)
-	partial := slices.ContainsFunc(found.remarks, func(remark finding.Finding) bool { return remark.Rule == finding.RenderFailed })
-	switch {
+	var fragments []*object.Object
+	if slices.ContainsFunc(found.remarks, isLeftOut) {
+		fragments = v.leaveOutForeignEdits(job)
+	}
+	switch result := v.render(ctx, job); {
 	case result.Failure == nil:
 		v.addObjects(unit, result.Outputs)
+		unit.Add(fragments...)
 	case result.Failure.Cause == render.Aborted:
 		unit.Faults = append(unit.Faults, build.Aborted(v.top.at, "the kustomization", result.Failure.Message))
-	case !partial:
-		unit.Faults = append(unit.Faults, v.explain(result.Failure.Message))
-	default:
+	case v.mayLackForFailure(found, result.Failure.Message):
 		for i := range unit.Faults {
 			unit.Faults[i].Message = strings.Replace(unit.Faults[i].Message, checkedWithout, "the build cannot be checked without ", 1)
 		}
+	default:
+		unit.Faults = append(unit.Faults, v.explain(result.Failure.Message))
 	}
 }
 
@@ -114,7 +116,7 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 	}
 	for _, p := range l.patches {
 		documents := p.read(v.Workspace)
-		if manifest.IsTemplate(documents) {
+		if manifest.HasDirectives(documents) {
 			found.faults = append(found.faults, build.Undecided(l.spanOf(p.entry), "this patch is a template of another tool, so the build was not checked", "Check the files that the tool writes."))
 			continue
 		}
@@ -126,6 +128,8 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 			}
 		}
 		if p.file != "" {
+			raw, _ := v.Text(p.file)
+			found.faults = append(found.faults, encodingFaults(p.file, raw)...)
 			job.Files[p.file] = source.Decode(job.Files[p.file])
 		}
 	}
@@ -136,7 +140,7 @@ func (v *overlay) addObjects(unit *object.Unit, outputs []render.Output) {
 	lineages := v.lineages()
 	for _, output := range outputs {
 		for _, document := range parse.Documents(v.top.at.File(), output.Text) {
-			objects, _ := manifest.Objects(document.Root)
+			objects, _ := manifest.AppliedObjects(document.Root)
 			for _, o := range objects {
 				from := lineages.of(o, output.Source)
 				from.place(o, v.top.at)

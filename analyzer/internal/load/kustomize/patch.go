@@ -71,12 +71,7 @@ func (r *Reader) addPatch(l *layer, listed *types.Patch, entry, target *value.No
 // read parses the patch when a build first needs it.
 func (p *patch) read(files *build.Workspace) []parse.Document {
 	p.once.Do(func() {
-		if p.file == "" {
-			p.documents = parse.Embedded(p.entry, p.entry.Text())
-		} else {
-			text, _ := files.Text(p.file)
-			p.documents = build.Parse(p.file, text)
-		}
+		p.documents = p.parse(files)
 		for _, document := range p.documents {
 			if strings.Contains(field(p.target, "kind").Text(), "Secret") && document.Origin.Privacy == source.Public {
 				document.Origin.Privacy = source.Private
@@ -90,6 +85,14 @@ func (p *patch) read(files *build.Workspace) []parse.Document {
 		}
 	})
 	return p.documents
+}
+
+func (p *patch) parse(files *build.Workspace) []parse.Document {
+	if p.file == "" {
+		return parse.Embedded(p.entry, p.entry.Text())
+	}
+	text, _ := files.Text(p.file)
+	return build.Parse(p.file, text)
 }
 
 // edits returns what the patch sets in an object that has had these names, the last edit first.

@@ -33,7 +33,7 @@ func (r *Reader) resource(name string) *resourceFile {
 		if !build.IsText(raw) && !manifest.LooksLikeObject(raw) {
 			return &resourceFile{unreadable: "which is encrypted"}
 		}
-		content := manifest.Read(build.Parse(name, raw), true)
+		content := manifest.ReadApplied(build.Parse(name, raw))
 		switch content.Skipped {
 		case manifest.Template:
 			return &resourceFile{unreadable: "which is a template of another tool"}
@@ -43,6 +43,7 @@ func (r *Reader) resource(name string) *resourceFile {
 		for i := range content.Faults {
 			content.Faults[i].Severity = finding.Error
 		}
+		content.Faults = append(content.Faults, encodingFaults(name, raw)...)
 		text := source.Decode(raw)
 		return &resourceFile{
 			objects: content.Objects, faults: content.Faults,

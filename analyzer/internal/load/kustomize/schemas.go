@@ -55,15 +55,11 @@ func (v *overlay) render(ctx context.Context, job *render.Job) render.Result {
 		}
 	}
 	if withholds && !v.mayChangeSchemas(job.Files) {
-		if result := v.Render(ctx, slim); result.Failure == nil || result.Failure.Cause == render.Aborted || v.isPartial() {
+		if result := v.Render(ctx, slim); result.Failure == nil || result.Failure.Cause == render.Aborted {
 			return result
 		}
 	}
 	return v.Render(ctx, job)
-}
-
-func (v *overlay) isPartial() bool {
-	return slices.ContainsFunc(v.layers, func(l *layer) bool { return len(l.makers) > 0 })
 }
 
 // mayChangeSchemas reports whether anything but the resources names the field.

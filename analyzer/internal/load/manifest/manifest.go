@@ -30,25 +30,55 @@ type Content struct {
 	Skipped string
 }
 
-// Read takes the objects from a file's documents. A broken document is a fault only if it is
-// klint's business: it looks like an object, its neighbours are objects, or the user named the file.
+// Read takes the objects from the documents of a file that nothing is known to apply. A broken document is a fault
+// only if it is klint's business: it looks like an object, its neighbours are objects, or the user named the file.
 func Read(documents []parse.Document, named bool) Content {
-	var content Content
 	if IsTemplate(documents) {
-		content.Skipped = Template
-		for _, document := range documents {
-			content.keepUnread(document)
-		}
-		return content
+		return unreadTemplate(documents)
 	}
-	skipped := NotManifest
+	return read(documents, named, Objects)
+}
+
+// ReadApplied takes the objects from a file that a tool applies as it lies, so that no placeholder excuses broken YAML.
+func ReadApplied(documents []parse.Document) Content {
+	if HasDirectives(documents) {
+		return unreadTemplate(documents)
+	}
+	return read(documents, true, AppliedObjects)
+}
+
+func unreadTemplate(documents []parse.Document) Content {
+	content := Content{Skipped: Template}
 	for _, document := range documents {
-		objects, reason := Objects(document.Root)
+		content.keepUnread(document)
+	}
+	return content
+}
+
+func read(documents []parse.Document, named bool, objectsOf func(*value.Node) ([]*object.Object, string)) Content {
+	var content Content
+	skipped := NotManifest
+	amongObjects := len(documents) > 1 && slices.ContainsFunc(documents, func(document parse.Document) bool {
+		return isAPIVersion(document.Root.Get("apiVersion")) && isText(document.Root.Get("kind"))
+	})
+	if amongObjects {
+		objectsOf = AppliedObjects
+	}
+	for _, document := range documents {
+		objects, reason := objectsOf(document.Root)
+		if len(objects) == 0 {
+			if reason != NotManifest {
+				skipped = reason
+			}
+			continue
+		}
 		content.Objects = append(content.Objects, objects...)
-		if len(objects) > 0 {
-			content.Faults = append(content.Faults, attribute(document.Faults, objects)...)
-		} else if reason != NotManifest {
-			skipped = reason
+		if document.Braces {
+			content.Faults = append(content.Faults, bracesFault(document))
+		}
+		content.Faults = append(content.Faults, attribute(document.Faults, objects)...)
+		if objects[0].Kind == "" {
+			content.keepUnread(document)
 		}
 	}
 	for i, document := range documents {
@@ -81,11 +111,8 @@ func ReadTemplate(file, text string) Content {
 	return content
 }
 
-// IsTemplate reports whether another tool must fill the file in before it is YAML.
-func IsTemplate(documents []parse.Document) bool { return slices.ContainsFunc(documents, isTemplate) }
-
 func (c *Content) keepUnread(document parse.Document) {
-	if len(document.Text) <= source.MaxDocumentBytes && strings.Contains(document.Text, "kind") {
+	if len(document.Text) <= source.MaxDocumentBytes && (strings.Contains(document.Text, "kind") || strings.Contains(document.Text, "apiVersion")) {
 		c.Unread = append(c.Unread, object.Unread{File: document.Origin.File, Text: document.Text})
 	}
 }
@@ -109,8 +136,10 @@ func Objects(root *value.Node) (objects []*object.Object, reason string) {
 	switch {
 	case root.Get("sops").Kind() == value.Map && strings.HasPrefix(kind.Text(), "ENC["):
 		return nil, Encrypted
-	case !isText(apiVersion) || kind.Kind() != value.String || kind.Str() == "":
-		return nil, NotManifest
+	case !isText(apiVersion) || kind.Str() == "":
+		if kind.IsUnknown() || !hasObjectShape(root) {
+			return nil, NotManifest
+		}
 	case strings.HasSuffix(kind.Str(), "List") && (root.Get("items") != nil || kind.Str() == "List") && root.Get("spec") == nil:
 		return itemsOf(root.Get("items"), root)
 	case !isAPIVersion(apiVersion) && root.Get("metadata", "name") == nil:
@@ -124,6 +153,18 @@ func Objects(root *value.Node) (objects []*object.Object, reason string) {
 		return nil, ToolConfig
 	}
 	return []*object.Object{o}, ""
+}
+
+// AppliedObjects is Objects for a document that is sent to a cluster, such as the output of a build.
+// Any map there is meant as an object, whatever it lacks.
+func AppliedObjects(root *value.Node) (objects []*object.Object, reason string) {
+	objects, reason = Objects(root)
+	isList := strings.HasSuffix(root.Get("kind").Text(), "List")
+	lacksType := !isText(root.Get("apiVersion")) || !isText(root.Get("kind"))
+	if len(objects) == 0 && reason == NotManifest && root.Kind() == value.Map && root.Len() > 0 && lacksType && !isList {
+		return []*object.Object{object.New(root)}, ""
+	}
+	return objects, reason
 }
 
 // withoutSOPS gives the object as it is once decrypted. A Secret keeps its keys, and its values are unknown.

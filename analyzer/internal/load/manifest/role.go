@@ -1,10 +1,10 @@
 package manifest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -17,13 +17,6 @@ var (
 	apiVersionForm = lazy.Regexp(`^([\w.-]+/)?[vV]\d\w*$`)
 	jsonAPIVersion = lazy.Regexp(`"apiVersion"\s*:\s*"([\w.-]+\\?/)?v\d`)
 	jsonKind       = lazy.Regexp(`"kind"\s*:`)
-
-	// directive is a template's mark where it opens a line or an unquoted value.
-	directive    = lazy.Regexp(`^\s*(- +)*([^\s"'#][^#]*?: +)?(\{\{|\{%|<%|%\{|\[\[ *[.$a-z])|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
-	yttDirective = lazy.Regexp(`^\s*(- +)*([^\s"'#][^#]*?: +)?#@`)
-	// hiddenToken is a value that a script replaces, and that YAML would read as a comment.
-	hiddenToken = lazy.Regexp(`^\s*(- +)*([^\s"'#][^#"']*?: +|- +)(#\{[\w.-]+\}|##[A-Z][A-Z0-9_]*##)`)
-	blockHeader = lazy.Regexp(`(:|^\s*-) +[|>][-+\d]*\s*(#.*)?$`)
 )
 
 // isAPIVersion tells Kubernetes' versions from the dates and numbers that other formats put under that key.
@@ -38,7 +31,8 @@ func LooksLikeObject(text string) bool {
 	if head := text[:min(len(text), source.SniffBytes)]; len(text) > source.MaxDocumentBytes || strings.Contains(head, "\x00") {
 		text = strings.TrimLeft(strings.ReplaceAll(head, "\x00", ""), "\uFFFD")
 	}
-	return hasTopKey(text, "apiVersion:") && hasTopKey(text, "kind:") ||
+	hasVersion, hasKind := hasTopKey(text, "apiVersion:"), hasTopKey(text, "kind:")
+	return hasVersion && hasKind || (hasVersion || hasKind) && hasTopKey(text, "metadata:") && hasTopKey(text, "spec:") ||
 		strings.IndexAny(strings.TrimSpace(text), "{[") == 0 && jsonAPIVersion().MatchString(text) && jsonKind().MatchString(text)
 }
 
@@ -47,39 +41,6 @@ func hasTopKey(text, key string) bool {
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(strings.TrimLeft(line, parse.Invisible), key) {
 			return true
-		}
-	}
-	return false
-}
-
-func isTemplate(document parse.Document) bool {
-	switch {
-	case document.Braces:
-		return true
-	case document.Root == nil && len(document.Text) <= source.MaxDocumentBytes && opensLine(document.Text, directive()):
-		return true
-	case (strings.Contains(document.Text, " #{") || strings.Contains(document.Text, ": ##")) && opensLine(document.Text, hiddenToken()):
-		return true
-	}
-	return strings.Contains(document.Text, "#@") && opensLine(document.Text, yttDirective())
-}
-
-// opensLine looks for a mark outside block scalars, where alert rules and scripts have such marks as content.
-func opensLine(text string, mark *regexp.Regexp) bool {
-	const longestLine = 4096
-	blockIndent := -1
-	for line := range strings.Lines(text) {
-		line = strings.TrimRight(line[:min(len(line), longestLine)], " \r\n")
-		indent := len(line) - len(strings.TrimLeft(line, " "))
-		if line == "" || blockIndent >= 0 && indent > blockIndent {
-			continue
-		}
-		blockIndent = -1
-		if strings.ContainsAny(line, "{<$#[") && mark.MatchString(line) {
-			return true
-		}
-		if strings.ContainsAny(line, "|>") && blockHeader().MatchString(line) {
-			blockIndent = indent
 		}
 	}
 	return false
@@ -110,4 +71,16 @@ func hasMisplacedMetadata(root *value.Node) bool {
 		}
 	}
 	return false
+}
+
+// hasObjectShape reports whether a document that lacks its apiVersion or its kind is plainly meant as an object.
+func hasObjectShape(root *value.Node) bool {
+	if root.Get("metadata", "name").Text() == "" && root.Get("metadata", "generateName").Text() == "" {
+		return false
+	}
+	apiVersion, kind := object.FieldOrTypo(root, "apiVersion"), object.FieldOrTypo(root, "kind")
+	if isText(apiVersion) {
+		return isAPIVersion(apiVersion)
+	}
+	return kind.Str() != "" && slices.ContainsFunc(kinds.APIs(), func(api kinds.API) bool { return api.Kind == kind.Str() })
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -30,7 +31,8 @@ type installation struct {
 	sources map[*byte]string
 	// templates holds those of the chart and its enabled subcharts, by the engine's names for them.
 	templates map[string]Output
-	files     map[*common.File]bool
+	// files gives the engine's name for each template.
+	files map[*common.File]string
 }
 
 func renderChart(ctx context.Context, job *Job) Result {
@@ -42,33 +44,55 @@ func renderChart(ctx context.Context, job *Job) Result {
 	if err != nil {
 		return refused(err)
 	}
+	var result Result
 	if failure := checkSchemas(in.chart, values["Values"], nil); failure != nil {
-		return Result{Failure: failure}
+		result.LeftOut = append(result.LeftOut, failure)
 	}
 
 	// A template that includes a whole file would see the marks in it, so such a chart's text
 	// comes from a render without them.
 	var plain map[string]string
 	if in.includesFiles() {
-		if plain, err = in.execute(ctx, values); err != nil {
-			return in.failure(err)
-		}
-		if values, err = in.values(); err != nil {
-			return refused(err)
+		if plain = in.executeWhatWorks(ctx, &result); result.Failure != nil {
+			return result
 		}
 	}
 	for file := range in.files {
 		file.Data = markLines(file.Name, file.Data)
 	}
-	marked, err := in.execute(ctx, values)
-	if err != nil && plain == nil {
-		return in.failure(err)
+	var marked map[string]string
+	if plain == nil {
+		marked = in.executeWhatWorks(ctx, &result)
+	} else {
+		marked, _ = in.execute(ctx)
 	}
-	return Result{Outputs: in.outputs(marked, plain)}
+	result.Outputs = in.outputs(marked, plain)
+	return result
+}
+
+// maxLeftOut bounds the renders of one chart, since the engine stops at the first template that fails.
+const maxLeftOut = 100
+
+// executeWhatWorks leaves out each template that fails, so that it hides nothing of the others.
+func (in *installation) executeWhatWorks(ctx context.Context, result *Result) map[string]string {
+	for {
+		rendered, err := in.execute(ctx)
+		if err == nil {
+			return rendered
+		}
+		failure, outermost := in.failure(err)
+		if failure.Unparsed || outermost == nil || len(result.LeftOut) == maxLeftOut {
+			result.Failure = failure
+			return nil
+		}
+		result.LeftOut = append(result.LeftOut, failure)
+		// The engine does not execute a file whose name starts so, but keeps what it defines.
+		outermost.Name = path.Join(path.Dir(outermost.Name), "_"+path.Base(outermost.Name))
+	}
 }
 
 func install(job *Job) (*installation, error) {
-	in := &installation{release: job.Release, sources: map[*byte]string{}, templates: map[string]Output{}, files: map[*common.File]bool{}}
+	in := &installation{release: job.Release, sources: map[*byte]string{}, templates: map[string]Output{}, files: map[*common.File]string{}}
 	var files []*archive.BufferedFile
 	for _, name := range slices.Sorted(maps.Keys(job.Files)) {
 		data := []byte(job.Files[name])
@@ -113,9 +137,14 @@ func mergeValues(release *Release) (map[string]any, error) {
 }
 
 func (in *installation) index(current *chart.Chart, subchart []string) {
-	for _, file := range current.Templates {
-		in.files[file] = true
-		in.templates[path.Join(current.ChartFullPath(), file.Name)] = Output{Source: in.source(file), Subchart: subchart}
+	current.Templates = slices.Clone(current.Templates)
+	for i, file := range current.Templates {
+		// Aliases of one dependency share its templates, of which one alias may have to leave some out.
+		own := *file
+		current.Templates[i] = &own
+		name := path.Join(current.ChartFullPath(), file.Name)
+		in.files[&own] = name
+		in.templates[name] = Output{Source: in.source(file), Subchart: subchart}
 	}
 	for _, file := range current.Files {
 		if strings.HasPrefix(file.Name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file.Name))) {
@@ -157,7 +186,11 @@ func (in *installation) values() (common.Values, error) {
 	return util.ToRenderValuesWithSchemaValidation(in.chart, in.given, options, capabilities, skipSchema)
 }
 
-func (in *installation) execute(ctx context.Context, values common.Values) (map[string]string, error) {
+func (in *installation) execute(ctx context.Context) (map[string]string, error) {
+	values, err := in.values()
+	if err != nil {
+		return nil, err
+	}
 	return engine.Engine{CustomTemplateFuncs: steadyFunctions()}.RenderWithContext(ctx, in.chart, values)
 }
 
@@ -181,20 +214,35 @@ func (in *installation) outputs(marked, plain map[string]string) []Output {
 	return outputs
 }
 
-var templatePosition = lazy.Regexp(`(?m)(?:^|[( ])([^\s()":]+):(\d+)(?::\d+)?\)?:?`)
+var (
+	templatePosition = lazy.Regexp(`(?m)(?:^|[( ])([^\s()":]+):(\d+)(?::\d+)?\)?:?`)
+	failedExpression = lazy.Regexp(`(?s)^.*executing "[^"]*" at <(.*?)>:`)
+)
 
 // failure finds the innermost template that the engine's message names, and what it says of it.
-func (in *installation) failure(err error) Result {
+// It also returns the template whose execution led there, if that has not been left out yet.
+func (in *installation) failure(err error) (failure *Failure, outermost *common.File) {
 	message, _ := readMarks(err.Error())
-	failure := &Failure{Message: message, Unparsed: strings.HasPrefix(message, "parse error ")}
+	failure = &Failure{Message: message, Unparsed: strings.HasPrefix(message, "parse error ")}
 	if strings.HasPrefix(message, "execution error at (") {
 		failure.Cause = Demanded
 	}
+	if match := failedExpression().FindStringSubmatch(message); match != nil {
+		failure.Expression = match[1]
+	}
+	first := ""
 	for _, match := range templatePosition().FindAllStringSubmatchIndex(message, -1) {
-		if template, known := in.templates[message[match[2]:match[3]]]; known {
+		name := message[match[2]:match[3]]
+		if template, known := in.templates[name]; known {
+			first = cmp.Or(first, name)
 			failure.Source, failure.Subchart, failure.Message = template.Source, template.Subchart, message[match[1]:]
 			failure.Line, _ = strconv.Atoi(message[match[4]:match[5]])
 		}
 	}
-	return Result{Failure: failure}
+	for file, name := range in.files {
+		if name == first && !strings.HasPrefix(path.Base(file.Name), "_") {
+			outermost = file
+		}
+	}
+	return failure, outermost
 }

@@ -36,6 +36,8 @@ type Parameter struct {
 type Result struct {
 	Outputs []Output
 	Failure *Failure
+	// LeftOut says why some of a chart's templates gave no output. The others were rendered without them.
+	LeftOut []*Failure
 }
 
 // Output is one object of a kustomization, as JSON, or the text of one file of a chart.
@@ -74,10 +76,14 @@ type Failure struct {
 	Source   string
 	Subchart []string
 	Line     int
+	// Expression is the one that failed, such as .Values.image.tag, where the engine tells.
+	Expression string
 	// Unparsed means that the template's syntax is wrong, whatever the values.
 	Unparsed bool
 	// ValuesPath leads to the value that does not fit the schema.
 	ValuesPath []string
+	// Required means that the schema asks for a value that is not set.
+	Required bool
 }
 
 // Renderer runs a job. It may be called from many goroutines at once.

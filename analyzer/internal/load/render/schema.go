@@ -22,7 +22,11 @@ func checkSchemas(current *chart.Chart, values any, subchart []string) *Failure 
 		return nil
 	}
 	if misfit := firstMisfit(current.Schema, table); misfit != nil {
-		return &Failure{Cause: Schema, Message: describeMisfit(misfit.ErrorKind), ValuesPath: slices.Concat(subchart, misfit.InstanceLocation)}
+		_, required := misfit.ErrorKind.(*kind.Required)
+		return &Failure{
+			Cause: Schema, Message: describeMisfit(misfit.ErrorKind), Required: required,
+			ValuesPath: slices.Concat(subchart, misfit.InstanceLocation),
+		}
 	}
 	for _, dependency := range slices.SortedFunc(slices.Values(current.Dependencies()), func(a, b *chart.Chart) int { return strings.Compare(a.Name(), b.Name()) }) {
 		if failure := checkSchemas(dependency, table[dependency.Name()], append(slices.Clone(subchart), dependency.Name())); failure != nil {

@@ -1,0 +1,44 @@
+package deployer
+
+import (
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+)
+
+const pipeItIn = "To check it, render it yourself and pipe the output to `klint check -`."
+
+// AllRemote takes the sources of all the deployers among the objects as not at hand.
+func AllRemote(objects []*object.Object) (makers []object.Maker, notes []finding.Finding) {
+	for _, o := range objects {
+		if Is(o) {
+			makers = append(makers, remote(o))
+			notes = append(notes, NotRendered(o))
+		}
+	}
+	return makers, notes
+}
+
+// NotRendered is the note for a deployer whose source klint does not have.
+func NotRendered(o *object.Object) finding.Finding {
+	message := remote(o).What + " was not checked, because it cannot be rendered from this repository alone"
+	fault := rule.Fault{Object: o, At: o.Get("metadata", "name"), Message: message, Help: pipeItIn}
+	return fault.Finding(finding.RenderFailed, finding.Note)
+}
+
+// releaseTypes are the resources by which Terraform and Pulumi install a chart, and whose objects they do not list.
+var releaseTypes = []string{"helm_release", "kubernetes:helm.sh/v3:Release"}
+
+// ReleasesNotRendered gives a note for each Helm release of a Terraform or Pulumi unit.
+func ReleasesNotRendered(unit *object.Unit) (notes []finding.Finding) {
+	for _, resource := range unit.Resources {
+		if slices.Contains(releaseTypes, resource.Type) && !resource.Shadowed && !resource.Data {
+			message := "the chart of the release " + resource.Name + " was not checked, because it is not rendered"
+			fault := rule.Fault{Resource: resource, At: resource.At, Message: message, Help: pipeItIn}
+			notes = append(notes, fault.Finding(finding.RenderFailed, finding.Note))
+		}
+	}
+	return notes
+}

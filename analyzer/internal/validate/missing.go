@@ -1,0 +1,28 @@
+package validate
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
+)
+
+// condition marks an error that holds only beside another field's value, which may be a default for want of the real one.
+var condition = lazy.Regexp(`(?i)\b(when|unless|if|only|requires?|without|for .* services|must match|must be (equal|less|greater) .*[a-z]$)`)
+
+// isWrong reports whether an error lies in a value that is there, so that nothing which is added later can mend it.
+// Any other error is of something missing.
+func (r *refusal) isWrong() bool {
+	switch {
+	case r.isUnset(), r.scope != nil, r.isAlternatives():
+		return false
+	case r.Type == field.ErrorTypeRequired, r.Type == field.ErrorTypeNotFound, r.Type == field.ErrorTypeForbidden:
+		return false
+	case r.Type == field.ErrorTypeTooLong, r.Type == field.ErrorTypeTooMany, r.onKey:
+		return true
+	case !r.isOnScalar():
+		return false
+	}
+	return r.isLocal() || strings.Contains(r.Detail, " limit of ") || !condition().MatchString(r.Detail)
+}
