@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load"
+	"github.com/klint-dev/klint/analyzer/internal/policy"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
@@ -35,12 +36,19 @@ func (c Change) in(repository *tree.Repository) (*tree.Change, error) {
 	return repository.Since(c.Since)
 }
 
+const unfetchedSubmodule = "the change moves this submodule from or to a commit that this clone lacks, " +
+	"so that side was taken as empty; run `git submodule update --init`, and `git fetch --unshallow` inside it"
+
 // checkChange reports what a change breaks, in any file.
-func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) (result *report.Report, err error) {
+func checkChange(ctx context.Context, options Options) (result *report.Report, err error) {
+	s, err := locate(options)
+	if err != nil {
+		return nil, err
+	}
 	if slices.Contains(options.Paths, standardInputPath) || len(s.Workspace.Pipes) > 0 {
 		return nil, errors.New("a change is read from git, so --since and --staged take no standard input or pipe")
 	}
-	repository, err := tree.OpenRepository(ctx, tree.NewDisk(s.Workspace.Base, s.Workspace.Roots...))
+	repository, err := tree.OpenRepository(ctx, s.Workspace.Tree())
 	if err != nil {
 		return nil, err
 	}
@@ -53,6 +61,13 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 		if !exists(name, s.Workspace.Tree(), edits.After, edits.Before) {
 			return nil, fmt.Errorf("cannot read %q: it exists neither before the change nor after it", s.Workspace.Shown(name))
 		}
+	}
+	if s, err = s.forTree(edits.After); err != nil {
+		return nil, err
+	}
+	rules, err := s.loadRules(ctx)
+	if err != nil {
+		return nil, err
 	}
 	request := s.request(options)
 	request.Tree = edits.After
@@ -68,6 +83,9 @@ func (s *Setup) checkChange(ctx context.Context, options Options, rules *Rules) 
 		return nil, err
 	}
 	later.Skipped = append(later.Skipped, untracked...)
+	for _, submodule := range edits.Unfetched {
+		later.Skipped = append(later.Skipped, finding.Skip{File: submodule, Loud: true, Reason: unfetchedSubmodule})
+	}
 	result = later.report(judged, rules)
 	result.Summary.Change = true
 	for i := range result.Findings {
@@ -125,12 +143,43 @@ func (s *Setup) compare(ctx context.Context, request load.Request, edits *tree.C
 	return later, judged, nil
 }
 
-// judgeEarlier makes a full run on the tree from which the edits lead to the later one.
+// judgeEarlier makes a full run on the tree from which the edits lead to the later one, by that tree's own
+// configuration. If that is broken, the later one stands in, so that a commit can mend it.
 func (s *Setup) judgeEarlier(ctx context.Context, later *Model, edits *tree.Change, rules *Rules) (*Model, verdict, error) {
+	if own, err := s.rulesOf(ctx, edits.Before, rules); err == nil {
+		if earlier, judged, err := s.judgeEarlierBy(ctx, later, edits, own); err == nil {
+			return earlier, judged, nil
+		}
+	}
+	return s.judgeEarlierBy(ctx, later, edits, rules)
+}
+
+// rulesOf loads the rules of another tree, and shares the compiled policies where they are the same.
+func (s *Setup) rulesOf(ctx context.Context, files tree.Tree, later *Rules) (*Rules, error) {
+	other, err := s.forTree(files)
+	if err != nil {
+		return nil, err
+	}
+	policies, err := policy.Reload(ctx, other.Settings, later.policies)
+	if err != nil {
+		return nil, err
+	}
+	return newRules(other.Settings, policies)
+}
+
+func (s *Setup) judgeEarlierBy(ctx context.Context, later *Model, edits *tree.Change, rules *Rules) (*Model, verdict, error) {
 	request := later.Request
 	request.Tree = edits.Before
 	request.Paths = withFormerNames(request.Paths, edits)
-	input, err := later.ReadOther(ctx, request, edits.Files)
+	request.Settings = rules.settings
+	var input *load.Input
+	var err error
+	if request.Settings.SameConfiguration(later.Request.Settings) {
+		input, err = later.ReadOther(ctx, request, edits.Files)
+	} else {
+		// What was read of the later tree depends on its settings, such as the default namespace.
+		input, err = load.Read(ctx, request)
+	}
 	if err != nil {
 		return nil, verdict{}, err
 	}

@@ -36,6 +36,10 @@ func LoadRules(ctx context.Context, settings *config.Settings) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newRules(settings, policies)
+}
+
+func newRules(settings *config.Settings, policies *policy.Engine) (*Rules, error) {
 	r := &Rules{byID: map[string]*rule.Rule{}, policies: policies, settings: settings}
 	for _, added := range slices.Concat(rules.All(), []*rule.Rule{filter.UnusedSuppression}, policies.Rules()) {
 		// Several of a user's policies may share an id, or add to a built-in rule.

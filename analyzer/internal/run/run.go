@@ -55,20 +55,16 @@ type Model struct {
 
 // Check runs the whole pipeline.
 func Check(ctx context.Context, options Options) (*report.Report, error) {
+	if options.Change != (Change{}) {
+		return checkChange(ctx, options)
+	}
 	setup, err := Prepare(options)
 	if err != nil {
 		return nil, err
 	}
-	if flags := options.Settings; len(setup.Settings.Policies) == 0 && (flags.Combine || len(flags.Data)+len(flags.PolicyNamespaces) > 0) {
-		// conftest reads policy/ unasked, so its users could take this run for a pass.
-		return nil, errors.New("--combine, --data and --policy-namespace are for your own policies: name their folder with --policy")
-	}
-	rules, err := LoadRules(ctx, setup.Settings)
+	rules, err := setup.loadRules(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if options.Change != (Change{}) {
-		return setup.checkChange(ctx, options, rules)
 	}
 	model, err := setup.load(ctx, options)
 	if err != nil {

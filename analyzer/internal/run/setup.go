@@ -1,6 +1,8 @@
 package run
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -66,6 +68,17 @@ func (s *Setup) forTree(files tree.Tree) (*Setup, error) {
 	return &Setup{Workspace: s.Workspace, Settings: settings, options: s.options}, nil
 }
 
+// loadRules is LoadRules for a check, which also refuses the flags that would have no effect.
+func (s *Setup) loadRules(ctx context.Context) (*Rules, error) {
+	flags := s.options.Settings
+	if len(s.Settings.Policies) == 0 && (flags.Combine || len(flags.Data)+len(flags.PolicyNamespaces) > 0) {
+		// conftest reads policy/ unasked, so its users could take this run for a pass.
+		return nil, errors.New(
+			"--combine, --data and --policy-namespace are for your own policies: name their folder with --policy")
+	}
+	return LoadRules(ctx, s.Settings)
+}
+
 func (s *Setup) readConfig(files tree.Overlay) (*config.Settings, error) {
 	if s.options.Config != "" {
 		return config.Read(files, s.options.Config, ".")
@@ -88,10 +101,12 @@ func (s *Setup) readConfig(files tree.Overlay) (*config.Settings, error) {
 	case len(found) == 0:
 		return &config.Settings{}, nil
 	case len(found) > 1:
-		return nil, fmt.Errorf("both %s and %s apply to these paths: check them in separate runs, or choose one with --config",
+		return nil, fmt.Errorf(
+			"both %s and %s apply to these paths: check them in separate runs, or choose one with --config",
 			shown(found[0]), shown(found[1]))
 	case files.Escapes(files.Path(found[0])):
-		return nil, fmt.Errorf("%s is a link that leads outside the repository: name its target with --config", shown(found[0]))
+		return nil, fmt.Errorf("%s is a link that leads outside the repository: name its target with --config",
+			shown(found[0]))
 	}
 	return config.Read(files, fromProcess(files.Path(found[0])), path.Dir(found[0]))
 }
