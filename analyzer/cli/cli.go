@@ -33,7 +33,7 @@ func Main() int {
 		render.Serve()
 		return exitClean
 	}
-	defer child.StopSpare()
+	defer child.StopPrestarted()
 	root := &cobra.Command{
 		Use:   "klint",
 		Short: "Tell what will break before you deploy",

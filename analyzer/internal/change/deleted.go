@@ -39,11 +39,11 @@ func MarkDeleted(later, earlier []*object.Unit, earlierGraph *graph.Graph, chang
 	}
 	lost := map[*object.Unit][]*object.Object{}
 	for _, unit := range earlier {
-		lost[unit] = slices.DeleteFunc(reachOf(unit, earlierGraph.Scope(unit)), func(o *object.Object) bool {
+		lost[unit] = slices.DeleteFunc(objectsAndTargets(unit, earlierGraph.Scope(unit)), func(o *object.Object) bool {
 			return o.Unit == nil || o.Name == "" || remains[definitionOf(o, change.Renamed)]
 		})
 	}
-	added := addedMakers(later, earlier)
+	added := addedPossibleCreators(later, earlier)
 	for _, unit := range later {
 		present := make(map[object.Key]bool, len(unit.Objects))
 		var former []*object.Unit
@@ -63,8 +63,8 @@ func MarkDeleted(later, earlier []*object.Unit, earlierGraph *graph.Graph, chang
 	}
 }
 
-// reachOf lists a unit's objects, and the targets that it found in other units.
-func reachOf(unit *object.Unit, scope *graph.Scope) []*object.Object {
+// objectsAndTargets lists a unit's objects, and the targets that it found in other units.
+func objectsAndTargets(unit *object.Unit, scope *graph.Scope) []*object.Object {
 	objects := slices.Clone(unit.Objects)
 	for _, o := range unit.Objects {
 		for _, reference := range scope.ReferencesOf(o) {
@@ -78,18 +78,18 @@ func reachOf(unit *object.Unit, scope *graph.Scope) []*object.Object {
 	return objects
 }
 
-func addedMakers(later, earlier []*object.Unit) map[*object.Unit][]object.Maker {
+func addedPossibleCreators(later, earlier []*object.Unit) map[*object.Unit][]object.PossibleCreator {
 	known := map[[2]string]bool{}
 	for _, unit := range earlier {
-		for _, maker := range graph.MakersOf(unit) {
-			known[[2]string{maker.Namespace, maker.What}] = true
+		for _, creator := range graph.PossibleCreatorsOf(unit) {
+			known[[2]string{creator.Namespace, creator.What}] = true
 		}
 	}
-	added := map[*object.Unit][]object.Maker{}
+	added := map[*object.Unit][]object.PossibleCreator{}
 	for _, unit := range later {
-		for _, maker := range graph.MakersOf(unit) {
-			if !known[[2]string{maker.Namespace, maker.What}] {
-				added[unit] = append(added[unit], maker)
+		for _, creator := range graph.PossibleCreatorsOf(unit) {
+			if !known[[2]string{creator.Namespace, creator.What}] {
+				added[unit] = append(added[unit], creator)
 			}
 		}
 	}
@@ -97,10 +97,10 @@ func addedMakers(later, earlier []*object.Unit) map[*object.Unit][]object.Maker 
 }
 
 // mayBeMadeNow reports whether the change added something that may make the object in its place.
-func mayBeMadeNow(o *object.Object, unit *object.Unit, added map[*object.Unit][]object.Maker) bool {
-	for home, makers := range added {
-		if slices.ContainsFunc(makers, func(maker object.Maker) bool {
-			return maker.Namespace == o.Namespace || home == unit && (maker.Namespace == "" || o.NamespaceGuessed)
+func mayBeMadeNow(o *object.Object, unit *object.Unit, added map[*object.Unit][]object.PossibleCreator) bool {
+	for home, creators := range added {
+		if slices.ContainsFunc(creators, func(creator object.PossibleCreator) bool {
+			return creator.Namespace == o.Namespace || home == unit && (creator.Namespace == "" || o.NamespaceGuessed)
 		}) {
 			return true
 		}

@@ -63,9 +63,9 @@ func (s *Settings) Enabled(id string) bool {
 	})
 }
 
-// Weigh gives a finding the severity that the user chose for its rule and file; worst is the rule's
+// SeverityOf gives a finding the severity that the user chose for its rule and file; worst is the rule's
 // own. Lowering a rule sets a ceiling, so that it never turns the rule's notes into warnings.
-func (s *Settings) Weigh(id, file string, severity, worst finding.Severity) (weighed finding.Severity, on bool) {
+func (s *Settings) SeverityOf(id, file string, severity, worst finding.Severity) (given finding.Severity, on bool) {
 	enabled, said := s.byFlag(id)
 	chosen, found := levelIn(s.Levels.everywhere, id)
 	for _, o := range s.Levels.overrides {
@@ -73,13 +73,13 @@ func (s *Settings) Weigh(id, file string, severity, worst finding.Severity) (wei
 			chosen, found = here, true
 		}
 	}
-	switch weighed = finding.Severity(chosen); {
+	switch given = finding.Severity(chosen); {
 	case said && !enabled:
 		return 0, false
 	case !found || chosen == off:
 		return severity, !found || enabled
-	case weighed < worst:
-		return min(severity, weighed), true
+	case given < worst:
+		return min(severity, given), true
 	}
-	return weighed, true
+	return given, true
 }

@@ -7,45 +7,45 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 )
 
-// reach is how near a cause must be for a finding to give way to it.
-type reach uint8
+// distance is how near a cause must be for a finding to give way to it.
+type distance uint8
 
 const (
-	sameField reach = iota
+	sameField distance = iota
 	// sameBranch also covers a cause below the field, or in the selector or port that holds it.
 	sameBranch
 	sameObject
 )
 
-// givesWay says which findings merely follow from another. An empty list of causes means any other rule.
-var givesWay = []struct {
+// supersededBy says which findings merely follow from another. An empty list of causes means any other rule.
+var supersededBy = []struct {
 	rule, target string
 	causes       []string
-	reach        reach
+	distance     distance
 }{
-	{rule: "invalid-field", causes: []string{"kubeconfig-shape", "copied-metadata"}, reach: sameField},
-	{rule: "orphaned-backend", causes: []string{"invalid-field"}, reach: sameField},
-	{rule: "missing-reference", causes: []string{"invalid-field"}, reach: sameField},
-	{rule: "missing-key", causes: []string{"invalid-field"}, reach: sameField},
-	{rule: "backend-port", causes: []string{"invalid-field"}, reach: sameBranch},
-	{rule: "target-port", causes: []string{"invalid-field"}, reach: sameField},
-	{rule: "named-port", causes: []string{"invalid-field"}, reach: sameField},
-	{rule: "monitor-port", causes: []string{"invalid-field"}, reach: sameField},
-	{rule: "orphaned-service", causes: []string{"invalid-field", "unknown-field"}, reach: sameBranch},
-	{rule: "orphaned-selector", causes: []string{"invalid-field", "unknown-field"}, reach: sameBranch},
-	{rule: "orphaned-monitor", causes: []string{"invalid-field", "unknown-field"}, reach: sameBranch},
-	{rule: "alb-annotation", causes: []string{"invalid-field"}, reach: sameField},
-	{rule: "duplicate-object", causes: []string{"state-integrity"}, reach: sameObject},
-	{rule: "await-blocked", causes: []string{"orphaned-backend", "orphaned-service", "target-port", "missing-reference", "missing-key", "cross-cluster-reference"}, reach: sameObject},
-	{rule: "pending-operation", target: "initErrors", reach: sameObject},
+	{rule: "invalid-field", causes: []string{"kubeconfig-shape", "copied-metadata"}, distance: sameField},
+	{rule: "orphaned-backend", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "missing-reference", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "missing-key", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "backend-port", causes: []string{"invalid-field"}, distance: sameBranch},
+	{rule: "target-port", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "named-port", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "monitor-port", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "orphaned-service", causes: []string{"invalid-field", "unknown-field"}, distance: sameBranch},
+	{rule: "orphaned-selector", causes: []string{"invalid-field", "unknown-field"}, distance: sameBranch},
+	{rule: "orphaned-monitor", causes: []string{"invalid-field", "unknown-field"}, distance: sameBranch},
+	{rule: "alb-annotation", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "duplicate-object", causes: []string{"state-integrity"}, distance: sameObject},
+	{rule: "await-blocked", causes: []string{"orphaned-backend", "orphaned-service", "target-port", "missing-reference", "missing-key", "cross-cluster-reference"}, distance: sameObject},
+	{rule: "pending-operation", target: "initErrors", distance: sameObject},
 }
 
-// DropConsequences leaves out the findings of one unit that merely follow from another. heard
+// DropConsequences leaves out the findings of one unit that merely follow from another. isReported
 // reports whether the user will be told of a cause: one that is silenced explains nothing.
-func DropConsequences(findings []finding.Finding, heard func(cause finding.Finding) bool) []finding.Finding {
+func DropConsequences(findings []finding.Finding, isReported func(cause finding.Finding) bool) []finding.Finding {
 	causes := map[string]map[string][]finding.Finding{}
 	for _, found := range findings {
-		if found.Object != "" && found.Severity > finding.Note && heard(found) {
+		if found.Object != "" && found.Severity > finding.Note && isReported(found) {
 			if causes[found.Object] == nil {
 				causes[found.Object] = map[string][]finding.Finding{}
 			}
@@ -57,13 +57,13 @@ func DropConsequences(findings []finding.Finding, heard func(cause finding.Findi
 
 // follows takes the causes on the finding's object, by rule.
 func follows(found finding.Finding, causes map[string][]finding.Finding) bool {
-	for _, row := range givesWay {
+	for _, row := range supersededBy {
 		if row.rule != found.Rule || row.target != "" && row.target != found.Target {
 			continue
 		}
 		for id, ofRule := range causes {
 			if id != found.Rule && (row.causes == nil || slices.Contains(row.causes, id)) &&
-				slices.ContainsFunc(ofRule, func(cause finding.Finding) bool { return row.reach.joins(found, cause) }) {
+				slices.ContainsFunc(ofRule, func(cause finding.Finding) bool { return row.distance.joins(found, cause) }) {
 				return true
 			}
 		}
@@ -71,7 +71,7 @@ func follows(found finding.Finding, causes map[string][]finding.Finding) bool {
 	return false
 }
 
-func (r reach) joins(found, cause finding.Finding) bool {
+func (r distance) joins(found, cause finding.Finding) bool {
 	at, causeAt := found.Path.Exact, cause.Path.Exact
 	switch r {
 	case sameField:

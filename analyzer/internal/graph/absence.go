@@ -61,7 +61,7 @@ const (
 type Evidence struct {
 	Reason    Reason
 	Candidate *object.Object
-	Creator   *object.Maker
+	Creator   *object.PossibleCreator
 	// Unlisted is the target, in a file that the kustomization beside it does not list.
 	Unlisted *object.Object
 }
@@ -111,9 +111,9 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 	}
 	q := ref.query()
 	deleted := s.deleted().exact(q)
-	partial := slices.IndexFunc(s.unit.Makers, func(creator object.Maker) bool { return creator.Partial })
+	partial := slices.IndexFunc(s.unit.PossibleCreators, func(creator object.PossibleCreator) bool { return creator.Partial })
 	if partial >= 0 && len(deleted) == 0 {
-		ref.conclude(Evidence{Reason: MayBeCreated, Creator: &s.unit.Makers[partial]})
+		ref.conclude(Evidence{Reason: MayBeCreated, Creator: &s.unit.PossibleCreators[partial]})
 		return
 	}
 	if unreachable := s.own().exact(q); len(unreachable) > 0 {
@@ -121,7 +121,7 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 		return
 	}
 	if o := s.mistyped().exactOrJoined(ref); o != nil {
-		correction := &object.Maker{What: "correcting the apiVersion or kind of " + o.String(), At: o.Span()}
+		correction := &object.PossibleCreator{What: "correcting the apiVersion or kind of " + o.String(), At: o.Span()}
 		ref.conclude(Evidence{Reason: MayBeCreated, Creator: correction})
 		return
 	}
@@ -172,7 +172,7 @@ func (s *Scope) classifyAbsentEverywhere(ref *Reference, deleted []*object.Objec
 		return Evidence{Reason: MayBeCreated, Creator: creator}
 	}
 	if s.frontsAnExporter(ref) {
-		installer := &object.Maker{What: "an exporter's own installer", At: ref.From.Span()}
+		installer := &object.PossibleCreator{What: "an exporter's own installer", At: ref.From.Span()}
 		return Evidence{Reason: MayBeCreated, Creator: installer}
 	}
 	for _, namespace := range ref.namespaces() {

@@ -15,12 +15,12 @@ func isOperatorResource(o *object.Object) bool {
 	return !o.BuiltIn() && !registry.IsWorkload(o.GroupKind) && !registry.ConfiguresOnly(o.GroupKind)
 }
 
-// MakersOf lists all that may create objects for a unit: what loading found, and its operators' resources.
-func MakersOf(unit *object.Unit) []object.Maker {
-	creators := slices.Clone(unit.Makers)
+// PossibleCreatorsOf lists all that may create objects for a unit: what loading found, and its operators' resources.
+func PossibleCreatorsOf(unit *object.Unit) []object.PossibleCreator {
+	creators := slices.Clone(unit.PossibleCreators)
 	for _, o := range unit.Objects {
 		if isOperatorResource(o) {
-			creators = append(creators, object.Maker{Namespace: o.Namespace, What: o.String(), At: o.Span()})
+			creators = append(creators, object.PossibleCreator{Namespace: o.Namespace, What: o.String(), At: o.Span()})
 		}
 	}
 	return creators
@@ -55,11 +55,11 @@ func (s *Scope) indexOperators() operators {
 }
 
 // possibleCreator returns something that may create the target where klint cannot see it, or nil.
-func (s *Scope) possibleCreator(ref *Reference) *object.Maker {
+func (s *Scope) possibleCreator(ref *Reference) *object.PossibleCreator {
 	namespaces := ref.namespaces()
-	for i, creator := range s.unit.Makers {
+	for i, creator := range s.unit.PossibleCreators {
 		if creator.Namespace == "" || ref.namespaceGuessed || slices.Contains(namespaces, creator.Namespace) {
-			return &s.unit.Makers[i]
+			return &s.unit.PossibleCreators[i]
 		}
 	}
 	for _, namespace := range append(slices.Clip(namespaces), anyNamespace) {
@@ -138,7 +138,7 @@ func (s *Scope) hasWorkload(namespace, name string) bool {
 }
 
 // creatorElsewhere asks the other units, whose possible creators count only in a namespace that they state.
-func (s *Scope) creatorElsewhere(namespaces []string) *object.Maker {
+func (s *Scope) creatorElsewhere(namespaces []string) *object.PossibleCreator {
 	var first placedCreator
 	for _, namespace := range namespaces {
 		for _, placed := range s.world.creatorsIn(namespace) {
@@ -154,6 +154,6 @@ func (s *Scope) creatorElsewhere(namespaces []string) *object.Maker {
 	return first.creator
 }
 
-func operatorOf(resource *object.Object) *object.Maker {
-	return &object.Maker{What: "the operator of " + resource.String(), At: resource.Span()}
+func operatorOf(resource *object.Object) *object.PossibleCreator {
+	return &object.PossibleCreator{What: "the operator of " + resource.String(), At: resource.Span()}
 }

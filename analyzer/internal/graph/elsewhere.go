@@ -12,7 +12,7 @@ import (
 // resolveElsewhere looks for the target in the other units, nearest first, and reports whether that settles it.
 func (s *Scope) resolveElsewhere(ref *Reference) bool {
 	nearest := s.nearest(ref.From, s.world.exact(ref.query()))
-	lacksDependency := s.unit.Format == object.Helm && len(s.unit.Makers) > 0
+	lacksDependency := s.unit.Format == object.Helm && len(s.unit.PossibleCreators) > 0
 	if len(nearest) > 0 && lacksDependency && nearest[0].Unit.Format == object.Helm {
 		// The other chart may be the absent dependency, which would get other values.
 		ref.conclude(Evidence{Reason: unknown, Candidate: nearest[0]})

@@ -61,7 +61,7 @@ func newIndex(objects []*object.Object) *index {
 		if o.GroupKind != kinds.Service {
 			return nil, false
 		}
-		return FieldOrTypo(o.Get("metadata"), "labels"), true
+		return object.FieldOrTypo(o.Get("metadata"), "labels"), true
 	})
 	x.workloadLabels = x.labelsBy(func(o *object.Object) (*value.Node, bool) {
 		return o.Labels(), o.PodTemplate() != nil
@@ -83,7 +83,7 @@ func podLabels(o *object.Object) (*value.Node, bool) {
 	// A template that is indented too little gets a finding of its own, so it is read where it stands.
 	template := cmp.Or(o.PodTemplate(), o.Get("template"))
 	// A Rollout with a workloadRef has no template of its own.
-	return FieldOrTypo(template.Get("metadata"), "labels"), template != nil || o.Role != object.Whole
+	return object.FieldOrTypo(template.Get("metadata"), "labels"), template != nil || o.Role != object.Whole
 }
 
 func (x *index) labelsBy(labelsOf func(*object.Object) (*value.Node, bool)) func() *labelIndex {

@@ -16,7 +16,7 @@ func (s *Scope) resolveLocally(ref *Reference) {
 		s.resolveSelector(ref)
 		return
 	}
-	if !IsKnown(ref.At) && (ref.name == "" || value.HasPlaceholder(ref.name) || value.IsBlank(ref.name)) {
+	if !IsKnown(ref.At) && (ref.name == "" || value.HasPlaceholder(ref.name) || value.HasFillInMarker(ref.name)) {
 		ref.conclude(Evidence{Reason: unknown})
 		return
 	}

@@ -76,7 +76,7 @@ func servicePorts(services []*object.Object) Ports {
 	for _, service := range services {
 		onlyAPatch := service.Role == object.Fragment && len(services) == 1
 		ports.Vague = ports.Vague || service.Role == object.Opaque || onlyAPatch
-		ports.add(FieldOrTypo(service.Get("spec"), "ports"), "port")
+		ports.add(object.FieldOrTypo(service.Get("spec"), "ports"), "port")
 	}
 	return ports
 }
@@ -84,7 +84,7 @@ func servicePorts(services []*object.Object) Ports {
 // ContainerPorts collects the ports of one container.
 func ContainerPorts(container *value.Node) Ports {
 	var ports Ports
-	ports.add(FieldOrTypo(container, "ports"), "containerPort")
+	ports.add(object.FieldOrTypo(container, "ports"), "containerPort")
 	return ports
 }
 
@@ -103,11 +103,11 @@ func podPorts(workloads []*object.Object) Ports {
 		for container := range containers.Items() {
 			injected := registry.IsInjectedImage(container.Get("image").Str())
 			ports.Vague = ports.Vague || injected || container.Kind() != value.Map
-			ports.add(FieldOrTypo(container, "ports"), "containerPort")
+			ports.add(object.FieldOrTypo(container, "ports"), "containerPort")
 		}
 		for container := range spec.Get("initContainers").Items() {
 			if container.Get("restartPolicy").Str() == "Always" {
-				ports.add(FieldOrTypo(container, "ports"), "containerPort")
+				ports.add(object.FieldOrTypo(container, "ports"), "containerPort")
 			}
 		}
 	}

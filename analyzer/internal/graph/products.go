@@ -130,7 +130,7 @@ func newProduct(producer *registry.Producer, from *object.Object, name string) *
 		Root:             &root,
 		Role:             object.External,
 		Name:             name,
-		NameUnknown:      value.HasPlaceholder(name) || value.IsBlank(name),
+		NameUnknown:      value.HasPlaceholder(name) || value.HasFillInMarker(name),
 		Namespace:        from.Namespace,
 		NamespaceGuessed: from.NamespaceGuessed,
 		NamespaceUnknown: from.NamespaceUnknown,

@@ -252,4 +252,4 @@ func readPort(port *registry.Port, from *object.Object, holder *value.Node) Port
 }
 
 // IsKnown is false for a value that a tool or a person fills in later.
-func IsKnown(node *value.Node) bool { return !node.IsUnknown() && !value.IsBlank(node.Str()) }
+func IsKnown(node *value.Node) bool { return !node.IsUnknown() && !value.HasFillInMarker(node.Str()) }

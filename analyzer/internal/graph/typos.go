@@ -2,30 +2,14 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // A misspelt field or kind gets a finding of its own. The graph reads what the author meant, so that the references
 // to such an object are not reported as well.
-
-// FieldOrTypo returns a map's field, or else one whose key is a typo of that key.
-func FieldOrTypo(holder *value.Node, key string) *value.Node {
-	if field := holder.Get(key); field != nil {
-		return field
-	}
-	for name, field := range holder.Fields() {
-		// Most maps simply lack the field, so the first letters are compared before the costly test.
-		if name != "" && strings.EqualFold(name[:1], key[:1]) && nearmiss.Typo(name, key) {
-			return field
-		}
-	}
-	return nil
-}
 
 // withCorrectedKinds returns copies of the objects whose built-in group has no such kind. Each copy has the kind that
 // the written one resembles.

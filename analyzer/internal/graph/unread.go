@@ -89,7 +89,7 @@ func (u *unreadTexts) indexWords() map[string][]placedText {
 
 // unreadNaming returns text that could not be read and holds the target's name or label values as whole words.
 // One broken file must not mute the findings that have nothing to do with it.
-func (s *Scope) unreadNaming(ref *Reference) *object.Maker {
+func (s *Scope) unreadNaming(ref *Reference) *object.PossibleCreator {
 	words := ref.words()
 	if len(words) == 0 {
 		return nil
@@ -99,7 +99,7 @@ func (s *Scope) unreadNaming(ref *Reference) *object.Maker {
 			return !slices.Contains(s.world.unreadWith(word), unread)
 		})
 		if !lacksWord && (unread.unit == s.unit || !s.isVariant(unread.unit)) {
-			return &object.Maker{What: "a file that could not be read", At: source.Start(unread.text.File)}
+			return &object.PossibleCreator{What: "a file that could not be read", At: source.Start(unread.text.File)}
 		}
 	}
 	return nil

@@ -103,7 +103,7 @@ func (w *world) resourcesOfType(name string) []placedResource {
 // placedCreator is a possible creator with its unit.
 type placedCreator struct {
 	unit    *object.Unit
-	creator *object.Maker
+	creator *object.PossibleCreator
 	// rank orders the creators of different namespaces.
 	rank int
 }
@@ -115,8 +115,8 @@ func (w *world) indexCreators() map[string][]placedCreator {
 	byNamespace := map[string][]placedCreator{}
 	rank := 0
 	for _, unit := range w.units {
-		for i, creator := range unit.Makers {
-			placed := placedCreator{unit, &unit.Makers[i], rank}
+		for i, creator := range unit.PossibleCreators {
+			placed := placedCreator{unit, &unit.PossibleCreators[i], rank}
 			byNamespace[creator.Namespace] = append(byNamespace[creator.Namespace], placed)
 			rank++
 		}

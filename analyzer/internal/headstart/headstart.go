@@ -17,7 +17,7 @@ const mostPaths = 8
 func init() {
 	if role := roleFor(os.Args[min(1, len(os.Args)):]); role != "" && runtime.NumCPU() > 1 {
 		if started, err := child.Start(role); err == nil {
-			child.Spare.Store(started)
+			child.Prestarted.Store(started)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func (c *catalog) chartsAbove(name string) iter.Seq2[string, string] {
 // inChart reports whether a path is there for a chart above it. A test's input is not, if the user names it.
 func (c *catalog) inChart(name string) bool {
 	for dir, inside := range c.chartsAbove(name) {
-		if c.Helm.Reads(dir, inside) || c.Helm.Owns(dir, inside) && (!c.request.names(name) || helm.IsSpareValues(inside)) {
+		if c.Helm.Reads(dir, inside) || c.Helm.Owns(dir, inside) && (!c.request.names(name) || helm.IsExtraValuesFile(inside)) {
 			return true
 		}
 	}
@@ -154,7 +154,7 @@ func (c *catalog) render(ctx context.Context, builds []*entry) error {
 		findKubeconfigs(e.unit)
 		followed := c.follow(e.unit.Objects, e.Provisional)
 		e.deploys = followed.builds
-		e.unit.Makers = append(e.unit.Makers, followed.makers...)
+		e.unit.PossibleCreators = append(e.unit.PossibleCreators, followed.creators...)
 		e.unit.Faults = append(e.unit.Faults, followed.notes...)
 		c.request.Host.progress(0, 1)
 		return struct{}{}

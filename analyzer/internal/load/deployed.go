@@ -20,9 +20,9 @@ const maxDeployerDepth = 12
 // followed is what some deployers apply.
 type followed struct {
 	builds []*entry
-	// makers and notes stand for the sources that are not at hand.
-	makers []object.Maker
-	notes  []finding.Finding
+	// creators and notes stand for the sources that are not at hand.
+	creators []object.PossibleCreator
+	notes    []finding.Finding
 }
 
 // follow plans what the deployers among the objects apply.
@@ -32,7 +32,7 @@ func (c *catalog) follow(objects []*object.Object, provisional bool) (result fol
 			continue
 		}
 		plans, remote := c.Follow(o, objects, provisional)
-		result.makers = append(result.makers, remote...)
+		result.creators = append(result.creators, remote...)
 		if len(remote) > 0 {
 			result.notes = append(result.notes, deployer.NotRendered(o))
 		}
@@ -74,7 +74,7 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, e
 	var deployed []*entry
 	for _, f := range files {
 		followed := c.follow(f.manifest.Objects, false)
-		f.makers = followed.makers
+		f.creators = followed.creators
 		f.manifest.Faults = slices.Concat(f.manifest.Faults, followed.notes)
 		if len(followed.builds) > 0 {
 			bare = append(bare, &entry{replacedWith: f.name, deploys: followed.builds})

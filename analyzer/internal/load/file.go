@@ -34,7 +34,7 @@ type file struct {
 
 	// A manifest's objects join their neighbours'; any other input makes whole units.
 	manifest manifest.Content
-	makers   []object.Maker
+	creators []object.PossibleCreator
 	units    []*object.Unit
 	skip     finding.Skip
 	// err ends the run: the user named something that cannot be checked.

@@ -160,8 +160,8 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		in.Texts[stream.Name] = read.text
 		if len(read.manifest.Objects) > 0 || len(read.manifest.Faults) > 0 {
 			// A stream lies in no repository, so none of its deployers can be followed.
-			makers, notes := deployer.AllRemote(read.manifest.Objects)
-			read.makers = makers
+			creators, notes := deployer.AllRemote(read.manifest.Objects)
+			read.creators = creators
 			read.manifest.Faults = append(read.manifest.Faults, notes...)
 			read.units = append(read.units, newPlainUnit(stream.Name, ".", []*file{read}))
 		}

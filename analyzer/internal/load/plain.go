@@ -32,7 +32,7 @@ func plainUnits(files []*file) []*object.Unit {
 	units := make([]*object.Unit, len(order))
 	for i, folder := range order {
 		if units[i] = newPlainUnit(folder, folder, members[folder]); isSnippets(units[i]) {
-			units[i].Makers = append(units[i].Makers, object.Maker{What: "the reader of these examples", At: units[i].Objects[0].Span()})
+			units[i].PossibleCreators = append(units[i].PossibleCreators, object.PossibleCreator{What: "the reader of these examples", At: units[i].Objects[0].Span()})
 		}
 	}
 	return units
@@ -53,7 +53,7 @@ func newPlainUnit(name, folder string, files []*file) *object.Unit {
 		}
 		unit.Add(f.manifest.Objects...)
 		unit.Faults = append(unit.Faults, f.manifest.Faults...)
-		unit.Makers = append(unit.Makers, f.makers...)
+		unit.PossibleCreators = append(unit.PossibleCreators, f.creators...)
 		unit.Unread = append(unit.Unread, f.manifest.Unread...)
 	}
 	return unit

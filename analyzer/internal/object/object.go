@@ -76,7 +76,8 @@ func (k Key) String() string {
 // New reads an object's identity from its tree, and marks a Secret's values. Where the tree names no
 // namespace, SetNamespace supplies one.
 func New(root *value.Node) *Object {
-	o := &Object{Root: root, GroupKind: registry.ParseKind(root.Get("apiVersion").Text(), root.Get("kind").Text())}
+	apiVersion, kind := FieldOrTypo(root, "apiVersion"), FieldOrTypo(root, "kind")
+	o := &Object{Root: root, GroupKind: registry.ParseKind(apiVersion.Text(), kind.Text())}
 	o.Name, o.NameUnknown = identity(root.Get("metadata", "name"))
 	if o.Namespaced() {
 		o.Namespace, o.NamespaceUnknown = identity(root.Get("metadata", "namespace"))
@@ -93,7 +94,7 @@ func identity(name *value.Node) (text string, unknown bool) {
 	if !name.IsSet() {
 		return "", false
 	}
-	return name.Text(), name.IsUnknown() || value.IsBlank(name.Text())
+	return name.Text(), name.IsUnknown() || value.HasFillInMarker(name.Text())
 }
 
 // SetNamespace gives a namespace to a namespaced object that has none.

@@ -51,9 +51,9 @@ type Unit struct {
 	// no targets, but explain why one is absent.
 	Unlisted []*Object
 
-	// Makers and Unread are why an object that the unit lacks may exist all the same.
-	Makers []Maker
-	Unread []Unread
+	// PossibleCreators and Unread are why an object that the unit lacks may exist all the same.
+	PossibleCreators []PossibleCreator
+	Unread           []Unread
 
 	// Faults were found while loading.
 	Faults []finding.Finding
@@ -61,9 +61,9 @@ type Unit struct {
 	SecretSources []func(*secret.Collector)
 }
 
-// Maker is something that may make objects which klint cannot see: a remote chart, a Helm release,
+// PossibleCreator is something that may make objects which klint cannot see: a remote chart, a Helm release,
 // or the part of a stack that a preview leaves out.
-type Maker struct {
+type PossibleCreator struct {
 	// Namespace is empty if it may make objects anywhere.
 	Namespace string
 	// What completes the sentence "... may make it": "the remote chart of HelmRelease shop/redis".

@@ -209,7 +209,7 @@ type routes struct {
 func routesOf(ingress *object.Object) routes {
 	found := routes{[]string{}, []string{}, []string{}, true}
 	ingress.Get("spec").Walk(func(node *value.Node) bool {
-		open := node.IsUnknown() || node.IsSecret() || value.IsBlank(node.Str())
+		open := node.IsUnknown() || node.IsSecret() || value.HasFillInMarker(node.Str())
 		switch node.Key() {
 		case "tls", "host", "path", "pathType", "ingressClassName", "number":
 			return false

@@ -66,7 +66,7 @@ func (r *Rules) severityOf(found finding.Finding) (severity finding.Severity, on
 	if known := r.byID[found.Rule]; known != nil {
 		worst = known.Severity
 	}
-	return r.settings.Weigh(found.Rule, found.At.File(), found.Severity, worst)
+	return r.settings.SeverityOf(found.Rule, found.At.File(), found.Severity, worst)
 }
 
 // isIgnored is needed after the walk too, since a build reads what it lists, ignored or not.

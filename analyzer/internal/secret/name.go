@@ -22,7 +22,7 @@ const (
 	certain
 )
 
-// stems spare most names the splitting into words. Each word that likelihoodOf looks for holds one.
+// stems let most names pass without being split into words. Each word that likelihoodOf looks for holds one.
 var stems = []string{"pass", "pw", "token", "secret", "key", "cred", "auth", "salt", "dsn", "signature"}
 
 // likelihoodOf judges a name by its words, in any of the usual spellings: dbPassword, DB_PASSWORD, --db-password.

@@ -49,7 +49,7 @@ func albSettings(scope *graph.Scope, class Class, ingress, service *object.Objec
 		return map[string]string{"targetType": targetType, "targetTypeFrom": from}
 	}
 	annotation := func(o *object.Object) *value.Node {
-		return graph.FieldOrTypo(o.Get("metadata", "annotations"), ALBPrefix+"target-type")
+		return object.FieldOrTypo(o.Get("metadata", "annotations"), ALBPrefix+"target-type")
 	}
 	if stated := class.Params.Get("spec", "targetType"); stated.IsSet() {
 		return settings(stated.Str(), "params")

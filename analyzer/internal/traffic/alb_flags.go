@@ -156,7 +156,7 @@ func (m *mergedValues) add(source *value.Node, inList bool) {
 
 // finalText is empty for a value that is secret, or that something fills in later.
 func finalText(node *value.Node) string {
-	if node.IsUnknown() || node.IsSecret() || value.IsBlank(node.Text()) {
+	if node.IsUnknown() || node.IsSecret() || value.HasFillInMarker(node.Text()) {
 		return ""
 	}
 	return node.Text()

@@ -56,35 +56,35 @@ func bestAPI(kind string, target kinds.Version) (best kinds.API, found bool) {
 }
 
 // checkServed reports an API that the target does not serve, and returns whether the target has it at all.
-func (e *exam) checkServed(api kinds.API) bool {
-	fault := rule.Fault{At: e.object.Get("apiVersion")}
-	best, replaced := bestAPI(api.Kind, e.version)
+func (ov *objectValidator) checkServed(api kinds.API) bool {
+	fault := rule.Fault{At: ov.object.Get("apiVersion")}
+	best, replaced := bestAPI(api.Kind, ov.version)
 	switch {
-	case e.version > api.Last:
-		fault.Message = fmt.Sprintf("%s uses %s, which Kubernetes has not served since %s", e.object, api.APIVersion, api.Last+1)
-		fault.Help = e.replacement(api, best, replaced)
-		if inState(e.object) {
+	case ov.version > api.Last:
+		fault.Message = fmt.Sprintf("%s uses %s, which Kubernetes has not served since %s", ov.object, api.APIVersion, api.Last+1)
+		fault.Help = ov.replacement(api, best, replaced)
+		if inState(ov.object) {
 			fault.Severity = finding.Warning
 		}
-		e.report(RemovedAPI, fault)
+		ov.report(RemovedAPI, fault)
 		return false
-	case inTypedState(e.object):
+	case inTypedState(ov.object):
 		return false
-	case e.version < api.First:
-		fault.Message = fmt.Sprintf("%s uses %s, which Kubernetes %s does not have yet", e.object, api.APIVersion, e.version)
+	case ov.version < api.First:
+		fault.Message = fmt.Sprintf("%s uses %s, which Kubernetes %s does not have yet", ov.object, api.APIVersion, ov.version)
 		fault.Help = fmt.Sprintf("It came in %s. Set --kubernetes-version to the cluster's version.", api.First)
 		if replaced {
 			fault.Help = fmt.Sprintf("It came in %s. Use %s, or set --kubernetes-version to the cluster's version.", api.First, best.APIVersion)
 		}
-		e.report(UnknownKind, fault)
+		ov.report(UnknownKind, fault)
 		return false
-	case !api.OnByDefault() && !inState(e.object):
-		fault.Message = fmt.Sprintf("%s uses %s, which Kubernetes %s serves only where it is switched on", e.object, api.APIVersion, e.version)
+	case !api.OnByDefault() && !inState(ov.object):
+		fault.Message = fmt.Sprintf("%s uses %s, which Kubernetes %s serves only where it is switched on", ov.object, api.APIVersion, ov.version)
 		fault.Severity, fault.Help = finding.Note, "Check that the API server enables it with --runtime-config."
 		if best.OnByDefault() {
 			fault.Severity, fault.Help = finding.Warning, fmt.Sprintf("Use %s, which every cluster of this version serves.", best.APIVersion)
 		}
-		e.report(UnknownKind, fault)
+		ov.report(UnknownKind, fault)
 	}
 	return true
 }
@@ -99,13 +99,13 @@ var migrations = [...]struct{ kinds, advice string }{
 	{"HorizontalPodAutoscaler", " There, each metric has a target with a type."},
 }
 
-func (e *exam) replacement(removed, best kinds.API, replaced bool) string {
+func (ov *objectValidator) replacement(removed, best kinds.API, replaced bool) string {
 	switch {
 	case removed.Kind == "PodSecurityPolicy":
 		return "No kind replaces it: set the pod-security.kubernetes.io labels on the Namespace."
 	case !replaced:
-		return fmt.Sprintf("Kubernetes %s has no version of %s: remove the object.", e.version, removed.Kind)
-	case isTyped(e.object):
+		return fmt.Sprintf("Kubernetes %s has no version of %s: remove the object.", ov.version, removed.Kind)
+	case isTyped(ov.object):
 		return fmt.Sprintf("Use the resource type for %s, whose name ends in that version.", best.APIVersion)
 	}
 	help := []string{fmt.Sprintf("Use %s.", best.APIVersion)}
@@ -118,17 +118,17 @@ func (e *exam) replacement(removed, best kinds.API, replaced bool) string {
 }
 
 // noSuchAPI blames the apiVersion if the kind exists elsewhere, and otherwise the kind.
-func (e *exam) noSuchAPI(kind schema.GroupVersionKind) {
-	apiVersion, written := e.object.Get("apiVersion"), e.object.Get("kind")
+func (ov *objectValidator) noSuchAPI(kind schema.GroupVersionKind) {
+	apiVersion, written := ov.object.Get("apiVersion"), ov.object.Get("kind")
 	fault := rule.Fault{At: apiVersion, Message: fmt.Sprintf("there is no kind %q in apiVersion %q", written, apiVersion)}
 	var siblings, all []string
-	for _, served := range e.version.Served() {
+	for _, served := range ov.version.Served() {
 		all = append(all, served.Kind)
 		if served.APIVersion == kind.GroupVersion().String() {
 			siblings = append(siblings, served.Kind)
 		}
 	}
-	best, elsewhere := bestAPI(kind.Kind, e.version)
+	best, elsewhere := bestAPI(kind.Kind, ov.version)
 	sibling, nearSibling := nearmiss.Nearest(kind.Kind, siblings)
 	other, nearOther := nearmiss.Nearest(kind.Kind, all)
 	switch {
@@ -137,9 +137,9 @@ func (e *exam) noSuchAPI(kind schema.GroupVersionKind) {
 	case nearSibling:
 		fault.At, fault.Help = written, fmt.Sprintf("Did you mean %q?", sibling)
 	case nearOther:
-		best, _ = bestAPI(other, e.version)
+		best, _ = bestAPI(other, ov.version)
 		fault.At, fault.Help = written, fmt.Sprintf("Did you mean %q, in %s?", other, best.APIVersion)
-	case e.object.Get("metadata") == nil:
+	case ov.object.Get("metadata") == nil:
 		return // A program's own configuration in Kubernetes' form, such as the scheduler's old Policy.
 	default:
 		if len(siblings) > 0 {
@@ -147,5 +147,5 @@ func (e *exam) noSuchAPI(kind schema.GroupVersionKind) {
 		}
 		fault.Help = "Check both. The apiVersion of a custom kind starts with the group of its CRD, such as example.com/v1."
 	}
-	e.report(UnknownKind, fault)
+	ov.report(UnknownKind, fault)
 }

@@ -33,43 +33,43 @@ func requestFor(ctx context.Context, kind schema.GroupVersionKind) context.Conte
 }
 
 // judgeBuiltIn takes a built-in object through the server's steps: decoding, defaulting, conversion and validation.
-func (e *exam) judgeBuiltIn(ctx context.Context, kind schema.GroupVersionKind) {
+func (ov *objectValidator) judgeBuiltIn(ctx context.Context, kind schema.GroupVersionKind) {
 	if kind.Group == "autoscaling" && kind.Version == "v2beta2" {
 		kind.Version = "v2" // The libraries have dropped it, and it had the same fields.
 	}
 	typed, err := legacyscheme.Scheme.New(kind)
 	if err != nil {
 		// This is an old alpha or beta API, whose types the libraries no longer have.
-		e.withoutSchema = true
+		ov.withoutSchema = true
 		return
 	}
-	e.shape = planFor(reflect.TypeOf(typed))
-	e.decode(e.object.Root, typed)
+	ov.shape = planFor(reflect.TypeOf(typed))
+	ov.decode(ov.object.Root, typed)
 	legacyscheme.Scheme.Default(typed)
 	internal, err := legacyscheme.Scheme.UnsafeConvertToVersion(typed, runtime.InternalGroupVersioner)
 	if err != nil {
-		e.refuse(field.ErrorList{field.Invalid(nil, field.OmitValueType{}, err.Error())})
+		ov.refuse(field.ErrorList{field.Invalid(nil, field.OmitValueType{}, err.Error())})
 		return
 	}
 	ctx = requestFor(ctx, kind)
 	var errs field.ErrorList
 	if strategy := strategies()[kind.Kind]; strategy != nil {
-		errs = e.admit(internal)
-		errs = append(e.create(ctx, strategy, internal), errs...)
+		errs = ov.admit(internal)
+		errs = append(ov.create(ctx, strategy, internal), errs...)
 	} else {
 		errs = review(ctx, internal)
 	}
 	if set, ok := internal.(*apps.StatefulSet); ok {
 		renumberVolumes(&set.Spec, errs)
 	}
-	e.refuse(errs)
+	ov.refuse(errs)
 }
 
 // generatedSuffix stands for the random end of a generated name.
 const generatedSuffix = "xxxxx"
 
 // create fills in what kubectl and the server's handler would, and runs the strategy.
-func (e *exam) create(ctx context.Context, strategy rest.RESTCreateStrategy, obj runtime.Object) field.ErrorList {
+func (ov *objectValidator) create(ctx context.Context, strategy rest.RESTCreateStrategy, obj runtime.Object) field.ErrorList {
 	metadata, err := meta.Accessor(obj)
 	if err != nil {
 		return field.ErrorList{field.InternalError(nil, err)}
@@ -83,9 +83,9 @@ func (e *exam) create(ctx context.Context, strategy rest.RESTCreateStrategy, obj
 	case metadata.GetName() != "":
 	case prefix != "":
 		metadata.SetName(prefix[:min(len(prefix), names.MaxGeneratedNameLength)] + generatedSuffix)
-	case e.object.NameUnknown || e.fromPulumi():
-		metadata.SetName(e.standIn(nil))
-		e.doubts = append(e.doubts, keys("metadata", "name"))
+	case ov.object.NameUnknown || ov.fromPulumi():
+		metadata.SetName(ov.dummyValue(nil))
+		ov.uncertainPaths = append(ov.uncertainPaths, keys("metadata", "name"))
 	}
 	// An export keeps its own uid, which a Job's generated selector holds.
 	if metadata.GetUID() == "" {
@@ -120,10 +120,10 @@ func (b bounded) ValidateDeclaratively(
 }
 
 // admit does what the server does outside the strategy, as far as that needs no cluster.
-func (e *exam) admit(obj runtime.Object) field.ErrorList {
+func (ov *objectValidator) admit(obj runtime.Object) field.ErrorList {
 	switch obj := obj.(type) {
 	case *core.Service:
-		return allocate(obj, e.wasStored())
+		return allocate(obj, ov.wasStored())
 	case *core.Namespace:
 		_, errs := podsecurity.PolicyToEvaluate(obj.Labels, podsecurity.Policy{})
 		return errs
@@ -132,7 +132,7 @@ func (e *exam) admit(obj runtime.Object) field.ErrorList {
 			// The ServiceAccount admission plugin does this, and a projected token needs it.
 			obj.Spec.ServiceAccountName, obj.Spec.DeprecatedServiceAccount = "default", "default" //nolint:staticcheck // Validation demands that the two agree.
 		}
-		if e.wasStored() {
+		if ov.wasStored() {
 			obj.Spec.EphemeralContainers = nil // They are added to a running pod.
 		}
 	}

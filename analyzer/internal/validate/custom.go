@@ -26,42 +26,42 @@ import (
 func metadataPlan() *plan { return planFor(reflect.TypeFor[metav1.ObjectMeta]()) }
 
 // judgeCustom takes a custom object through the server's steps: pruning, defaulting, its schema and its CEL rules.
-func (e *exam) judgeCustom(ctx context.Context, kind schema.GroupVersionKind, crd *compiled) {
-	root := e.object.Root
-	e.shape = schemaShape{crd.schema, true}
+func (ov *objectValidator) judgeCustom(ctx context.Context, kind schema.GroupVersionKind, crd *compiled) {
+	root := ov.object.Root
+	ov.shape = schemaShape{crd.schema, true}
 	var metadata metav1.ObjectMeta
-	e.decode(root.Get("metadata"), &metadata, "metadata")
-	content := e.content(root.Without("metadata"), crd.schema).(map[string]any)
+	ov.decode(root.Get("metadata"), &metadata, "metadata")
+	content := ov.content(root.Without("metadata"), crd.schema).(map[string]any)
 
-	strays := pruning.PruneWithOptions(content, crd.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	unknownFields := pruning.PruneWithOptions(content, crd.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(content, crd.schema)
 	var errs field.ErrorList
 	malformed, embedded := objectmeta.CoerceWithOptions(nil, content, crd.schema, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
 	if malformed != nil {
 		errs = append(errs, malformed)
 	}
-	strays = append(strays, embedded...)
-	for _, stray := range strays[:min(len(strays), 2*maxFaults+1)] {
-		at := parsePath(stray, root)
-		if strings.HasSuffix(stray, ".") && at.child("").exists(root) {
+	unknownFields = append(unknownFields, embedded...)
+	for _, unknown := range unknownFields[:min(len(unknownFields), 2*maxFaults+1)] {
+		at := parsePath(unknown, root)
+		if strings.HasSuffix(unknown, ".") && at.child("").exists(root) {
 			at = at.child("")
 		}
 		// Pruning also empties a map that stands where none should, which is a wrong type.
-		if at.exists(root) && e.takesMaps(at.parent()) {
-			e.strays = append(e.strays, at)
+		if at.exists(root) && ov.takesMaps(at.parent()) {
+			ov.unknownFields = append(ov.unknownFields, at)
 		}
 	}
 	if err := objectmeta.SetObjectMeta(content, &metadata); err != nil {
 		errs = append(errs, field.InternalError(field.NewPath("metadata"), err))
 	}
 	defaulting.Default(content, crd.schema)
-	errs = append(errs, e.create(requestFor(ctx, kind), crd.strategy, &unstructured.Unstructured{Object: content})...)
-	e.refuse(errs)
+	errs = append(errs, ov.create(requestFor(ctx, kind), crd.strategy, &unstructured.Unstructured{Object: content})...)
+	ov.refuse(errs)
 }
 
 // takesMaps reports whether the schema agrees with the object on each map and list on the way to a map.
-func (e *exam) takesMaps(at path) bool {
-	s := e.shape.(schemaShape).Structural
+func (ov *objectValidator) takesMaps(at path) bool {
+	s := ov.shape.(schemaShape).Structural
 	for _, next := range append(slices.Clip(at), step{}) {
 		if s == nil {
 			return true
@@ -74,29 +74,29 @@ func (e *exam) takesMaps(at path) bool {
 	return true
 }
 
-// content is plain, but with a stand-in for each open value, since one of the wrong type would
+// content is plain, but with a dummy value for each open value, since one of the wrong type would
 // keep all CEL rules from running.
-func (e *exam) content(node *value.Node, s *structural.Structural) any {
+func (ov *objectValidator) content(node *value.Node, s *structural.Structural) any {
 	switch {
 	case s != nil && isOpen(node) && mayBecome(node, wantOfType(s.Type)):
-		return e.standInFor(node, s)
+		return ov.dummyValueFor(node, s)
 	case s != nil && node.Kind() == value.Map:
 		fields := make(map[string]any, node.Len())
 		for key, child := range node.Fields() {
-			fields[key] = e.content(child, schemaBelow(s, step{key: key}))
+			fields[key] = ov.content(child, schemaBelow(s, step{key: key}))
 		}
 		return fields
 	case s != nil && node.Kind() == value.List:
 		items := make([]any, 0, node.Len())
 		for item := range node.Items() {
-			items = append(items, e.content(item, s.Items))
+			items = append(items, ov.content(item, s.Items))
 		}
 		return items
 	}
 	return plain(node)
 }
 
-func (e *exam) standInFor(node *value.Node, s *structural.Structural) any {
+func (ov *objectValidator) dummyValueFor(node *value.Node, s *structural.Structural) any {
 	switch s.Type {
 	case "object":
 		return map[string]any{}
@@ -112,15 +112,15 @@ func (e *exam) standInFor(node *value.Node, s *structural.Structural) any {
 			return first
 		}
 	}
-	return e.standIn(node)
+	return ov.dummyValue(node)
 }
 
 // lastLooseInt32 is the last version known to let any number into a custom field of the format int32.
 const lastLooseInt32 kinds.Version = 34
 
 // placeCustom completes the placing of an error in a custom object. It returns false if there is no more to report.
-func (e *exam) placeCustom(r *refusal) bool {
-	root := e.object.Root
+func (ov *objectValidator) placeCustom(r *refusal) bool {
+	root := ov.object.Root
 	switch {
 	case strings.HasPrefix(r.Detail, "some validation rules were not checked"), strings.HasPrefix(r.Detail, "rule compile error"):
 		return false // The first follows from other errors, and the second is a fault of the CRD.
@@ -130,19 +130,19 @@ func (e *exam) placeCustom(r *refusal) bool {
 		r.moveTo(parsePath(name, root), root)
 	case strings.HasPrefix(r.Detail, "Checked value must be of type"):
 		r.moveTo(parsePath(r.Detail[strings.LastIndex(r.Detail, " in ")+len(" in "):], root), root)
-		if _, whole := r.node.Int(); whole && e.version > lastLooseInt32 && !r.absent {
-			e.wrongType(r.at, r.node, wantSmaller)
+		if _, whole := r.node.Int(); whole && ov.version > lastLooseInt32 && !r.absent {
+			ov.wrongType(r.at, r.node, wantSmaller)
 		}
 		return false
 	case r.Type == field.ErrorTypeTypeInvalid && !r.absent:
 		if wanted := wantedType(r); wanted != "" {
-			if !e.inDoubt(r.at) || isOpen(r.node) && !mayBecome(r.node, wanted) {
-				e.wrongType(r.at, r.node, wanted)
+			if !ov.isUncertain(r.at) || isOpen(r.node) && !mayBecome(r.node, wanted) {
+				ov.wrongType(r.at, r.node, wanted)
 			}
 			return false
 		}
 	default:
-		r.scope = e.ruleScope(r)
+		r.scope = ov.ruleScope(r)
 	}
 	return true
 }
@@ -182,12 +182,12 @@ func wantOfType(name string) want {
 
 // ruleScope returns the value that carries the CEL rule which gave the error, or nil if none did.
 // A rule is reported where it stands, unless its fieldPath points below.
-func (e *exam) ruleScope(r *refusal) *path {
+func (ov *objectValidator) ruleScope(r *refusal) *path {
 	if r.Type == field.ErrorTypeNotSupported || r.Type == field.ErrorTypeTooLong || r.Type == field.ErrorTypeTooMany ||
 		r.Detail == "" || strings.Contains(r.Detail, "in body ") {
 		return nil
 	}
-	s := e.shape.(schemaShape).Structural
+	s := ov.shape.(schemaShape).Structural
 	for i := 0; s != nil; i++ {
 		scope := r.at[:i]
 		if i == len(r.at) {
@@ -206,7 +206,7 @@ func (e *exam) ruleScope(r *refusal) *path {
 	return nil
 }
 
-func (e *exam) noSuchVersion(d *definition, served []string) string {
+func (ov *objectValidator) noSuchVersion(d *definition, served []string) string {
 	if len(served) == 0 {
 		return fmt.Sprintf("Set served: true on a version of %s.", d.crd)
 	}

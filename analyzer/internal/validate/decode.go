@@ -12,19 +12,19 @@ import (
 )
 
 // decoder fills a Go struct from a tree as the server's strict JSON decoder would, but goes on
-// after a fault. Where a value is wrong or unknown it leaves a stand-in, so that the rest can be validated.
+// after a fault. Where a value is wrong or unknown it leaves a dummy value, so that the rest can be validated.
 type decoder struct {
-	*exam
+	*objectValidator
 	at path
 	// lax is set where the server does not look for unknown fields.
 	lax bool
 }
 
 // decode reads the node, which lies at the keys, into what the pointer points at.
-func (e *exam) decode(node *value.Node, pointer any, at ...string) {
+func (ov *objectValidator) decode(node *value.Node, pointer any, at ...string) {
 	const usualDepth = 12
 	target := reflect.ValueOf(pointer).Elem()
-	d := decoder{exam: e, at: append(make(path, 0, usualDepth), keys(at...)...)}
+	d := decoder{objectValidator: ov, at: append(make(path, 0, usualDepth), keys(at...)...)}
 	d.value(node, planFor(target.Type()), target)
 }
 
@@ -70,9 +70,9 @@ func (d *decoder) structure(node *value.Node, p *plan, target reflect.Value) {
 			d.descend(step{key: key}, child, field.plan(), target.FieldByIndex(field.index))
 		case changed >= 0:
 			// The target has the field, but the libraries have lost it and will miss what replaced it.
-			d.doubt(d.at)
+			d.markUncertain(d.at)
 		case !d.lax:
-			d.strays = append(d.strays, d.at.child(key))
+			d.unknownFields = append(d.unknownFields, d.at.child(key))
 		}
 	}
 }

@@ -83,9 +83,9 @@ func (d *definition) build(kind schema.GroupVersionKind, target kinds.Version) (
 		return nil, errOpenSchema
 	}
 	var version apiextensionsv1.CustomResourceDefinitionVersion
-	reading := exam{object: d.crd, version: kinds.Newest, literal: true}
+	reading := objectValidator{object: d.crd, version: kinds.Newest, literal: true}
 	reading.decode(written, &version)
-	if len(reading.findings)+len(reading.strays) > 0 && d.crd.Role == object.Whole || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+	if len(reading.findings)+len(reading.unknownFields) > 0 && d.crd.Role == object.Whole || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
 		return nil, errBrokenSchema
 	}
 	var internal apiextensions.CustomResourceDefinitionVersion

@@ -9,7 +9,7 @@ import (
 )
 
 // follows reports whether an error would go away once the other is fixed.
-func (e *exam) follows(r, other *refusal) bool {
+func (ov *objectValidator) follows(r, other *refusal) bool {
 	required := other.Type == field.ErrorTypeRequired
 	switch {
 	case r.isAlternatives():
@@ -18,23 +18,23 @@ func (e *exam) follows(r, other *refusal) bool {
 		return r.absent && slices.Equal(r.at.parent(), other.at)
 	case r.isOnCopyOf(other):
 		return true
-	case e.isCustom():
+	case ov.isCustom():
 		return r.scope != nil && other.isOnScalar() && other.scope == nil && slices.Equal(*r.scope, other.at.parent()) && r.mentions(other.at)
 	case r.at.passes("storedVersions"):
 		return !other.at.passes("storedVersions")
 	case r.absent && other.absent:
-		return required && r.Type != field.ErrorTypeRequired && (slices.Equal(r.gap, other.gap) || e.linked(other.at, r))
+		return required && r.Type != field.ErrorTypeRequired && (slices.Equal(r.gap, other.gap) || ov.linked(other.at, r))
 	case len(other.at) > len(r.at) && r.at.holds(other.at):
 		return r.Type == field.ErrorTypeInvalid && (r.at.passes("selector") || r.mentions(other.at) || r.isSelectorMismatch())
 	case r.Type == field.ErrorTypeNotFound:
 		// The server forgets a volume that has a fault.
-		return e.declaresVolume(r) || other.at.name() == "name" && e.linked(other.at, r)
+		return ov.declaresVolume(r) || other.at.name() == "name" && ov.linked(other.at, r)
 	case r.isLocal():
 		return false
 	case other.isLocal() && slices.Equal(neighbourhood(r.at), neighbourhood(other.at)) && r.mentions(other.at):
 		return true
 	}
-	return (other.isLocal() || required || other.at.name() == "selector") && r.Type != field.ErrorTypeRequired && e.linked(other.at, r)
+	return (other.isLocal() || required || other.at.name() == "selector") && r.Type != field.ErrorTypeRequired && ov.linked(other.at, r)
 }
 
 // isOnCopyOf is for a default that the server made from a faulty value: a targetPort from its

@@ -16,7 +16,7 @@ func homeHelp(home path) string {
 // homeOf searches outward from a map for the nearest one that has the key. It prefers maps that
 // the object has, and enters others only a little way, or a pod would have a home for any word.
 // A map that has the key already is the last resort.
-func (e *exam) homeOf(key string, from path) (home path, taken bool) {
+func (ov *objectValidator) homeOf(key string, from path) (home path, taken bool) {
 	const farthest = 6
 	type place struct {
 		at   path
@@ -33,12 +33,12 @@ func (e *exam) homeOf(key string, from path) (home path, taken bool) {
 		slices.SortStableFunc(queue, func(a, b place) int { return a.cost - b.cost })
 		here := queue[0]
 		queue = queue[1:]
-		if shapeAt(e.shape, here.at) == nil {
+		if shapeAt(ov.shape, here.at) == nil {
 			continue
 		}
-		switch free := !here.at.child(key).exists(e.object.Root); {
-		case !slices.Contains(e.fieldsAt(here.at), key):
-		case free && (!taken || here.at.exists(e.object.Root)):
+		switch free := !here.at.child(key).exists(ov.object.Root); {
+		case !slices.Contains(ov.fieldsAt(here.at), key):
+		case free && (!taken || here.at.exists(ov.object.Root)):
 			return append(path{}, here.at...), false
 		case !free && !taken:
 			home, taken = here.at, true
@@ -49,7 +49,7 @@ func (e *exam) homeOf(key string, from path) (home path, taken bool) {
 		}
 		visit(up, here.cost+1)
 		isBeside := len(here.at) == len(from)-1 && here.at.holds(from)
-		for at, cost := range e.waysDown(here.at, isBeside) {
+		for at, cost := range ov.waysDown(here.at, isBeside) {
 			visit(at, here.cost+cost)
 		}
 	}
@@ -58,18 +58,18 @@ func (e *exam) homeOf(key string, from path) (home path, taken bool) {
 
 // waysDown yields the fields of a map, and the cost of entering each. Beside the misplaced key's map, an
 // absent field is another choice, as one type of volume is beside another, and is not entered.
-func (e *exam) waysDown(from path, isBeside bool) iter.Seq2[path, int] {
+func (ov *objectValidator) waysDown(from path, isBeside bool) iter.Seq2[path, int] {
 	const presentCost, absentCost = 1, 3
 	return func(yield func(path, int) bool) {
-		for _, name := range e.fieldsAt(from) {
+		for _, name := range ov.fieldsAt(from) {
 			at, cost := from.child(name), presentCost
 			// A map counts as present once another key was sent there.
-			if !at.exists(e.object.Root) && !slices.ContainsFunc(e.doubts, at.holds) {
+			if !at.exists(ov.object.Root) && !slices.ContainsFunc(ov.uncertainPaths, at.holds) {
 				if cost = absentCost; isBeside && name != "metadata" && name != "spec" {
 					continue
 				}
 			}
-			if below := shapeAt(e.shape, at); below != nil && below.isList() {
+			if below := shapeAt(ov.shape, at); below != nil && below.isList() {
 				at = append(at, step{item: true})
 			}
 			if !yield(at, cost) {

@@ -8,27 +8,27 @@ import (
 )
 
 // checkIdentity reports an object that lacks its apiVersion or its kind, which no tool can send anywhere.
-func (e *exam) checkIdentity() {
+func (ov *objectValidator) checkIdentity() {
 	for _, key := range []string{"apiVersion", "kind"} {
-		field := e.object.Get(key)
+		field := ov.object.Get(key)
 		if field.IsUnknown() || field.Str() != "" {
 			continue
 		}
-		fault := rule.Fault{At: e.object.Root, Target: key, Help: "Add " + key + " at the top of the document."}
-		fault.Message = fmt.Sprintf("%s has no %s, so it cannot be applied", e.object, key)
-		switch meant := object.FieldOrTypo(e.object.Root, key); {
+		fault := rule.Fault{At: ov.object.Root, Target: key, Help: "Add " + key + " at the top of the document."}
+		fault.Message = fmt.Sprintf("%s has no %s, so it cannot be applied", ov.object, key)
+		switch meant := object.FieldOrTypo(ov.object.Root, key); {
 		case meant != nil && meant != field:
 			fault.At, fault.OnKey = meant, true
 			fault.Help = fmt.Sprintf("Write %q in place of %q.", key, meant.Key())
-		case e.object.Role == object.Fragment:
+		case ov.object.Role == object.Fragment:
 			continue
 		case field != nil:
 			fault.At = field
 			fault.Help = "Give it a value that is text."
-		case e.object.Unit.Format == object.Helm:
+		case ov.object.Unit.Format == object.Helm:
 			fault.Help += " If it is there, an action that ends in -}} may have joined it to a comment."
 		}
-		e.report(InvalidField, fault)
+		ov.report(InvalidField, fault)
 		return
 	}
 }

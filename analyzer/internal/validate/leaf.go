@@ -48,7 +48,7 @@ func (d *decoder) leaf(node *value.Node, p *plan, target reflect.Value) {
 	}
 	switch p.form {
 	case asString:
-		target.SetString(d.standIn(node))
+		target.SetString(d.dummyValue(node))
 	case asInteger:
 		target.SetInt(1)
 	case asIntOrString:

@@ -59,7 +59,7 @@ var validatingPattern = lazy.Regexp(`regex used for validation is '(.*)'\)`)
 // isBeyondMending reports whether the server would refuse an open value, or the map that holds it, whatever fills it in.
 func (r *refusal) isBeyondMending() bool {
 	if r.Type == field.ErrorTypeTooLong && !r.absent && !r.isOnScalar() && !r.onKey {
-		// A stand-in is no longer than what will replace it, but for a few bytes.
+		// A dummy value is no longer than what will replace it, but for a few bytes.
 		return true
 	}
 	pattern := validatingPattern().FindStringSubmatch(r.Detail)

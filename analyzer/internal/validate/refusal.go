@@ -31,33 +31,33 @@ type refusal struct {
 }
 
 // refuse reports those of the server's errors that are faults of their own.
-func (e *exam) refuse(errs field.ErrorList) {
+func (ov *objectValidator) refuse(errs field.ErrorList) {
 	if len(errs) == 0 {
 		return
 	}
-	e.doubtOpenValues()
+	ov.markOpenValues()
 	var refusals []*refusal
 	for _, err := range errs[:min(len(errs), 2*maxFaults)] {
-		if r := e.place(err); !e.isCustom() || e.placeCustom(r) {
+		if r := ov.place(err); !ov.isCustom() || ov.placeCustom(r) {
 			refusals = append(refusals, r)
 		}
 	}
-	e.reportStrays()
+	ov.reportUnknownFields()
 	refusals = slices.DeleteFunc(refusals, func(r *refusal) bool {
-		return e.object.Role == object.Fragment && !r.isWrong() || slices.ContainsFunc(e.doubts, func(doubt path) bool { return e.mayCause(doubt, r) })
+		return ov.object.Role == object.Fragment && !r.isWrong() || slices.ContainsFunc(ov.uncertainPaths, func(uncertain path) bool { return ov.mayCause(uncertain, r) })
 	})
 	var reported []*refusal
 	for _, r := range refusals {
-		if slices.ContainsFunc(refusals, func(other *refusal) bool { return other != r && e.follows(r, other) }) ||
+		if slices.ContainsFunc(refusals, func(other *refusal) bool { return other != r && ov.follows(r, other) }) ||
 			slices.ContainsFunc(reported, r.repeats) {
 			continue
 		}
 		reported = append(reported, r)
 		fault := rule.Fault{At: r.node, OnKey: r.onKey}
-		if fault.Message, fault.Help = e.word(r); !r.isOnScalar() {
-			fault.Target = r.at.name() + " " + r.Type.String() + " " + e.detail(r)
+		if fault.Message, fault.Help = ov.word(r); !r.isOnScalar() {
+			fault.Target = r.at.name() + " " + r.Type.String() + " " + ov.detail(r)
 		}
-		e.report(InvalidField, fault)
+		ov.report(InvalidField, fault)
 	}
 }
 
@@ -76,11 +76,11 @@ func (r *refusal) repeats(other *refusal) bool {
 	return slices.Equal(r.at, other.at) && r.onKey == other.onKey && (r.isOnScalar() || r.onKey || r.Detail == other.Detail)
 }
 
-func (e *exam) place(err *field.Error) *refusal {
+func (ov *objectValidator) place(err *field.Error) *refusal {
 	r := &refusal{Error: err}
-	r.moveTo(e.asWritten(parsePath(e.fieldOf(err), e.object.Root)), e.object.Root)
-	if !e.isCustom() || r.at.passes("metadata") {
-		r.narrow(e)
+	r.moveTo(ov.asWritten(parsePath(ov.fieldOf(err), ov.object.Root)), ov.object.Root)
+	if !ov.isCustom() || r.at.passes("metadata") {
+		r.narrow(ov)
 	}
 	return r
 }
@@ -95,9 +95,9 @@ func (r *refusal) moveTo(at path, root *value.Node) {
 
 // narrow goes down to the value or key that the error quotes, since many errors name only the map
 // or list that holds it.
-func (r *refusal) narrow(e *exam) {
+func (r *refusal) narrow(ov *objectValidator) {
 	if (r.Type == field.ErrorTypeNotSupported || strings.HasPrefix(r.Detail, "must be '")) && !r.absent && r.node.Get("type") != nil {
-		r.moveTo(r.at.child("type"), e.object.Root)
+		r.moveTo(r.at.child("type"), ov.object.Root)
 	}
 	bad := r.badText()
 	if bad == "" || r.Type == field.ErrorTypeRequired {
@@ -107,8 +107,8 @@ func (r *refusal) narrow(e *exam) {
 		r.onKey = bad == r.node.Key() && bad != r.node.Canonical()
 		return
 	}
-	_, steps := r.at.follow(e.object.Root)
-	if r.absent && r.node.Kind() == value.Map && steps == len(r.at)-1 && shapeAt(e.shape, r.at) != nil {
+	_, steps := r.at.follow(ov.object.Root)
+	if r.absent && r.node.Kind() == value.Map && steps == len(r.at)-1 && shapeAt(ov.shape, r.at) != nil {
 		return // The value is a default.
 	}
 	var best path
@@ -131,7 +131,7 @@ func (r *refusal) narrow(e *exam) {
 		}
 	})
 	if best != nil {
-		r.moveTo(best, e.object.Root)
+		r.moveTo(best, ov.object.Root)
 		r.onKey = bestRank == 1
 	}
 }
@@ -150,9 +150,9 @@ func (r *refusal) badText() string {
 	return ""
 }
 
-func (e *exam) wrongType(at path, node *value.Node, wanted want) {
-	e.doubt(at)
-	message, help := wordType(node, e.shown(at, node), wanted)
-	help = cmp.Or(e.otherShape(at, node, wanted), help)
-	e.report(InvalidField, rule.Fault{At: node, Message: fmt.Sprintf("%s: %s %s", e.object, at.short(), message), Help: help})
+func (ov *objectValidator) wrongType(at path, node *value.Node, wanted want) {
+	ov.markUncertain(at)
+	message, help := wordType(node, ov.shown(at, node), wanted)
+	help = cmp.Or(ov.otherShape(at, node, wanted), help)
+	ov.report(InvalidField, rule.Fault{At: node, Message: fmt.Sprintf("%s: %s %s", ov.object, at.short(), message), Help: help})
 }

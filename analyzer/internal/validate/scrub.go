@@ -11,23 +11,23 @@ import (
 // The secrets of the unit are masked in every finding later. That leaves a short or common one readable, as it cannot
 // tell it from the words around it. Here it is known which value a text is about.
 
-func (e *exam) isSecret(at path, node *value.Node) bool {
-	holder, _ := at.parent().follow(e.object.Root)
+func (ov *objectValidator) isSecret(at path, node *value.Node) bool {
+	holder, _ := at.parent().follow(ov.object.Root)
 	return node.IsSecret() || secret.IsCredential(holder, node)
 }
 
 // detail is the server's text about a value, which may quote any piece of it.
-func (e *exam) detail(r *refusal) string {
-	if !e.isSecret(r.at, r.node) {
+func (ov *objectValidator) detail(r *refusal) string {
+	if !ov.isSecret(r.at, r.node) {
 		return r.Detail
 	}
 	return secret.HideWords(r.Detail, r.node.Text()+" "+r.node.Canonical())
 }
 
 // shown is a scalar as a message quotes it.
-func (e *exam) shown(at path, node *value.Node) string {
+func (ov *objectValidator) shown(at path, node *value.Node) string {
 	switch {
-	case e.isSecret(at, node):
+	case ov.isSecret(at, node):
 		return source.Mask
 	case node.Kind() == value.String:
 		return fmt.Sprintf("%q", node)

@@ -30,14 +30,14 @@ var standardResources = []string{"cpu", "memory", "storage", "ephemeral-storage"
 
 // meantBy guesses what an unknown field was meant to be: a slip of the pen first, then a field at
 // another depth, then anything alike.
-func (e *exam) meantBy(at path, node *value.Node) (meant path, help string) {
+func (ov *objectValidator) meantBy(at path, node *value.Node) (meant path, help string) {
 	key, parent := at.name(), at.parent()
 	for _, borrowed := range borrowedFields {
-		if borrowed.key == key && slices.Contains(strings.Fields(borrowed.kinds), e.object.Kind) && (borrowed.parent == "" || borrowed.parent == parent.name()) {
+		if borrowed.key == key && slices.Contains(strings.Fields(borrowed.kinds), ov.object.Kind) && (borrowed.parent == "" || borrowed.parent == parent.name()) {
 			return parent.child(borrowed.meant), borrowed.help
 		}
 	}
-	unused := e.unusedFields(parent)
+	unused := ov.unusedFields(parent)
 	if name, _, joined := strings.Cut(key, ":"); joined && !node.IsSet() && slices.Contains(unused, name) {
 		return parent.child(name), spaceAfterColon
 	}
@@ -45,7 +45,7 @@ func (e *exam) meantBy(at path, node *value.Node) (meant path, help string) {
 	if !alike || !nearmiss.Typo(key, nearest) {
 		if longer := endingIn(key, unused); len(longer) == 1 || len(longer) == 2 {
 			nearest, alike = longer[0], true
-		} else if meant, help := e.misplaced(at, node, unused); help != "" {
+		} else if meant, help := ov.misplaced(at, node, unused); help != "" {
 			return meant, help
 		}
 	}
@@ -61,22 +61,22 @@ func (e *exam) meantBy(at path, node *value.Node) (meant path, help string) {
 const spaceAfterColon = "Put a space after the colon: without one, YAML reads it all as a key."
 
 // fieldsAt lists, in order, the fields that a map can have.
-func (e *exam) fieldsAt(at path) []string {
-	if holder := shapeAt(e.shape, at); holder != nil {
+func (ov *objectValidator) fieldsAt(at path) []string {
+	if holder := shapeAt(ov.shape, at); holder != nil {
 		return slices.Sorted(holder.names())
 	}
 	return nil
 }
 
-func (e *exam) unusedFields(at path) []string {
-	written, _ := at.follow(e.object.Root)
-	return slices.DeleteFunc(e.fieldsAt(at), func(name string) bool { return written.Get(name) != nil })
+func (ov *objectValidator) unusedFields(at path) []string {
+	written, _ := at.follow(ov.object.Root)
+	return slices.DeleteFunc(ov.fieldsAt(at), func(name string) bool { return written.Get(name) != nil })
 }
 
 // misplaced is for a key that is spelt well, but stands at the wrong depth.
-func (e *exam) misplaced(at path, node *value.Node, unused []string) (meant path, help string) {
+func (ov *objectValidator) misplaced(at path, node *value.Node, unused []string) (meant path, help string) {
 	key, parent := at.name(), at.parent()
-	fields, isText := e.fieldsAt(parent), node.Kind() == value.String || node.IsUnknown()
+	fields, isText := ov.fieldsAt(parent), node.Kind() == value.String || node.IsUnknown()
 	switch {
 	case isText && slices.Contains(fields, "matchLabels"):
 		return parent.child("matchLabels"), "If it is a label, it belongs under matchLabels."
@@ -87,7 +87,7 @@ func (e *exam) misplaced(at path, node *value.Node, unused []string) (meant path
 	case parent.name() == "env" && slices.Contains(unused, "name") && slices.Contains(unused, "value") && key == strings.ToUpper(key):
 		return parent.child("name"), "Write a variable as two fields, name and value."
 	}
-	switch home, taken := e.homeOf(key, parent); {
+	switch home, taken := ov.homeOf(key, parent); {
 	case taken:
 		return nil, homeHelp(home)
 	case home != nil:
@@ -108,9 +108,9 @@ func holdsOnly(node *value.Node, names []string) bool {
 }
 
 // otherShape is the help for a map or a scalar that stands where the other is due, if its place suggests one.
-func (e *exam) otherShape(at path, node *value.Node, wanted want) (help string) {
+func (ov *objectValidator) otherShape(at path, node *value.Node, wanted want) (help string) {
 	const fewFields = 4
-	if fields := e.fieldsAt(at); wanted == wantMap && node.Len() == 0 && len(fields) > 0 && len(fields) <= fewFields {
+	if fields := ov.fieldsAt(at); wanted == wantMap && node.Len() == 0 && len(fields) > 0 && len(fields) <= fewFields {
 		return fmt.Sprintf("Write its fields below it, each as `key: value`. It takes %s.", strings.Join(fields, ", "))
 	}
 	if node.Kind() != value.Map || wanted != wantString && wanted != wantQuantity {
@@ -120,13 +120,13 @@ func (e *exam) otherShape(at path, node *value.Node, wanted want) (help string) 
 	switch {
 	case at[len(parent)].item:
 		return "Put it in quotes: YAML reads text with a colon and a space as a map."
-	case len(e.fieldsAt(parent)) > 0:
+	case len(ov.fieldsAt(parent)) > 0:
 		return ""
 	case key == "matchLabels":
 		return "This selector takes the labels themselves: remove matchLabels, and move them up."
-	case slices.Contains(e.unusedFields(parent.parent()), key):
+	case slices.Contains(ov.unusedFields(parent.parent()), key):
 		// A map of free keys has swallowed the field that follows it.
-		e.doubt(parent.parent().child(key))
+		ov.markUncertain(parent.parent().child(key))
 		return homeHelp(parent.parent())
 	case wanted == wantString:
 		return "To hold structured text, write `|` after the colon."

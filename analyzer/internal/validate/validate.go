@@ -88,20 +88,20 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 	}
 	kind, known := kindOf(o)
 	if !known {
-		e := &exam{object: o}
-		e.checkIdentity()
-		return result{findings: e.findings, withoutSchema: true}
+		ov := &objectValidator{object: o}
+		ov.checkIdentity()
+		return result{findings: ov.findings, withoutSchema: true}
 	}
 	by := func(crd *definition) result {
-		e := &exam{object: o, version: v.version}
-		e.contain(func() error { return v.judge(ctx, e, kind, crd) })
-		if crd != nil && len(e.findings) > 0 && crd.comesWithAnotherExample(o) {
-			for i := range e.findings {
-				e.findings[i].Severity = finding.Note
-				e.findings[i].Help += " The CRD is that of another example, so it may be of another release."
+		ov := &objectValidator{object: o, version: v.version}
+		ov.contain(func() error { return v.judge(ctx, ov, kind, crd) })
+		if crd != nil && len(ov.findings) > 0 && crd.comesWithAnotherExample(o) {
+			for i := range ov.findings {
+				ov.findings[i].Severity = finding.Note
+				ov.findings[i].Help += " The CRD is that of another example, so it may be of another release."
 			}
 		}
-		return e.result
+		return ov.result
 	}
 	crds := v.crds.find(kind.GroupKind(), o.Unit)
 	if len(crds) == 0 {
@@ -123,11 +123,11 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 }
 
 // contain keeps a failure inside Kubernetes' code to the object that caused it.
-func (e *exam) contain(judge func() error) {
+func (ov *objectValidator) contain(judge func() error) {
 	failed := func(cause any) {
-		e.report(InvalidField, rule.Fault{
-			Severity: finding.Warning, At: e.object.Get("kind"),
-			Message: fmt.Sprintf("%s could not be validated, as Kubernetes' code failed on it: %s", e.object, source.Clip(fmt.Sprint(cause), longestDetail)),
+		ov.report(InvalidField, rule.Fault{
+			Severity: finding.Warning, At: ov.object.Get("kind"),
+			Message: fmt.Sprintf("%s could not be validated, as Kubernetes' code failed on it: %s", ov.object, source.Clip(fmt.Sprint(cause), longestDetail)),
 			Help:    "The API server may fail in the same way: try `kubectl apply --dry-run=server`.",
 		})
 	}
@@ -139,68 +139,68 @@ func (e *exam) contain(judge func() error) {
 	if err := judge(); err != nil {
 		failed(err)
 	}
-	e.reportStrays()
+	ov.reportUnknownFields()
 }
 
-func (v *Validator) judge(ctx context.Context, e *exam, kind schema.GroupVersionKind, crd *definition) error {
+func (v *Validator) judge(ctx context.Context, ov *objectValidator, kind schema.GroupVersionKind, crd *definition) error {
 	if api, isBuiltIn := builtIn().apis[kind]; isBuiltIn {
-		if !e.checkServed(api) {
+		if !ov.checkServed(api) {
 			return nil
 		}
-		return asServer(v.version, kind.Group, func() { e.judgeBuiltIn(ctx, kind) })
+		return asServer(v.version, kind.Group, func() { ov.judgeBuiltIn(ctx, kind) })
 	}
 	switch {
-	case inTypedState(e.object):
+	case inTypedState(ov.object):
 	case crd != nil:
-		return v.judgeBy(ctx, e, kind, crd)
+		return v.judgeBy(ctx, ov, kind, crd)
 	case mayBeCustom(kind):
-		v.withoutCRD(e, kind)
+		v.withoutCRD(ov, kind)
 	default:
-		e.noSuchAPI(kind)
+		ov.noSuchAPI(kind)
 	}
 	return nil
 }
 
-func (v *Validator) judgeBy(ctx context.Context, e *exam, kind schema.GroupVersionKind, d *definition) error {
+func (v *Validator) judgeBy(ctx context.Context, ov *objectValidator, kind schema.GroupVersionKind, d *definition) error {
 	if served, known := d.served(); known && !slices.Contains(served, kind.Version) {
-		apiVersion := e.object.Get("apiVersion")
-		e.report(UnknownKind, rule.Fault{
-			At: apiVersion, Message: fmt.Sprintf("%s uses %s, which its CRD does not serve", e.object, apiVersion),
-			Help: e.noSuchVersion(d, served), Related: []source.Related{d.crd.Related()},
+		apiVersion := ov.object.Get("apiVersion")
+		ov.report(UnknownKind, rule.Fault{
+			At: apiVersion, Message: fmt.Sprintf("%s uses %s, which its CRD does not serve", ov.object, apiVersion),
+			Help: ov.noSuchVersion(d, served), Related: []source.Related{d.crd.Related()},
 		})
 		return nil
 	}
 	return asServer(v.version, kinds.CRD.Group, func() {
 		if crd, err := d.compile(kind, v.version); err == nil {
-			e.judgeCustom(ctx, kind, crd)
+			ov.judgeCustom(ctx, kind, crd)
 		} else {
-			e.noteUnjudged(kind, rule.Fault{
+			ov.noteUnjudged(kind, rule.Fault{
 				Message: "its CRD " + err.Error(), Help: "Correct the CRD, or pass a complete one with --crds.", Related: []source.Related{d.crd.Related()},
 			})
 		}
 	})
 }
 
-func (v *Validator) withoutCRD(e *exam, kind schema.GroupVersionKind) {
+func (v *Validator) withoutCRD(ov *objectValidator, kind schema.GroupVersionKind) {
 	// A group's CRDs are often installed apart, so only a near miss proves that the kind is wrong.
 	siblings := v.crds.byGroup[kind.Group]
 	if at := slices.IndexFunc(siblings, func(sibling string) bool { return nearmiss.Typo(kind.Kind, sibling) }); at >= 0 {
-		written := e.object.Get("kind")
-		e.report(UnknownKind, rule.Fault{
-			At: written, Message: fmt.Sprintf("there is no kind %q in apiVersion %q", written, e.object.Get("apiVersion")),
+		written := ov.object.Get("kind")
+		ov.report(UnknownKind, rule.Fault{
+			At: written, Message: fmt.Sprintf("there is no kind %q in apiVersion %q", written, ov.object.Get("apiVersion")),
 			Help: fmt.Sprintf("Did you mean %q?", siblings[at]),
 		})
 		return
 	}
-	e.noteUnjudged(kind, rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."})
+	ov.noteUnjudged(kind, rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."})
 }
 
-func (e *exam) noteUnjudged(kind schema.GroupVersionKind, why rule.Fault) {
-	why.Severity, why.At = finding.Note, e.object.Get("kind")
-	why.Message = fmt.Sprintf("the kind %s of %s is not validated, as %s", why.At, e.object.Get("apiVersion"), why.Message)
-	e.report(MissingCRD, why)
-	e.findings[len(e.findings)-1].Once = MissingCRD + " " + kind.GroupKind().String()
-	e.withoutSchema = true
+func (ov *objectValidator) noteUnjudged(kind schema.GroupVersionKind, why rule.Fault) {
+	why.Severity, why.At = finding.Note, ov.object.Get("kind")
+	why.Message = fmt.Sprintf("the kind %s of %s is not validated, as %s", why.At, ov.object.Get("apiVersion"), why.Message)
+	ov.report(MissingCRD, why)
+	ov.findings[len(ov.findings)-1].Once = MissingCRD + " " + kind.GroupKind().String()
+	ov.withoutSchema = true
 }
 
 // isTyped is for a Terraform resource such as kubernetes_service_v1, whose manifest is klint's own rendering.

@@ -225,11 +225,11 @@ func TestRolesAndFormats(t *testing.T) {
 
 func TestAPanicIsContained(t *testing.T) {
 	unit := unitOf("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {key: opensesame}")
-	e := &exam{object: unit.Objects[0], version: kinds.Newest}
-	e.contain(func() error { return asServer(kinds.Oldest, "", func() { panic("choked on opensesame") }) })
-	finding.Scrub(e.findings, unit.Secrets())
-	if got := summary(e.findings); got != "2 warning invalid-field" || !strings.HasSuffix(e.findings[0].Message, "choked on [secret]") {
-		t.Errorf("got %s: %v", got, e.findings)
+	ov := &objectValidator{object: unit.Objects[0], version: kinds.Newest}
+	ov.contain(func() error { return asServer(kinds.Oldest, "", func() { panic("choked on opensesame") }) })
+	finding.Scrub(ov.findings, unit.Secrets())
+	if got := summary(ov.findings); got != "2 warning invalid-field" || !strings.HasSuffix(ov.findings[0].Message, "choked on [secret]") {
+		t.Errorf("got %s: %v", got, ov.findings)
 	}
 	if found := check(t, unit); len(found) > 0 {
 		t.Errorf("the next object got %s", found[0].Message)

@@ -21,21 +21,21 @@ const longestQuote, longestDetail = 100, 400
 func quote(text string) string { return strconv.Quote(source.Clip(text, longestQuote)) }
 
 // word says what the server's error says, for a person.
-func (e *exam) word(r *refusal) (message, help string) {
+func (ov *objectValidator) word(r *refusal) (message, help string) {
 	subject := cmp.Or(r.at.short(), "the object")
 	switch {
 	case r.onKey:
 		subject = fmt.Sprintf("the key %s of %s", quote(r.node.ShownKey()), r.at.parent().short())
 	case r.isOnScalar() && r.node.IsSet():
-		subject += " " + e.shown(r.at, r.node)
+		subject += " " + ov.shown(r.at, r.node)
 	}
-	if message, help = e.wordRelation(r, subject); message == "" {
-		message, help = e.wordError(r, subject)
+	if message, help = ov.wordRelation(r, subject); message == "" {
+		message, help = ov.wordError(r, subject)
 	}
 	if r.onKey {
 		help = cmp.Or(keyHelp(r), help)
 	}
-	return fmt.Sprintf("%s: %s", e.object, message), help
+	return fmt.Sprintf("%s: %s", ov.object, message), help
 }
 
 func keyHelp(r *refusal) string {
@@ -50,11 +50,11 @@ func keyHelp(r *refusal) string {
 }
 
 // wordRelation is for the common faults whose message does not name the other party.
-func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
+func (ov *objectValidator) wordRelation(r *refusal, subject string) (message, help string) {
 	switch {
 	case r.isSelectorMismatch():
 		const help = "Give the pod template every label that spec.selector asks for."
-		switch wanted, found := e.unmatchedLabel(); {
+		switch wanted, found := ov.unmatchedLabel(); {
 		case wanted == nil:
 			return "the selector does not match the labels of the pod template", help
 		case found == nil:
@@ -65,20 +65,20 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 	case r.Detail == "`selector` not auto-generated":
 		return subject + " is set by the server in a Job", "Remove it, or set manualSelector: true."
 	case r.isAlternatives():
-		return e.wordAlternatives(r, subject)
+		return ov.wordAlternatives(r, subject)
 	case r.Type == field.ErrorTypeNotFound && r.at.passes("volumeMounts", "volumeDevices"):
 		help = "Add a volume of that name to the pod, or remove the mount."
-		if nearest, ok := nearmiss.Nearest(r.node.Str(), e.volumeNames()); ok && !r.node.IsSecret() {
+		if nearest, ok := nearmiss.Nearest(r.node.Str(), ov.volumeNames()); ok && !r.node.IsSecret() {
 			help = fmt.Sprintf("Did you mean %q?", nearest)
 		}
 		return subject + " names no volume of the pod", help
-	case r.Type == field.ErrorTypeRequired && strings.HasSuffix(r.Field, ".name") && r.at.passes("ports") && e.object.Kind == "Service":
+	case r.Type == field.ErrorTypeRequired && strings.HasSuffix(r.Field, ".name") && r.at.passes("ports") && ov.object.Kind == "Service":
 		return subject + " is required", "Name every port of a Service that has more than one."
 	case strings.Contains(r.Detail, "at least one letter") && parse.PlainKind(r.node.Str()) == value.Int:
 		return subject + " is in quotes, so it is taken as the name of a port", "Remove the quotes."
 	case strings.Contains(r.Detail, "0777 (octal)"):
 		return subject + " is not a file mode from 0 to 0777; without a leading 0 a number is decimal", "Write it in octal, like 0644. JSON has no octal: there, 0644 is 420."
-	case e.object.GroupKind == kinds.Secret && r.Type == field.ErrorTypeInvalid && r.isOnScalar() && !r.onKey && r.at.passes("data", "stringData"):
+	case ov.object.GroupKind == kinds.Secret && r.Type == field.ErrorTypeInvalid && r.isOnScalar() && !r.onKey && r.at.passes("data", "stringData"):
 		// The server parses only a registry's credentials, and its parser quotes them.
 		return subject + " is not valid JSON", "Correct it; under data, it is the base64 of the JSON text."
 	}
@@ -87,8 +87,8 @@ func (e *exam) wordRelation(r *refusal, subject string) (message, help string) {
 
 const change = "Change it: the API server refuses the object as it is."
 
-func (e *exam) wordError(r *refusal, subject string) (message, help string) {
-	detail, example := plainDetail(e.detail(r))
+func (ov *objectValidator) wordError(r *refusal, subject string) (message, help string) {
+	detail, example := plainDetail(ov.detail(r))
 	detail = source.Clip(detail, longestDetail)
 	with := func(verdict string) string {
 		return strings.TrimSuffix(subject+" "+verdict+": "+detail, ": ")
@@ -97,7 +97,7 @@ func (e *exam) wordError(r *refusal, subject string) (message, help string) {
 	case field.ErrorTypeRequired:
 		return wordRequired(r, with)
 	case field.ErrorTypeNotSupported:
-		return e.wordChoices(r, subject)
+		return ov.wordChoices(r, subject)
 	case field.ErrorTypeDuplicate:
 		return with("repeats an earlier one"), "Change or remove one of them."
 	case field.ErrorTypeNotFound:
@@ -141,8 +141,8 @@ func wordRequired(r *refusal, with func(verdict string) string) (message, help s
 }
 
 // wordAlternatives names the fields of a oneOf or anyOf whose forms each require one.
-func (e *exam) wordAlternatives(r *refusal, subject string) (message, help string) {
-	s, isSchema := shapeAt(e.shape, r.at).(schemaShape)
+func (ov *objectValidator) wordAlternatives(r *refusal, subject string) (message, help string) {
+	s, isSchema := shapeAt(ov.shape, r.at).(schemaShape)
 	if !isSchema || s.ValueValidation == nil {
 		return "", ""
 	}
@@ -162,7 +162,7 @@ func (e *exam) wordAlternatives(r *refusal, subject string) (message, help strin
 	return fmt.Sprintf("%s must have %s one of %s", subject, count, source.Clip(strings.Join(names, ", "), longestDetail)), change
 }
 
-func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
+func (ov *objectValidator) wordChoices(r *refusal, subject string) (message, help string) {
 	listed, ok := strings.CutPrefix(r.Detail, "supported values: ")
 	if !ok {
 		return subject + " is not supported", "Remove it."
@@ -175,7 +175,7 @@ func (e *exam) wordChoices(r *refusal, subject string) (message, help string) {
 		return subject + " takes only " + source.Clip(listed, longestDetail), "Set that, and nothing else."
 	}
 	if r.isOnScalar() && slices.Contains(choices, r.node.Str()) {
-		return fmt.Sprintf("%s needs a feature gate that is off in Kubernetes %s", subject, e.version), "Use another value, unless the cluster turns that gate on."
+		return fmt.Sprintf("%s needs a feature gate that is off in Kubernetes %s", subject, ov.version), "Use another value, unless the cluster turns that gate on."
 	}
 	if len(choices) == 1 {
 		return subject + " must be " + source.Clip(listed, longestDetail), "Set it to that."
@@ -244,7 +244,7 @@ func wordType(node *value.Node, is string, wanted want) (message, help string) {
 	case kind == value.Null:
 		is = "empty"
 	case kind == value.Unknown:
-		is = "the string " + is + ", whatever fills it in"
+		is = fmt.Sprintf("the string %q, whatever fills it in", node)
 	case kind != value.Map && kind != value.List:
 		is = fmt.Sprintf("the %s %s", kind, is)
 	}

@@ -19,12 +19,12 @@ var misnamedPaths = [...]struct{ kind, given, written string }{
 }
 
 // fieldOf is the error's path, in the manifest's words where these always differ.
-func (e *exam) fieldOf(err *field.Error) string {
-	if e.isCustom() {
+func (ov *objectValidator) fieldOf(err *field.Error) string {
+	if ov.isCustom() {
 		return err.Field
 	}
 	for _, misnamed := range misnamedPaths {
-		if rest, found := strings.CutPrefix(err.Field, misnamed.given); found && misnamed.kind == e.object.Kind {
+		if rest, found := strings.CutPrefix(err.Field, misnamed.given); found && misnamed.kind == ov.object.Kind {
 			return misnamed.written + rest
 		}
 	}
@@ -32,8 +32,8 @@ func (e *exam) fieldOf(err *field.Error) string {
 }
 
 // asWritten turns a path in the server's internal types into one in the manifest, where they differ.
-func (e *exam) asWritten(at path) path {
-	root := e.object.Root
+func (ov *objectValidator) asWritten(at path) path {
+	root := ov.object.Root
 	if at.exists(root) {
 		return at
 	}
@@ -57,24 +57,24 @@ func (e *exam) asWritten(at path) path {
 			// Inside the server, a CRD whose versions agree keeps these once for all.
 			moved = append(before.child("versions"), step{item: true}, step{key: strings.Replace(s.key, "validation", "schema", 1)})
 			if moved.exists(root) {
-				return e.asWritten(slices.Concat(moved, after))
+				return ov.asWritten(slices.Concat(moved, after))
 			}
 		}
 		if len(moved) > i && moved.exists(root) {
 			return moved
 		}
 	}
-	return e.nearestWritten(at)
+	return ov.nearestWritten(at)
 }
 
 // nearestWritten mends a path whose last step has the case of a Go field, or lacks its list's index.
-func (e *exam) nearestWritten(at path) path {
-	holder, steps := at.follow(e.object.Root)
-	if steps != len(at)-1 || shapeAt(e.shape, at) != nil || e.isCustom() {
+func (ov *objectValidator) nearestWritten(at path) path {
+	holder, steps := at.follow(ov.object.Root)
+	if steps != len(at)-1 || shapeAt(ov.shape, at) != nil || ov.isCustom() {
 		return at
 	}
 	var found []path
-	for _, name := range e.fieldsAt(at.parent()) {
+	for _, name := range ov.fieldsAt(at.parent()) {
 		if strings.EqualFold(name, at.name()) {
 			found = append(found, at.parent().child(name))
 		}

@@ -51,7 +51,7 @@ func findPlaceholder(text string) (start, end int) {
 // MayBecome reports whether filling in the pattern's placeholders could give the text. An empty
 // pattern, of which nothing is known, may become anything.
 func MayBecome(pattern, text string) bool {
-	if pattern == "" || IsBlank(pattern) {
+	if pattern == "" || HasFillInMarker(pattern) {
 		return true
 	}
 	start, end := findPlaceholder(pattern)
@@ -68,15 +68,15 @@ func MayBecome(pattern, text string) bool {
 	return false
 }
 
-var blank = lazy.Regexp(`\$\([\w.-]+\)|<+[A-Za-z][\w .|/-]*>+|__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
+var fillInMarker = lazy.Regexp(`\$\([\w.-]+\)|<+[A-Za-z][\w .|/-]*>+|__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
 	`#\{[\w.]+\}#?|#+[A-Z][A-Z0-9_]*#+|^#+\w+#+$|@+[A-Z][A-Z0-9_]*@+|^@+[\w.]+@+$|^\{\w+\}$|\(\([\w.-]+\)\)|` +
 	`^\[\[[\w .-]+\]\]$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|\w*(PLACEHOLDER|(CHANGE|REPLACE)_?ME)\w*`)
 
-// IsBlank reports whether the text holds a word in marks for a person or a script to fill in, such as
+// HasFillInMarker reports whether the text holds a word in marks for a person or a script to fill in, such as
 // $(NAME), <words>, %%NAME%% or @NAME@, or a word such as CHANGEME. Such text is also common as plain content,
 // so it stays a string; it only matters where it would otherwise be a fault.
-func IsBlank(text string) bool {
-	return (strings.ContainsAny(text, "$<_%#@{E([") || strings.HasPrefix(text, "...")) && blank().MatchString(text)
+func HasFillInMarker(text string) bool {
+	return (strings.ContainsAny(text, "$<_%#@{E([") || strings.HasPrefix(text, "...")) && fillInMarker().MatchString(text)
 }
 
 // Fill puts the filler in place of each placeholder and fill-in marker.
@@ -86,5 +86,5 @@ func Fill(text, filler string) string {
 		filled.WriteString(text[:start] + filler)
 		text = text[end:]
 	}
-	return blank().ReplaceAllLiteralString(filled.String()+text, filler)
+	return fillInMarker().ReplaceAllLiteralString(filled.String()+text, filler)
 }

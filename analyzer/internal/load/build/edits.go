@@ -36,7 +36,7 @@ func (e Edits) Touch(name string) bool { return e.above[name] || e.Cover(name) }
 // TouchAny is Touch for several names.
 func (e Edits) TouchAny(names []string) bool { return slices.ContainsFunc(names, e.Touch) }
 
-// Spared returns the test, for Memo.Inherit, of a value that depends only on the path that is its key.
-func Spared[Value any](e Edits) func(string, Value) bool {
+// Untouched returns the test, for Memo.Inherit, of a value that depends only on the path that is its key.
+func Untouched[Value any](e Edits) func(string, Value) bool {
 	return func(name string, _ Value) bool { return !e.Touch(name) }
 }

@@ -68,9 +68,9 @@ func (w *Workspace) FindEntry(folder string, entry fs.DirEntry) (string, fs.File
 
 // Inherit takes over what another workspace has read of the files that are the same in both trees.
 func (w *Workspace) Inherit(other *Workspace, edits Edits) {
-	w.Tree.folders.Inherit(&other.Tree.folders, Spared[listing](edits))
-	w.texts.Inherit(&other.texts, Spared[text](edits))
-	w.documents.Inherit(&other.documents, Spared[[]parse.Document](edits))
+	w.Tree.folders.Inherit(&other.Tree.folders, Untouched[listing](edits))
+	w.texts.Inherit(&other.texts, Untouched[text](edits))
+	w.documents.Inherit(&other.documents, Untouched[[]parse.Document](edits))
 }
 
 // Text returns the bytes of a file that Find returned.

@@ -18,7 +18,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-func (f *Follower) application(o *object.Object, provisional bool) (plans []*build.Plan, makers []object.Maker) {
+func (f *Follower) application(o *object.Object, provisional bool) (plans []*build.Plan, creators []object.PossibleCreator) {
 	sources := slices.Collect(o.Get("spec", "sources").Items())
 	if len(sources) == 0 {
 		sources = append(sources, o.Get("spec", "source"))
@@ -31,18 +31,18 @@ func (f *Follower) application(o *object.Object, provisional bool) (plans []*bui
 		if plan := f.argoSource(o, from, namespace, provisional); plan != nil {
 			plans = append(plans, plan)
 		} else {
-			makers = []object.Maker{remote(o)}
+			creators = []object.PossibleCreator{remote(o)}
 		}
 	}
 	for _, plan := range plans {
 		plan.Then(func(unit *object.Unit) {
-			unit.Makers = append(unit.Makers, makers...)
+			unit.PossibleCreators = append(unit.PossibleCreators, creators...)
 			for _, built := range unit.Objects {
 				built.SetNamespace(namespace.Text(), false)
 			}
 		})
 	}
-	return plans, makers
+	return plans, creators
 }
 
 func (f *Follower) argoSource(o *object.Object, from, namespace *value.Node, provisional bool) *build.Plan {
@@ -116,14 +116,14 @@ func failedPlan(install helm.Install, absent string, entry *value.Node) *build.P
 // argoDirectory plans plain files, which are applied as they stand.
 func (f *Follower) argoDirectory(o *object.Object, dir string, settings *value.Node) *build.Plan {
 	plan := &build.Plan{Name: unitName(o, dir), Dir: dir, Format: object.Manifest}
-	var makers []object.Maker
+	var creators []object.PossibleCreator
 	for _, name := range f.below(dir) {
 		inside := relative(dir, name)
 		switch {
 		case strings.Contains(inside, "/") && !settings.Get("recurse").IsTrue():
 		case settings.Get("include").Str() != "" && !argoMatches(settings.Get("include").Str(), inside), argoMatches(settings.Get("exclude").Str(), inside):
 		case hasExtension(name, ".jsonnet"):
-			makers = []object.Maker{remote(o)}
+			creators = []object.PossibleCreator{remote(o)}
 		case hasExtension(name, ".yaml", ".yml", ".json") && f.isManifest(name):
 			plan.Files = append(plan.Files, name)
 		}
@@ -133,7 +133,7 @@ func (f *Follower) argoDirectory(o *object.Object, dir string, settings *value.N
 		return nil
 	}
 	plan.Fill = func(_ context.Context, unit *object.Unit) {
-		unit.Makers = append(unit.Makers, makers...)
+		unit.PossibleCreators = append(unit.PossibleCreators, creators...)
 		for _, name := range plan.Files {
 			text, _ := f.Text(name)
 			content := manifest.ReadApplied(build.Parse(name, text))

@@ -51,7 +51,7 @@ func Is(o *object.Object) bool {
 // Follow plans what a deployer applies from the repository. What it takes from elsewhere, it may
 // make. Neighbours are the objects that are applied with it. A provisional deployer comes from a
 // chart's defaults, so what it lacks is no fault.
-func (f *Follower) Follow(o *object.Object, neighbours []*object.Object, provisional bool) ([]*build.Plan, []object.Maker) {
+func (f *Follower) Follow(o *object.Object, neighbours []*object.Object, provisional bool) ([]*build.Plan, []object.PossibleCreator) {
 	var plan *build.Plan
 	switch o.GroupKind {
 	case fluxKustomization:
@@ -62,15 +62,15 @@ func (f *Follower) Follow(o *object.Object, neighbours []*object.Object, provisi
 		return f.application(o, provisional)
 	}
 	if plan == nil {
-		return nil, []object.Maker{remote(o)}
+		return nil, []object.PossibleCreator{remote(o)}
 	}
 	return []*build.Plan{plan}, nil
 }
 
 // remote stands for what a deployer makes from a source that is not at hand.
-func remote(o *object.Object) object.Maker {
+func remote(o *object.Object) object.PossibleCreator {
 	spec := o.Get("spec")
-	made := object.Maker{What: "the source of " + o.String(), At: o.Span()}
+	made := object.PossibleCreator{What: "the source of " + o.String(), At: o.Span()}
 	namespace := cmp.Or(spec.Get("targetNamespace"), spec.Get("destination", "namespace"), spec.Get("template", "spec", "destination", "namespace"))
 	made.Namespace = namespace.Str()
 	if o.GroupKind == helmRelease {

@@ -162,7 +162,7 @@ func (f *Follower) chartPlan(o *object.Object, install helm.Install) *build.Plan
 	plan.Then(func(unit *object.Unit) {
 		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Get("metadata")}))
 		if len(unit.Objects) == 0 && len(unit.Faults) > 0 {
-			unit.Makers = append(unit.Makers, remote(o))
+			unit.PossibleCreators = append(unit.PossibleCreators, remote(o))
 		}
 	})
 	return plan

@@ -11,14 +11,14 @@ import (
 const pipeItIn = "To check it, render it yourself and pipe the output to `klint check -`."
 
 // AllRemote takes the sources of all the deployers among the objects as not at hand.
-func AllRemote(objects []*object.Object) (makers []object.Maker, notes []finding.Finding) {
+func AllRemote(objects []*object.Object) (creators []object.PossibleCreator, notes []finding.Finding) {
 	for _, o := range objects {
 		if Is(o) {
-			makers = append(makers, remote(o))
+			creators = append(creators, remote(o))
 			notes = append(notes, NotRendered(o))
 		}
 	}
-	return makers, notes
+	return creators, notes
 }
 
 // NotRendered is the note for a deployer whose source klint does not have.

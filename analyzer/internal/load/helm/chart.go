@@ -29,8 +29,8 @@ type chart struct {
 	files map[string]string
 	// folders counts those that were entered, which links can multiply without bound.
 	folders int
-	// borrowed holds the folders of its file:// dependencies.
-	borrowed []string
+	// localDependencies holds the folders of its file:// dependencies.
+	localDependencies []string
 	// reachesOut is true if a link or a dependency makes it depend on paths outside its folder.
 	reachesOut bool
 	// dependencies maps a name or an alias to its entry in the top chart.
@@ -41,9 +41,9 @@ type chart struct {
 	imports bool
 	// fileReaders is the text in which its templates may name the files that they read.
 	fileReaders func() string
-	// remarks say what is missing, and makers stand for it.
-	remarks []finding.Finding
-	makers  []object.Maker
+	// notes say what is missing, and creators stand for it.
+	notes    []finding.Finding
+	creators []object.PossibleCreator
 }
 
 const maxFolders = 5000
@@ -126,7 +126,7 @@ func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 			if local, isLocal := strings.CutPrefix(entry.Get("repository").Text(), "file://"); isLocal {
 				c.reachesOut = true
 				if dir, _, err := r.Find(above[len(above)-1], local); err == nil && r.Has(dir) && !slices.Contains(above, dir) {
-					c.borrowed = append(c.borrowed, dir)
+					c.localDependencies = append(c.localDependencies, dir)
 					r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+"-local/", above)
 					continue
 				}
@@ -175,8 +175,8 @@ func (r *Reader) vendored(c *chart, prefix string, above []string) map[string]bo
 const checkedWithout = "the chart was checked without "
 
 func (c *chart) leaveOut(at source.Span, what, why, help string) {
-	c.remarks = append(c.remarks, build.Undecided(at, checkedWithout+what+", "+why, help))
-	c.makers = append(c.makers, object.Maker{What: what + " of the chart " + c.dir, At: at})
+	c.notes = append(c.notes, build.Undecided(at, checkedWithout+what+", "+why, help))
+	c.creators = append(c.creators, object.PossibleCreator{What: what + " of the chart " + c.dir, At: at})
 }
 
 // root returns the first document of a file, or nil.

@@ -69,7 +69,7 @@ func isEmpty(node *value.Node) bool {
 // environments lists the files such as values-prod.yaml, if the chart may be given one that it has not.
 func (r *release) environments() (files []string) {
 	for inside, name := range r.chart.files {
-		if !r.Whole && IsSpareValues(inside) && !strings.HasPrefix(inside, "ci/") {
+		if !r.Whole && IsExtraValuesFile(inside) && !strings.HasPrefix(inside, "ci/") {
 			files = append(files, name)
 		}
 	}

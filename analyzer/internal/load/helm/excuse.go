@@ -39,7 +39,7 @@ var absentHelper = lazy.Regexp(`no template "([^"]*)" associated|template "([^"]
 // needsDependency reports whether a dependency that is not at hand could supply what is lacking.
 func (f failedLine) needsDependency() bool {
 	c := f.release.chart
-	if len(c.remarks) == 0 {
+	if len(c.notes) == 0 {
 		return false
 	}
 	if match := absentHelper().FindStringSubmatch(f.message); match != nil {

@@ -153,7 +153,7 @@ func (r *release) refused(message string) finding.Finding {
 			continue
 		}
 		at = node.Span()
-		if node.IsUnknown() || value.IsBlank(node.Text()) || scriptToken().MatchString(node.Text()) {
+		if node.IsUnknown() || value.HasFillInMarker(node.Text()) || scriptToken().MatchString(node.Text()) {
 			return build.Undecided(at, "the chart cannot be checked until the placeholder here is filled in", "Check the chart after the step that fills it in.")
 		}
 	}

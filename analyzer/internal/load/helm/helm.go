@@ -92,7 +92,7 @@ func (r *Reader) Has(dir string) bool {
 
 // Installable returns the charts that stand alone: no library, and no part of another.
 func (r *Reader) Installable(dirs []string) []string {
-	borrowed := map[string]bool{}
+	isDependency := map[string]bool{}
 	for _, dir := range dirs {
 		for _, file := range []string{FileName, "requirements.yaml"} {
 			name, _, err := r.Find(dir, file)
@@ -100,15 +100,15 @@ func (r *Reader) Installable(dirs []string) []string {
 				continue
 			}
 			if text, _ := r.Text(name); strings.Contains(text, "file://") {
-				for _, dependency := range r.chart(dir).borrowed {
-					borrowed[dependency] = true
+				for _, dependency := range r.chart(dir).localDependencies {
+					isDependency[dependency] = true
 				}
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
 		name, _, err := r.Find(dir, FileName)
-		if err != nil || borrowed[dir] {
+		if err != nil || isDependency[dir] {
 			return true
 		}
 		text, _ := r.Text(name)
@@ -140,8 +140,8 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	return plan
 }
 
-// IsSpareValues reports whether a path from a chart's folder is a values file that Helm reads only if it is named.
-func IsSpareValues(inside string) bool {
+// IsExtraValuesFile reports whether a path from a chart's folder is a values file that Helm reads only if it is named.
+func IsExtraValuesFile(inside string) bool {
 	extension := path.Ext(inside)
 	top, _, _ := strings.Cut(inside, "/")
 	return (extension == ".yaml" || extension == ".yml") && inside != "values.yaml" && (top == "ci" || strings.Contains(top, "values"))
@@ -163,7 +163,7 @@ func (r *release) start() source.Span {
 }
 
 func (r *release) fill(ctx context.Context, unit *object.Unit) {
-	unit.Faults, unit.Makers = slices.Clone(r.chart.remarks), slices.Clone(r.chart.makers)
+	unit.Faults, unit.PossibleCreators = slices.Clone(r.chart.notes), slices.Clone(r.chart.creators)
 	job, ok := r.job(unit)
 	if !ok {
 		return
@@ -186,7 +186,7 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 		r.fill(ctx, unit)
 		return
 	}
-	spareHooks(objects)
+	markReplacedHooks(objects)
 	unit.Add(objects...)
 }
 
@@ -208,7 +208,7 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 		inPart = inPart || broken
 	}
 	if inPart {
-		unit.Makers = append(unit.Makers, object.Maker{What: "a template that could not be rendered", At: r.start(), Partial: true})
+		unit.PossibleCreators = append(unit.PossibleCreators, object.PossibleCreator{What: "a template that could not be rendered", At: r.start(), Partial: true})
 	}
 	return objects, firstOfEachCause(faults)
 }
@@ -294,8 +294,8 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 	return job, true
 }
 
-// spareHooks keeps a hook from being a duplicate: it is applied at another time, and Helm replaces its namesake.
-func spareHooks(objects []*object.Object) {
+// markReplacedHooks keeps a hook from being a duplicate: it is applied at another time, and Helm replaces its namesake.
+func markReplacedHooks(objects []*object.Object) {
 	copies := map[object.Key]int{}
 	for _, o := range objects {
 		copies[o.Key()]++

@@ -20,7 +20,7 @@ var testInputs = []string{"ci", "tests", "unittests"}
 // Owns reports whether a file below a chart's folder is there for Helm. Any other, such as a manifest
 // in k8s/, only happens to lie there. Inside is its path from that folder.
 func (r *Reader) Owns(dir, inside string) bool {
-	return r.Reads(dir, inside) || IsSpareValues(inside) || slices.Contains(testInputs, topOf(inside))
+	return r.Reads(dir, inside) || IsExtraValuesFile(inside) || slices.Contains(testInputs, topOf(inside))
 }
 
 // Reads reports whether a render of the chart may read a file.
@@ -37,7 +37,7 @@ func (r *Reader) isPart(c *chart, inside string) bool {
 		return true
 	}
 	text := c.fileReaders()
-	return strings.Contains(text, top) || strings.Contains(text, path.Base(inside)) || anyFolder().MatchString(text) && !IsSpareValues(inside)
+	return strings.Contains(text, top) || strings.Contains(text, path.Base(inside)) || anyFolder().MatchString(text) && !IsExtraValuesFile(inside)
 }
 
 // anyFolder is a use of .Files that names no folder.

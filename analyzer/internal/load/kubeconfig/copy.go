@@ -57,7 +57,7 @@ func copyItems(list *value.Node, expected *shape) []value.Node {
 
 func copyScalar(node *value.Node, expected *shape) value.Node {
 	kind, text := node.Kind(), node.Text()
-	if kind == value.String && (value.IsBlank(text) || blank().MatchString(text)) {
+	if kind == value.String && (value.HasFillInMarker(text) || blank().MatchString(text)) {
 		kind = value.Unknown
 	}
 	copied := value.NewScalar(kind, text, node.ValueSpan())

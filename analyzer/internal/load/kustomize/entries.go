@@ -92,8 +92,8 @@ func (r *Reader) dropCharts(l *layer) {
 }
 
 func (r *Reader) addChild(l *layer, entry *value.Node, component bool) {
-	if remarks := len(l.remarks); !component {
-		defer func() { l.absentResources += len(l.remarks) - remarks }()
+	if notes := len(l.notes); !component {
+		defer func() { l.absentResources += len(l.notes) - notes }()
 	}
 	name, info := r.locate(l, entry.Text(), entry)
 	found := child{entry: entry, component: component}
@@ -154,7 +154,7 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 		l.leaveOut(node, what, "which lies outside the repository")
 	case errors.Is(err, fs.ErrPermission):
 		l.leaveOut(node, what, "which cannot be read")
-	case value.HasPlaceholder(entry) || value.IsBlank(entry):
+	case value.HasPlaceholder(entry) || value.HasFillInMarker(entry):
 		l.leaveOut(node, what, "whose path is filled in later")
 	case r.LeftOut(name):
 		l.leaveOut(node, what, "which is kept out of the repository")
@@ -181,12 +181,12 @@ func (r *Reader) suggest(absent string) string {
 
 const checkedWithout = "the build was checked without "
 
-// leaveOut builds the rest without an entry, which may then be the maker of anything.
+// leaveOut builds the rest without an entry, which may then be the creator of anything.
 func (l *layer) leaveOut(node *value.Node, what, why string) {
 	at := l.spanOf(node)
-	l.remarks = append(l.remarks, build.Undecided(at, checkedWithout+what+", "+why,
+	l.notes = append(l.notes, build.Undecided(at, checkedWithout+what+", "+why,
 		"To check all of it, pipe the output of `kustomize build` to `klint check -`."))
-	l.makers = append(l.makers, object.Maker{What: what + " of " + cmp.Or(l.file, l.dir), At: at})
+	l.creators = append(l.creators, object.PossibleCreator{What: what + " of " + cmp.Or(l.file, l.dir), At: at})
 }
 
 // rewrite points a path at a file that Kustomize is given as it stands. An empty path is left alone.

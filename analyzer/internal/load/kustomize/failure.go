@@ -74,7 +74,7 @@ func (v *overlay) repeatedObject(l *layer, message string) (finding.Finding, boo
 
 func (v *overlay) lastEntryWith(l *layer, file string) *value.Node {
 	for _, child := range slices.Backward(l.children) {
-		if child.file == file || slices.ContainsFunc(v.reach([]string{child.dir}), func(below *layer) bool { return slices.Contains(below.files, file) }) {
+		if child.file == file || slices.ContainsFunc(v.layersBelow([]string{child.dir}), func(below *layer) bool { return slices.Contains(below.files, file) }) {
 			return child.entry
 		}
 	}

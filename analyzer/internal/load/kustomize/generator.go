@@ -31,7 +31,7 @@ func merges(args types.GeneratorArgs) bool {
 func (r *Reader) addGenerator(l *layer, kind kinds.GroupKind, args *types.GeneratorArgs, entry *value.Node) {
 	added := &generator{GroupKind: kind, name: args.Name, merges: merges(*args), node: cmp.Or(field(entry, "name"), entry, l.root)}
 	// The object exists without its files, and they make no other.
-	makers := l.makers
+	creators := l.creators
 	var files, envs []string
 	for i, source := range args.FileSources {
 		key, file, hasKey := strings.Cut(source, "=")
@@ -49,7 +49,7 @@ func (r *Reader) addGenerator(l *layer, kind kinds.GroupKind, args *types.Genera
 	}
 	added.unknownKeys = len(files) < len(args.FileSources) || len(envs) < len(args.EnvSources)
 	args.FileSources, args.EnvSources = files, envs
-	l.generators, l.makers = append(l.generators, added), makers
+	l.generators, l.creators = append(l.generators, added), creators
 }
 
 // isEncrypted tells a file of variables that must be decrypted before a build, from one that holds ciphertexts as its values.

@@ -30,10 +30,10 @@ func NewReader(workspace *build.Workspace) *Reader { return &Reader{Workspace: w
 
 // Inherit takes over what another tree's reader has made of the files that the edits leave alone.
 func (r *Reader) Inherit(other *Reader, edits build.Edits) {
-	r.resources.Inherit(&other.resources, build.Spared[*resourceFile](edits))
+	r.resources.Inherit(&other.resources, build.Untouched[*resourceFile](edits))
 	r.layers.Inherit(&other.layers, func(dir string, l *layer) bool {
 		// To explain what it lacks, a layer looks at further files.
-		if l == nil || len(l.absent)+len(l.faults)+len(l.remarks) > 0 || r.Tree.HasLinks(dir) {
+		if l == nil || len(l.absent)+len(l.faults)+len(l.notes) > 0 || r.Tree.HasLinks(dir) {
 			return false
 		}
 		return !edits.Touch(dir) && !edits.TouchAny(l.files) && !slices.ContainsFunc(slices.Concat(l.childDirs(), l.pluginDirs), func(below string) bool {
@@ -60,7 +60,7 @@ func (r *Reader) SwitchedOff(dir string) []string {
 // and a component needs a parent. Claimed are the files of all, built or not.
 func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
 	listed, switchedOff := map[string]bool{}, map[string]*layer{}
-	layers := r.reach(dirs)
+	layers := r.layersBelow(dirs)
 	for _, l := range layers {
 		claimed = append(append(claimed, l.files...), l.absent...)
 		for _, child := range l.children {
@@ -79,7 +79,7 @@ func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
 			if parent := switchedOff[dir]; parent != nil {
 				// It is a base that waits to be switched on, and may lean on the rest of its parent.
 				plans[len(plans)-1].Then(func(unit *object.Unit) {
-					unit.Makers = append(unit.Makers, object.Maker{What: "the build that lists this one in a comment", At: parent.at, Partial: true})
+					unit.PossibleCreators = append(unit.PossibleCreators, object.PossibleCreator{What: "the build that lists this one in a comment", At: parent.at, Partial: true})
 				})
 			}
 		}
@@ -91,8 +91,8 @@ func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
 	return plans, claimed
 }
 
-// reach returns the layers of the folders and all below them, each once.
-func (r *Reader) reach(dirs []string) []*layer {
+// layersBelow returns the layers of the folders and all below them, each once.
+func (r *Reader) layersBelow(dirs []string) []*layer {
 	var layers []*layer
 	seen := map[string]bool{"": true}
 	for queue := slices.Clone(dirs); len(queue) > 0; queue = queue[1:] {
@@ -141,7 +141,7 @@ func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) 
 			return r.plan(name, own)
 		}
 		root, extended.file = own.root, own.file
-		extended.remarks = slices.DeleteFunc(slices.Clone(own.remarks), func(remark finding.Finding) bool { return remark.Rule != finding.DuplicateKey })
+		extended.notes = slices.DeleteFunc(slices.Clone(own.notes), func(note finding.Finding) bool { return note.Rule != finding.DuplicateKey })
 	}
 	for _, change := range changes {
 		if old := root.Get(change.Key()); old.Kind() == value.List && change.Kind() == value.List {
@@ -160,7 +160,7 @@ func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) 
 }
 
 func (r *Reader) plan(name string, top *layer) *build.Plan {
-	job := &overlay{Reader: r, top: top, layers: append([]*layer{top}, r.reach(top.childDirs())...)}
+	job := &overlay{Reader: r, top: top, layers: append([]*layer{top}, r.layersBelow(top.childDirs())...)}
 	plan := &build.Plan{Name: name, Dir: top.dir, Format: object.Kustomize}
 	for _, l := range job.layers {
 		plan.Files, plan.Absent = append(plan.Files, l.files...), append(plan.Absent, l.absent...)

@@ -47,9 +47,9 @@ type layer struct {
 	// absentResources counts the entries that were left out and only add objects.
 	absentResources int
 
-	// faults stop a build. Remarks do not, and makers stand for what was left out.
-	faults, remarks []finding.Finding
-	makers          []object.Maker
+	// faults stop a build. Notes do not, and creators stand for what was left out.
+	faults, notes []finding.Finding
+	creators      []object.PossibleCreator
 }
 
 // child is an entry of resources, bases or components: a file, or a folder with a kustomization.
@@ -133,7 +133,7 @@ func (r *Reader) read(l *layer) bool {
 			if fault.Rule == finding.DuplicateKey {
 				// Kustomize refuses a repeated key in a resource, but not in a kustomization.
 				fault.Message = strings.TrimSuffix(fault.Message, ", which Kustomize refuses")
-				l.remarks = append(l.remarks, fault)
+				l.notes = append(l.notes, fault)
 			}
 		}
 		r.fill(l, root)

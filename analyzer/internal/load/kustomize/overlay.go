@@ -30,18 +30,18 @@ func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
 	job := &render.Job{Dir: v.top.dir, Files: map[string]string{}}
 	v.checkChildren(found, v.top, nil, map[*layer]bool{})
 	for _, l := range v.layers {
-		found.faults, found.remarks, found.makers = append(found.faults, l.faults...), append(found.remarks, l.remarks...), append(found.makers, l.makers...)
+		found.faults, found.notes, found.creators = append(found.faults, l.faults...), append(found.notes, l.notes...), append(found.creators, l.creators...)
 		v.addFiles(job, found, l)
 	}
 	if v.top.empty && v.top == v.layer(v.top.dir) {
 		found.fail(v.top.at, "this kustomization is empty, so Kustomize refuses it", emptyHelp)
 	}
-	unit.Makers = found.makers
-	if unit.Faults = slices.Concat(found.faults, found.remarks); len(found.faults) > 0 {
+	unit.PossibleCreators = found.creators
+	if unit.Faults = slices.Concat(found.faults, found.notes); len(found.faults) > 0 {
 		return
 	}
 	var fragments []*object.Object
-	if slices.ContainsFunc(found.remarks, isLeftOut) {
+	if slices.ContainsFunc(found.notes, isLeftOut) {
 		fragments = v.leaveOutForeignEdits(job)
 	}
 	switch result := v.render(ctx, job); {
@@ -124,7 +124,7 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 			if document.Root == nil {
 				found.faults = append(found.faults, document.Faults...)
 			} else {
-				found.remarks = append(found.remarks, document.Faults...)
+				found.notes = append(found.notes, document.Faults...)
 			}
 		}
 		if p.file != "" {

@@ -17,7 +17,7 @@ import (
 
 // A build that lacks a part, such as a remote base, goes on without the edits that are meant for that part.
 
-func isLeftOut(remark finding.Finding) bool { return remark.Rule == finding.RenderFailed }
+func isLeftOut(note finding.Finding) bool { return note.Rule == finding.RenderFailed }
 
 // leaveOutForeignEdits takes out of the job what Kustomize would refuse for want of its target. It returns
 // the merge patches among that as fragments, since a wrong value in one stays wrong.
@@ -91,8 +91,8 @@ var lacksObject = lazy.Regexp(`no (matches|resource matches)|failed to find uniq
 // mayLackForFailure reports whether what was left out of a build could mend its failure.
 func (v *overlay) mayLackForFailure(found *layer, message string) bool {
 	leftOut := 0
-	for _, remark := range found.remarks {
-		if isLeftOut(remark) {
+	for _, note := range found.notes {
+		if isLeftOut(note) {
 			leftOut++
 		}
 	}

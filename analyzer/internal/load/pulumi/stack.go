@@ -161,8 +161,8 @@ func (s *stack) link(e *entry) {
 
 // markPartial records, once, that the input does not show all of the stack.
 func (s *stack) markPartial(what string, at *value.Node) {
-	if !slices.ContainsFunc(s.unit.Makers, func(maker object.Maker) bool { return maker.Partial }) {
-		s.unit.Makers = append(s.unit.Makers, object.Maker{What: what, At: at.Span(), Partial: true})
+	if !slices.ContainsFunc(s.unit.PossibleCreators, func(creator object.PossibleCreator) bool { return creator.Partial }) {
+		s.unit.PossibleCreators = append(s.unit.PossibleCreators, object.PossibleCreator{What: what, At: at.Span(), Partial: true})
 	}
 }
 

@@ -36,8 +36,8 @@ type Pool struct {
 func NewPool() *Pool {
 	size := min(runtime.GOMAXPROCS(0), maxChildren)
 	p := &Pool{timeout: time.Minute, memory: 2 << 30, turns: make(chan struct{}, size), idle: make(chan *worker, size+1)}
-	if spare := child.Spare.Swap(nil); spare != nil {
-		p.warm.Do(func() { p.idle <- newWorker(spare) })
+	if prestarted := child.Prestarted.Swap(nil); prestarted != nil {
+		p.warm.Do(func() { p.idle <- newWorker(prestarted) })
 	}
 	return p
 }
@@ -66,9 +66,9 @@ func (p *Pool) Render(ctx context.Context, job *Job) Result {
 	}
 	limited, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
-	spare := context.AfterFunc(limited, taken.Kill)
+	cancelKill := context.AfterFunc(limited, taken.Kill)
 	result, err := taken.run(request{job, p.memory})
-	if spared := spare(); spared && err == nil {
+	if isAlive := cancelKill(); isAlive && err == nil {
 		p.idle <- taken
 		return result
 	}

@@ -83,17 +83,17 @@ func TestChildEndsWithItsParentInTheMiddleOfAJob(t *testing.T) {
 }
 
 // After --help or a bad flag, no pool takes the child that was started ahead.
-func TestASpareThatNobodyTookIsStopped(t *testing.T) {
-	spare, err := child.Start(child.ForOverlays)
+func TestAPrestartedChildThatNobodyTookIsStopped(t *testing.T) {
+	prestarted, err := child.Start(child.ForOverlays)
 	if err != nil {
 		t.Fatal(err)
 	}
-	child.Spare.Store(spare)
-	child.StopSpare()
-	if spare.Command.ProcessState == nil || child.Spare.Load() != nil {
-		t.Error("the spare is still there")
+	child.Prestarted.Store(prestarted)
+	child.StopPrestarted()
+	if prestarted.Command.ProcessState == nil || child.Prestarted.Load() != nil {
+		t.Error("the child is still there")
 	}
-	child.StopSpare()
+	child.StopPrestarted()
 }
 
 func TestABuildsOwnSchemaReplacesTheLoadedOne(t *testing.T) {

@@ -159,7 +159,7 @@ func overlap(a, b *object.Unit) bool {
 
 // dropObjects is for a unit that another view replaces, which has these blocks.
 func dropObjects(unit *object.Unit, blocks map[string]bool) {
-	unit.Objects, unit.Makers = nil, nil
+	unit.Objects, unit.PossibleCreators = nil, nil
 	for _, resource := range unit.Resources {
 		resource.Object, resource.Wait = nil, nil
 	}

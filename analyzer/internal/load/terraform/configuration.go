@@ -34,7 +34,7 @@ func readConfiguration(root *language.Scope, hasState bool) *configuration {
 		provider.Versions = cmp.Or(root.Locked[provider.Package], provider.Versions.And(c.versions[provider.Package]))
 	}
 	if !c.isRoot && len(c.unit.Objects) > 0 {
-		c.unit.Makers = append(c.unit.Makers, object.Maker{What: "the configuration that calls this module"})
+		c.unit.PossibleCreators = append(c.unit.PossibleCreators, object.PossibleCreator{What: "the configuration that calls this module"})
 	}
 	return c
 }
@@ -86,7 +86,7 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 		}
 		c.add(in)
 		if i == 0 && language.Provisions(block, "kubectl", "helm") {
-			c.addMaker(in, "")
+			c.addPossibleCreator(in, "")
 		}
 	}
 }
@@ -144,7 +144,7 @@ func (c *configuration) readCall(scope *language.Scope, call *language.Block) {
 	}
 	children := scope.Children(call)
 	if len(children) == 0 {
-		c.unit.Makers = append(c.unit.Makers, object.Maker{What: user.Address + ", whose source klint does not have,", At: user.At.Span()})
+		c.unit.PossibleCreators = append(c.unit.PossibleCreators, object.PossibleCreator{What: user.Address + ", whose source klint does not have,", At: user.At.Span()})
 		return
 	}
 	at := user.At

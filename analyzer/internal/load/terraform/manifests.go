@@ -36,7 +36,7 @@ func (w *world) addManifest(in instance) {
 		// An imported resource has no manifest until its first apply.
 		w.place(in, opaque(in, live.Get("apiVersion").Str(), live.Get("kind").Str(), live.Get("metadata")))
 	default:
-		w.addMaker(in, "")
+		w.addPossibleCreator(in, "")
 	}
 }
 
@@ -54,7 +54,7 @@ func (w *world) addKubectlManifest(in instance) {
 	defer body.MarkSecret()
 	documents := parse.Embedded(body, body.Text())
 	if len(documents) == 0 {
-		w.addMaker(in, "")
+		w.addPossibleCreator(in, "")
 		return
 	}
 	first := documents[0]
@@ -65,7 +65,7 @@ func (w *world) addKubectlManifest(in instance) {
 		}
 	}
 	if !hasKind(first.Root) {
-		w.addMaker(in, "")
+		w.addPossibleCreator(in, "")
 		return
 	}
 	root := first.Root
@@ -99,7 +99,7 @@ func (w *world) addRelease(in instance) {
 	defer recorded.MarkSecret()
 	documents := parse.Embedded(recorded, recorded.Text())
 	if len(documents) != 1 || documents[0].Root.Len() == 0 {
-		w.addMaker(in, namespace)
+		w.addPossibleCreator(in, namespace)
 		return
 	}
 	for _, root := range documents[0].Root.Fields() {

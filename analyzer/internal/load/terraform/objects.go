@@ -14,8 +14,8 @@ import (
 // defaultNamespace holds whatever the kubeconfig or --namespace says.
 const defaultNamespace = "default"
 
-// otherMakers are resources of other providers that put objects into a cluster.
-var otherMakers = []string{"kustomization_resource", "k8s_manifest", "argocd_application", "flux_bootstrap_git"}
+// otherPossibleCreators are resources of other providers that put objects into a cluster.
+var otherPossibleCreators = []string{"kustomization_resource", "k8s_manifest", "argocd_application", "flux_bootstrap_git"}
 
 // addObjects adds what an instance puts into a cluster, and reports whether its attributes are a manifest.
 func (w *world) addObjects(in instance) bool {
@@ -38,18 +38,18 @@ func (w *world) addObjects(in instance) bool {
 		kind, isTyped := kindOf(in.Type, in.Inputs)
 		if isTyped {
 			w.addTyped(in, kind)
-		} else if slices.Contains(otherMakers, in.Type) {
-			w.addMaker(in, "")
+		} else if slices.Contains(otherPossibleCreators, in.Type) {
+			w.addPossibleCreator(in, "")
 		}
 		return isTyped
 	}
 	return true
 }
 
-func (w *world) addMaker(in instance, namespace string) {
+func (w *world) addPossibleCreator(in instance, namespace string) {
 	if in.fate != deleted && !in.Data {
-		w.unit.Makers = append(w.unit.Makers, object.Maker{Namespace: namespace, What: in.Address, At: in.At.Span()})
-		w.newMakers[namespace] = w.newMakers[namespace] || in.waiting
+		w.unit.PossibleCreators = append(w.unit.PossibleCreators, object.PossibleCreator{Namespace: namespace, What: in.Address, At: in.At.Span()})
+		w.newCreators[namespace] = w.newCreators[namespace] || in.waiting
 	}
 }
 

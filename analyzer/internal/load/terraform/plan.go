@@ -59,7 +59,7 @@ func (p planReader) markIfPartial(root *value.Node, changed map[string]bool) {
 		partial = partial || record.Get("mode").Text() == "managed" && !changed[record.Get("address").Text()]
 	})
 	if partial {
-		p.unit.Makers = append(p.unit.Makers, object.Maker{What: "the part of the configuration that this plan leaves out", At: root.Span(), Partial: true})
+		p.unit.PossibleCreators = append(p.unit.PossibleCreators, object.PossibleCreator{What: "the part of the configuration that this plan leaves out", At: root.Span(), Partial: true})
 	}
 }
 
@@ -119,7 +119,7 @@ func (p planReader) addPlanned(in instance) {
 
 // settleDeletions decides what is surely gone after the plan.
 func (p planReader) settleDeletions() {
-	p.unit.Deleted = slices.DeleteFunc(p.unit.Deleted, func(o *object.Object) bool { return p.newMakers[""] || p.newMakers[o.Namespace] })
+	p.unit.Deleted = slices.DeleteFunc(p.unit.Deleted, func(o *object.Object) bool { return p.newCreators[""] || p.newCreators[o.Namespace] })
 	gone := map[object.Key]*object.Cluster{}
 	for _, o := range p.unit.Deleted {
 		gone[o.Key()] = o.Cluster

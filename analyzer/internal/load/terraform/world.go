@@ -14,14 +14,14 @@ type world struct {
 	// providers are by address, and steps by the address of a block, without keys.
 	providers map[string]*object.Provider
 	steps     map[string]*object.Step
-	// newMakers holds the namespaces, or "" for all, in which something that is yet to be made may make objects.
-	newMakers map[string]bool
+	// newCreators holds the namespaces, or "" for all, in which something that is yet to be made may make objects.
+	newCreators map[string]bool
 }
 
 func newWorld(name, dir string, format object.Format) *world {
 	return &world{
 		unit:      &object.Unit{Name: name, Dir: dir, Format: format},
-		providers: map[string]*object.Provider{}, steps: map[string]*object.Step{}, newMakers: map[string]bool{},
+		providers: map[string]*object.Provider{}, steps: map[string]*object.Step{}, newCreators: map[string]bool{},
 	}
 }
 

@@ -44,7 +44,7 @@ func (m mention) String() string {
 
 // known returns the text of a value that may be compared and shown.
 func known(node *value.Node) string {
-	if value.IsBlank(node.Str()) {
+	if value.HasFillInMarker(node.Str()) {
 		return ""
 	}
 	return node.InClear()

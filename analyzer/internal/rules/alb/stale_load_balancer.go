@@ -100,7 +100,7 @@ func (c *inventory) judge(m mention) (fault rule.Fault, isStale bool) {
 		nil,
 	)
 	switch neighbour := c.neighbour(m); {
-	case c.pass.Settings.Complete && !c.anyCreator(func(maker object.Maker) bool { return maker.Partial }):
+	case c.pass.Settings.Complete && !c.anyCreator(func(creator object.PossibleCreator) bool { return creator.Partial }):
 	case neighbour != nil && !c.mayBeMadeIn(neighbour.Namespace, m):
 		fault.Severity = finding.Warning
 		fault.Related = []source.Related{neighbour.Related()}
@@ -243,10 +243,10 @@ func (c *inventory) neighbour(m mention) *object.Object {
 	return nil
 }
 
-func (c *inventory) anyCreator(holds func(object.Maker) bool) bool {
+func (c *inventory) anyCreator(holds func(object.PossibleCreator) bool) bool {
 	return slices.ContainsFunc(
 		c.pass.Units,
-		func(unit *object.Unit) bool { return slices.ContainsFunc(unit.Makers, holds) },
+		func(unit *object.Unit) bool { return slices.ContainsFunc(unit.PossibleCreators, holds) },
 	)
 }
 
@@ -262,8 +262,10 @@ func (c *inventory) mayBeMadeIn(namespace string, m mention) bool {
 			)
 		return inChart ||
 			slices.ContainsFunc(
-				unit.Makers,
-				func(maker object.Maker) bool { return maker.Namespace == "" || maker.Namespace == namespace },
+				unit.PossibleCreators,
+				func(creator object.PossibleCreator) bool {
+					return creator.Namespace == "" || creator.Namespace == namespace
+				},
 			) ||
 			slices.ContainsFunc(unit.Unread, func(unread object.Unread) bool {
 				return strings.Contains(unread.Text, name) ||

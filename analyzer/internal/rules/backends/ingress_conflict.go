@@ -73,7 +73,7 @@ func claimRoutes(pass *rule.Pass, ingress *object.Object, class traffic.Class, c
 }
 
 func isPlainText(node *value.Node) bool {
-	return !node.IsSet() || node.Kind() == value.String && !node.IsSecret() && !value.IsBlank(node.Str())
+	return !node.IsSet() || node.Kind() == value.String && !node.IsSecret() && !value.HasFillInMarker(node.Str())
 }
 
 func rivalOf(ingress *object.Object, claims []claim) *claim {

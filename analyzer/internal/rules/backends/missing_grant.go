@@ -136,7 +136,7 @@ func checkGrant(pass *rule.Pass, ref *graph.Reference, grants grantIndex) {
 	if len(ref.Targets) > 0 {
 		fault.Related = append(fault.Related, ref.Targets[0].Related())
 	}
-	partial := slices.ContainsFunc(pass.Unit.Makers, func(maker object.Maker) bool { return maker.Partial })
+	partial := slices.ContainsFunc(pass.Unit.PossibleCreators, func(creator object.PossibleCreator) bool { return creator.Partial })
 	if partial || ref.From.NamespaceGuessed || len(ref.Targets) == 0 && ref.Status != graph.External {
 		fault.Severity = finding.Note
 	}

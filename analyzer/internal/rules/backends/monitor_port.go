@@ -149,7 +149,7 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 
 // hasPortMatching takes the name as Prometheus does: as an anchored regular expression.
 func hasPortMatching(ports graph.Ports, name string) bool {
-	if name == "" || value.IsBlank(name) || ports.Named(name) != nil {
+	if name == "" || value.HasFillInMarker(name) || ports.Named(name) != nil {
 		return true
 	}
 	if regexp.QuoteMeta(name) == name {

@@ -61,7 +61,7 @@ func checkActions(pass *rule.Pass, ingress *object.Object) {
 // definesAction reports whether an annotation defines the action.
 // A key with a typo before the action's name counts, since alb-annotation reports that.
 func definesAction(ingress *object.Object, name string) bool {
-	key := graph.FieldOrTypo(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name).Key()
+	key := object.FieldOrTypo(ingress.Get("metadata", "annotations"), graph.ActionPrefix+name).Key()
 	if defined, isAction := strings.CutPrefix(key, graph.ActionPrefix); isAction {
 		return defined == name
 	}

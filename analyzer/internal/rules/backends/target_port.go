@@ -39,7 +39,7 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 		name := target.Str()
 		if _, err := strconv.Atoi(
 			name,
-		); name == "" || err == nil || value.IsBlank(name) || registry.IsInjectedPort(name) ||
+		); name == "" || err == nil || value.HasFillInMarker(name) || registry.IsInjectedPort(name) ||
 			port.Get("protocol").IsUnknown() {
 			continue
 		}
@@ -78,7 +78,7 @@ func checkNumberedTargets(
 ) {
 	var undeclared []*value.Node
 	for port := range ref.From.Get("spec", "ports").Items() {
-		target := graph.FieldOrTypo(port, "targetPort")
+		target := object.FieldOrTypo(port, "targetPort")
 		if number, isNumber := target.Int(); !target.IsSet() || isNumber && number == 0 {
 			target = port.Get("port")
 		}
@@ -123,7 +123,7 @@ func hintsOf(scope *graph.Scope, workloads []*object.Object) portHints {
 	searched := map[graph.Group]bool{}
 	for _, workload := range workloads {
 		spec := workload.PodTemplate().Get("spec")
-		if graph.FieldOrTypo(spec.Get("containers").Index(0), "ports").Len() == 0 {
+		if object.FieldOrTypo(spec.Get("containers").Index(0), "ports").Len() == 0 {
 			hints.mainHasNoPort = true
 		}
 		hints.addContainers(spec.Get("containers"))

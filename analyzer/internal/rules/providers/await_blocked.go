@@ -213,12 +213,12 @@ func (w waits) checkClaim(claim *object.Object) {
 
 // mayHaveOtherPods is true where a release, or a workload that is not checked, could mount the claim while it waits.
 func (w waits) mayHaveOtherPods(claim *object.Object) bool {
-	mayMount := func(maker object.Maker) bool {
-		step := w.steps()[maker.What]
-		return (maker.Namespace == "" || maker.Namespace == claim.Namespace) &&
+	mayMount := func(creator object.PossibleCreator) bool {
+		step := w.steps()[creator.What]
+		return (creator.Namespace == "" || creator.Namespace == claim.Namespace) &&
 			(step == nil || !w.order.follows(step, claim.Resource.Step))
 	}
-	return slices.ContainsFunc(w.Unit.Makers, mayMount) ||
+	return slices.ContainsFunc(w.Unit.PossibleCreators, mayMount) ||
 		slices.ContainsFunc(awaitedWorkloads, func(kind kinds.GroupKind) bool {
 			return slices.ContainsFunc(w.Graph.OfKind(kind), func(o *object.Object) bool { return o.Role != object.Whole })
 		})

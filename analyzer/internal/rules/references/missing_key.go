@@ -92,7 +92,7 @@ func isFilledIn(o *object.Object) bool {
 }
 
 func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySet) {
-	if key.Str() == "" || set.open || set.keys[key.Str()] || value.IsBlank(key.Str()) {
+	if key.Str() == "" || set.open || set.keys[key.Str()] || value.HasFillInMarker(key.Str()) {
 		return
 	}
 	target := ref.Targets[0]

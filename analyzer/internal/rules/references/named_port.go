@@ -36,7 +36,7 @@ var namedPort = rule.Rule{
 
 // isName is false for a number in quotes, which the server refuses under its own rule.
 func isName(port *value.Node) bool {
-	if port.Str() == "" || value.IsBlank(port.Str()) {
+	if port.Str() == "" || value.HasFillInMarker(port.Str()) {
 		return false
 	}
 	_, err := strconv.Atoi(port.Str())
@@ -104,7 +104,7 @@ func checkPolicyPorts(pass *rule.Pass, ref *graph.Reference) {
 				Help: fmt.Sprintf("The name must be a container's, never a Service's. The pods declare %s.", ports),
 			}
 			// A policy for the whole namespace also covers pods that are not in the input.
-			if ref.Selector.SelectsAll() && (ref.InOtherUnit() || len(pass.Unit.Makers) > 0) {
+			if ref.Selector.SelectsAll() && (ref.InOtherUnit() || len(pass.Unit.PossibleCreators) > 0) {
 				fault.Severity = finding.Note
 			}
 			pass.Report(fault)

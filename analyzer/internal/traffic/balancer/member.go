@@ -52,7 +52,7 @@ func ValueOf[T any](s *Setting) (content T) {
 }
 
 func isFinal(node *value.Node) bool {
-	return node.Kind() == value.String && !node.IsSecret() && !value.IsBlank(node.Str())
+	return node.Kind() == value.String && !node.IsSecret() && !value.HasFillInMarker(node.Str())
 }
 
 func newSetting(spec *Spec, name string, owner *object.Object, node *value.Node) *Setting {
@@ -60,7 +60,7 @@ func newSetting(spec *Spec, name string, owner *object.Object, node *value.Node)
 	if node.Kind() != value.String || node.IsSecret() {
 		return s
 	}
-	if value.IsBlank(withoutJSONStrings(node.Str())) {
+	if value.HasFillInMarker(withoutJSONStrings(node.Str())) {
 		return s
 	}
 	if content, err := spec.read(node.Str()); err != nil {
@@ -174,7 +174,7 @@ func fromParams(spec *Spec, params *object.Object, node *value.Node) *Setting {
 	final := true
 	node.Walk(func(part *value.Node) bool {
 		if part.Len() == 0 {
-			final = final && !part.IsUnknown() && !part.IsSecret() && !value.IsBlank(part.Str())
+			final = final && !part.IsUnknown() && !part.IsSecret() && !value.HasFillInMarker(part.Str())
 			words = append(words, part.Canonical())
 		}
 		return true

@@ -28,7 +28,7 @@ func (m *Member) UnknownAnnotations() (all []UnknownAnnotation) {
 	for key := range m.Get("metadata", "annotations").Fields() {
 		name, ours := strings.CutPrefix(key, traffic.ALBPrefix)
 		switch {
-		case value.HasPlaceholder(key) || value.IsBlank(key):
+		case value.HasPlaceholder(key) || value.HasFillInMarker(key):
 		case ours && specOf(name) == nil:
 			all = append(all, unknownName(key, name))
 		case !ours:

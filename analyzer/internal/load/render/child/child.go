@@ -30,13 +30,13 @@ type Process struct {
 	Complaint lastWords
 }
 
-// Spare holds a child that was started before anyone asked for it.
-var Spare atomic.Pointer[Process]
+// Prestarted holds a child that was started before anyone asked for it.
+var Prestarted atomic.Pointer[Process]
 
-// StopSpare ends the spare child if nobody took it. Left alone, it would end only once it had started up.
-func StopSpare() {
-	if spare := Spare.Swap(nil); spare != nil {
-		spare.Stop()
+// StopPrestarted ends the prestarted child if nobody took it. Left alone, it would end only once it had started up.
+func StopPrestarted() {
+	if prestarted := Prestarted.Swap(nil); prestarted != nil {
+		prestarted.Stop()
 	}
 }
 

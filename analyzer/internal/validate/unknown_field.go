@@ -30,53 +30,53 @@ func shapeAt(root shape, at path) shape {
 	return root
 }
 
-// reportStrays reports the unknown fields. The field that each was meant to be becomes a doubt, so
+// reportUnknownFields reports the unknown fields. The field that each was meant to be becomes uncertain, so
 // that it is not also reported as missing.
-func (e *exam) reportStrays() {
-	if len(e.strays) > 2*maxFaults {
+func (ov *objectValidator) reportUnknownFields() {
+	if len(ov.unknownFields) > 2*maxFaults {
 		// Finding each takes a search of its map, and the rest could cause any error.
-		e.strays = e.strays[:2*maxFaults]
-		e.doubt(nil)
+		ov.unknownFields = ov.unknownFields[:2*maxFaults]
+		ov.markUncertain(nil)
 	}
-	for _, at := range e.strays {
-		node, _ := at.follow(e.object.Root)
-		key, patch := at.name(), e.object.Role == object.Fragment
-		if isOpenKey(key) || e.cut || patch && (strings.HasPrefix(key, "$") || !node.IsSet()) {
-			e.doubt(at.parent())
+	for _, at := range ov.unknownFields {
+		node, _ := at.follow(ov.object.Root)
+		key, patch := at.name(), ov.object.Role == object.Fragment
+		if isOpenKey(key) || ov.cut || patch && (strings.HasPrefix(key, "$") || !node.IsSet()) {
+			ov.markUncertain(at.parent())
 			continue
 		}
-		fault := rule.Fault{At: node, OnKey: true, Message: e.noField(at, node)}
-		meant, help := e.meantBy(at, node)
+		fault := rule.Fault{At: node, OnKey: true, Message: ov.noField(at, node)}
+		meant, help := ov.meantBy(at, node)
 		if fault.Help = help; meant != nil {
-			e.doubt(meant)
+			ov.markUncertain(meant)
 		}
 		if !node.IsSet() {
 			fault.Severity = finding.Warning
 			fault.Help += " As it has no value, only client-side `kubectl apply` lets it pass."
 		}
-		e.report(UnknownField, fault)
+		ov.report(UnknownField, fault)
 	}
-	e.strays = nil
+	ov.unknownFields = nil
 }
 
-func (e *exam) noField(at path, node *value.Node) string {
+func (ov *objectValidator) noField(at path, node *value.Node) string {
 	if len(at) == 1 {
-		return fmt.Sprintf("%s has no top-level field %s", e.object, quote(node.ShownKey()))
+		return fmt.Sprintf("%s has no top-level field %s", ov.object, quote(node.ShownKey()))
 	}
-	return fmt.Sprintf("%s has no field %s in %s", e.object, quote(node.ShownKey()), at.parent().short())
+	return fmt.Sprintf("%s has no field %s in %s", ov.object, quote(node.ShownKey()), at.parent().short())
 }
 
-func (e *exam) otherVersionField(at path, node *value.Node, field kinds.Field) {
-	fault := rule.Fault{At: node, OnKey: true, Message: fmt.Sprintf("%s in Kubernetes %s", e.noField(at, node), e.version)}
-	if e.version < field.First {
+func (ov *objectValidator) otherVersionField(at path, node *value.Node, field kinds.Field) {
+	fault := rule.Fault{At: node, OnKey: true, Message: fmt.Sprintf("%s in Kubernetes %s", ov.noField(at, node), ov.version)}
+	if ov.version < field.First {
 		fault.Help = fmt.Sprintf("It came in %s. Remove it, or set --kubernetes-version to the cluster's version.", field.First)
-		e.doubt(at)
+		ov.markUncertain(at)
 	} else {
 		fault.Help = fmt.Sprintf("It was removed in %s: see that release's notes for what replaces it.", field.Last+1)
-		e.doubt(at.parent())
+		ov.markUncertain(at.parent())
 	}
 	if !node.IsSet() {
 		fault.Severity = finding.Warning
 	}
-	e.report(UnknownField, fault)
+	ov.report(UnknownField, fault)
 }

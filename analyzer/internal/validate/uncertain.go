@@ -10,18 +10,18 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// doubtOpenValues adds the values that are filled in later. Only an object with errors pays for this walk.
-func (e *exam) doubtOpenValues() {
-	path(nil).walk(e.object.Root, func(at path, node *value.Node) {
+// markOpenValues adds the values that are filled in later. Only an object with errors pays for this walk.
+func (ov *objectValidator) markOpenValues() {
+	path(nil).walk(ov.object.Root, func(at path, node *value.Node) {
 		if isOpenKey(node.Key()) {
-			e.doubt(at.parent())
+			ov.markUncertain(at.parent())
 		} else if isOpen(node) && node.Key() != "description" {
-			e.doubt(at)
+			ov.markUncertain(at)
 		}
 	})
 	for _, key := range []string{"name", "namespace"} {
-		if text := e.object.Get("metadata", key).Str(); strings.Contains(text, "_") && sedToken().MatchString(text) {
-			e.doubt(keys("metadata", key))
+		if text := ov.object.Get("metadata", key).Str(); strings.Contains(text, "_") && sedToken().MatchString(text) {
+			ov.markUncertain(keys("metadata", key))
 		}
 	}
 }
@@ -32,35 +32,35 @@ var sedToken = lazy.Regexp(`[A-Z]{2}_(NAME|NAMESPACE|ID|PREFIX)\b|[A-Z]{2}_[A-Z]
 
 // mayCause reports whether the error could be owed to a value that the server's code was not given
 // as it will be. An error does not say what it depends on, so this errs on the side of silence.
-func (e *exam) mayCause(doubt path, r *refusal) bool {
-	custom := e.isCustom()
+func (ov *objectValidator) mayCause(uncertain path, r *refusal) bool {
+	custom := ov.isCustom()
 	switch {
-	case r.isBeyondMending(), r.onKey && r.at.holds(doubt) && !isOpenKey(r.at.name()):
+	case r.isBeyondMending(), r.onKey && r.at.holds(uncertain) && !isOpenKey(r.at.name()):
 		return false
-	case e.isStandIn(r.badText()):
+	case ov.isDummyValue(r.badText()):
 		return true
-	case r.isSelectorMismatch() && e.selectorSurelyFails():
+	case r.isSelectorMismatch() && ov.selectorSurelyFails():
 		return false
 	case r.scope != nil:
-		return r.scope.overlaps(doubt)
-	case doubt.holds(r.at):
+		return r.scope.overlaps(uncertain)
+	case uncertain.holds(r.at):
 		return true
-	case r.at.holds(doubt):
-		return r.Type != field.ErrorTypeForbidden || custom || !isInert(doubt)
+	case r.at.holds(uncertain):
+		return r.Type != field.ErrorTypeForbidden || custom || !isInert(uncertain)
 	case custom:
 		return false
-	case r.at.passes("x-kubernetes-validations", "x-kubernetes-list-map-keys", "default") && doubt.passes("openAPIV3Schema"):
+	case r.at.passes("x-kubernetes-validations", "x-kubernetes-list-map-keys", "default") && uncertain.passes("openAPIV3Schema"):
 		return true // These speak of the schema below them.
 	case r.isLocal():
 		return false
-	case e.linked(doubt, r):
+	case ov.linked(uncertain, r):
 		return true
-	case isInert(doubt), r.Type == field.ErrorTypeNotFound && r.at.passes("volumeMounts"):
+	case isInert(uncertain), r.Type == field.ErrorTypeNotFound && r.at.passes("volumeMounts"):
 		return false
 	case strings.Contains(r.Detail, " limit of ") && r.at.passes("containers", "initContainers"):
-		return doubt.passes("limits") && neighbourhood(r.at).holds(doubt) && (doubt.name() == "limits" || r.mentions(doubt))
+		return uncertain.passes("limits") && neighbourhood(r.at).holds(uncertain) && (uncertain.name() == "limits" || r.mentions(uncertain))
 	}
-	return neighbourhood(doubt).holds(r.at) || r.mentions(doubt)
+	return neighbourhood(uncertain).holds(r.at) || r.mentions(uncertain)
 }
 
 // localWords mark the errors that one value earns by itself.
@@ -83,15 +83,15 @@ func (r *refusal) isLocal() bool {
 }
 
 // isInert is for the fields that most often hold a placeholder, and that decide nothing about their neighbours.
-func isInert(doubt path) bool {
-	switch doubt.name() {
+func isInert(uncertain path) bool {
+	switch uncertain.name() {
 	case "image", "imagePullPolicy", "replicas", "namespace", "command", "args", "host", "hosts", "secretName", "ingressClassName",
 		"serviceAccountName", "storageClassName", "priorityClassName", "schedule", "description":
 		return true
 	case "name":
-		return slices.Contains([]string{"containers", "initContainers", "metadata"}, doubt.parent().name())
+		return slices.Contains([]string{"containers", "initContainers", "metadata"}, uncertain.parent().name())
 	}
-	return doubt.passes("status")
+	return uncertain.passes("status")
 }
 
 // selfContained fields bear on none of their neighbours.
@@ -101,21 +101,21 @@ var selfContained = [...]string{
 }
 
 // neighbourhood is the struct whose other fields a value may bear on.
-func neighbourhood(doubt path) path {
-	for len(doubt) > 0 && doubt[len(doubt)-1].item {
-		doubt = doubt.parent()
+func neighbourhood(uncertain path) path {
+	for len(uncertain) > 0 && uncertain[len(uncertain)-1].item {
+		uncertain = uncertain.parent()
 	}
-	if slices.Contains(selfContained[:], doubt.name()) {
-		return doubt
+	if slices.Contains(selfContained[:], uncertain.name()) {
+		return uncertain
 	}
-	if holder := doubt.parent(); holder.name() == "limits" || holder.name() == "requests" {
+	if holder := uncertain.parent(); holder.name() == "limits" || holder.name() == "requests" {
 		return holder.parent()
 	} else if len(holder) > 0 {
 		return holder
 	}
 	// The neighbours of metadata and spec are each other, but those of a Secret's type are its data.
-	if doubt.passes("metadata", "spec") {
-		return doubt
+	if uncertain.passes("metadata", "spec") {
+		return uncertain
 	}
 	return nil
 }
@@ -137,7 +137,7 @@ var links = [...]struct{ from, to []string }{
 }
 
 // linked reports whether a field bears on an error in another part of the object.
-func (e *exam) linked(cause path, r *refusal) bool {
+func (ov *objectValidator) linked(cause path, r *refusal) bool {
 	switch {
 	case r.at.passes("storedVersions"):
 		return true
@@ -146,13 +146,13 @@ func (e *exam) linked(cause path, r *refusal) bool {
 		return strings.Contains(r.Detail, "spec.") && cause.passes("group", "names", "version")
 	case keys("metadata", "name").overlaps(cause) || slices.Equal(cause, keys("metadata", "generateName")):
 		// Jobs put their name in labels, and system objects are known by theirs.
-		return r.absent && r.Type != field.ErrorTypeRequired || e.object.Kind == "PriorityClass" || e.object.Kind == "APIService" ||
-			strings.HasPrefix(e.object.Group, "flowcontrol.")
+		return r.absent && r.Type != field.ErrorTypeRequired || ov.object.Kind == "PriorityClass" || ov.object.Kind == "APIService" ||
+			strings.HasPrefix(ov.object.Group, "flowcontrol.")
 	case cause.passes("metadata") && cause.passes("annotations") || slices.Equal(cause, keys("metadata")):
 		return r.at.passes("metadata") && len(cause) <= len(r.at)
 	case r.Type == field.ErrorTypeNotFound && cause.passes("volumes", "volumeClaimTemplates"):
 		return slices.Contains([]string{"volumes", "volumeClaimTemplates", "metadata"}, cause.name()) ||
-			cause.name() == "name" && slices.Contains([]string{"volumes", "metadata"}, cause.parent().name()) || e.declaresVolume(r)
+			cause.name() == "name" && slices.Contains([]string{"volumes", "metadata"}, cause.parent().name()) || ov.declaresVolume(r)
 	case r.at.passes("podFailurePolicy") && cause.passes("template"):
 		return slices.Contains([]string{"template", "spec", "containers", "initContainers", "name"}, cause.name())
 	case cause.name() == "metadata":
@@ -166,22 +166,22 @@ func (e *exam) linked(cause path, r *refusal) bool {
 }
 
 // volumeNames lists what the pods of the object can mount.
-func (e *exam) volumeNames() (names []string) {
-	template := e.object.PodTemplate()
+func (ov *objectValidator) volumeNames() (names []string) {
+	template := ov.object.PodTemplate()
 	if template == nil {
-		template = e.object.Get("template")
+		template = ov.object.Get("template")
 	}
 	for volume := range template.Get("spec", "volumes").Items() {
 		names = append(names, volume.Get("name").Str())
 	}
-	for claim := range e.object.Get("spec", "volumeClaimTemplates").Items() {
+	for claim := range ov.object.Get("spec", "volumeClaimTemplates").Items() {
 		names = append(names, claim.Get("metadata", "name").Str())
 	}
 	return names
 }
 
-func (e *exam) declaresVolume(r *refusal) bool {
-	return r.at.passes("volumeMounts", "volumeDevices", "fileKeyRef") && slices.Contains(e.volumeNames(), r.badText())
+func (ov *objectValidator) declaresVolume(r *refusal) bool {
+	return r.at.passes("volumeMounts", "volumeDevices", "fileKeyRef") && slices.Contains(ov.volumeNames(), r.badText())
 }
 
 func (r *refusal) isSelectorMismatch() bool {
@@ -189,23 +189,23 @@ func (r *refusal) isSelectorMismatch() bool {
 }
 
 // unmatchedLabel returns a known label that the selector asks for and the template surely lacks.
-func (e *exam) unmatchedLabel() (wanted, found *value.Node) {
-	spec := e.object.Get("spec")
+func (ov *objectValidator) unmatchedLabel() (wanted, found *value.Node) {
+	spec := ov.object.Get("spec")
 	selector, labels := spec.Get("selector", "matchLabels"), spec.Get("template", "metadata", "labels")
-	if e.object.Kind == "ReplicationController" {
+	if ov.object.Kind == "ReplicationController" {
 		selector = spec.Get("selector")
 	}
 	for key, wanted := range selector.Fields() {
 		found := labels.Get(key)
 		at := keys("spec", "template", "metadata", "labels", key)
-		if wanted.Kind() == value.String && !isOpen(wanted) && !isOpenKey(key) && found.Str() != wanted.Str() && !e.inDoubt(at) {
+		if wanted.Kind() == value.String && !isOpen(wanted) && !isOpenKey(key) && found.Str() != wanted.Str() && !ov.isUncertain(at) {
 			return wanted, found
 		}
 	}
 	return nil, nil
 }
 
-func (e *exam) selectorSurelyFails() bool {
-	wanted, _ := e.unmatchedLabel()
+func (ov *objectValidator) selectorSurelyFails() bool {
+	wanted, _ := ov.unmatchedLabel()
 	return wanted != nil
 }
