@@ -13,7 +13,6 @@ linters:
     - gocognit
     - gocritic
     - intrange
-    - lll
     - misspell
     - modernize
     - nolintlint
@@ -25,8 +24,6 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
-    lll:
-      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -52,12 +49,6 @@ formatters:
   enable:
     - gofmt
     - goimports
-    - golines
   settings:
-    golines:
-      max-len: 140
-      tab-len: 1
-      shorten-comments: true
-      reformat-tags: false
     goimports:
       local-prefixes: [github.com/klint-dev/klint]

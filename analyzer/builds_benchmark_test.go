@@ -21,7 +21,8 @@ func writeBuilds(b *testing.B, dir string, appsInBuild int) (renders [][]string)
 		for j := range appsInBuild {
 			app := fmt.Sprintf("%s-app-%d", team, j)
 			named := func(name, namespace string) string {
-				return strings.NewReplacer("APP", name, "SELECTED", name, "BACKEND", name, "NAMESPACE", namespace).Replace(workloadAndService + restOfApp)
+				return strings.NewReplacer("APP", name, "SELECTED", name, "BACKEND", name, "NAMESPACE", namespace).
+					Replace(workloadAndService + restOfApp)
 			}
 			base = fmt.Sprintf("%s  - %s.yaml\n", base, app)
 			files["overlays/"+team+"/base/"+app+".yaml"] = named(app, team)
@@ -42,7 +43,11 @@ func writeBuilds(b *testing.B, dir string, appsInBuild int) (renders [][]string)
 }
 
 func sizePatch(team string, replicas int) string {
-	return fmt.Sprintf("apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s-app-0, namespace: %[1]s}\nspec: {replicas: %d}\n", team, replicas)
+	return fmt.Sprintf(
+		"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s-app-0, namespace: %[1]s}\nspec: {replicas: %d}\n",
+		team,
+		replicas,
+	)
 }
 
 // edit is a change to one file.

@@ -80,7 +80,10 @@ func edgesTable() string {
 		if edge.ExpectedInInput {
 			absent = "warning"
 		}
-		rows = append(rows, fmt.Sprintf("%s | `%s` | %s | %s | %s | %s", kindNames(edge.From), field, edge.To.Kind, strings.Join(also, ", "), edge.Rule, absent))
+		rows = append(
+			rows,
+			fmt.Sprintf("%s | `%s` | %s | %s | %s | %s", kindNames(edge.From), field, edge.To.Kind, strings.Join(also, ", "), edge.Rule, absent),
+		)
 	}
 	return table("From | Field | To | Also checked | Rule | If absent", rows)
 }
@@ -88,7 +91,10 @@ func edgesTable() string {
 func producersTable() string {
 	var rows []string
 	for _, producer := range registry.Producers() {
-		rows = append(rows, fmt.Sprintf("%s (%s) | %s | %s", producer.From.Kind, cmp.Or(producer.From.Group, "core"), producer.Makes.Kind, producer.About))
+		rows = append(
+			rows,
+			fmt.Sprintf("%s (%s) | %s | %s", producer.From.Kind, cmp.Or(producer.From.Group, "core"), producer.Makes.Kind, producer.About),
+		)
 	}
 	return table("Producer | Makes | Named", rows)
 }

@@ -85,7 +85,15 @@ func TestDemoShowsTheHeadlineFaults(t *testing.T) {
 			got = append(got, found.Rule)
 		}
 	}
-	want := []string{"orphaned-backend", "unsupported-service-type", "invalid-field", "kubeconfig-shape", "reserved-annotation", "monitor-port", "default-provider"}
+	want := []string{
+		"orphaned-backend",
+		"unsupported-service-type",
+		"invalid-field",
+		"kubeconfig-shape",
+		"reserved-annotation",
+		"monitor-port",
+		"default-provider",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

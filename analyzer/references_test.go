@@ -154,7 +154,15 @@ func (l link) target() tree {
 	return o
 }
 
-var workloadKinds = []kinds.GroupKind{kinds.Pod, kinds.Deployment, kinds.StatefulSet, kinds.DaemonSet, kinds.Job, {Group: "batch", Kind: "CronJob"}, kinds.Rollout}
+var workloadKinds = []kinds.GroupKind{
+	kinds.Pod,
+	kinds.Deployment,
+	kinds.StatefulSet,
+	kinds.DaemonSet,
+	kinds.Job,
+	{Group: "batch", Kind: "CronJob"},
+	kinds.Rollout,
+}
 
 func drawApplication(t *rapid.T) []link {
 	var links []link
@@ -237,23 +245,26 @@ func TestHealthyApplicationIsSilent(t *testing.T) {
 func TestOneBrokenEdgeGivesOneFindingInAnyOrder(t *testing.T) {
 	for row, edge := range registry.Edges() {
 		for _, broken := range (link{edge: edge}).faults() {
-			t.Run(fmt.Sprintf("%s %s.%s %s", kindNames(edge.From), edge.Path, cmp.Or(edge.Name.String(), edge.Selector.String()), broken), func(t *testing.T) {
-				seeded(t, 1, func(t *rapid.T) {
-					all := drawApplication(t)
-					others := rapid.Permutation(slices.Delete(slices.Clone(all), row, row+1)).Draw(t, "others")
-					links := append([]link{all[row]}, others[:10]...)
-					objects := build(links, broken)
-					findings, lines := judge(t, objects)
-					rule, text := links[0].want(broken)
-					if len(findings) != 1 || findings[0].Rule != rule || findings[0].Severity != "error" || !strings.Contains(lines[0], text) {
-						t.Fatalf("want one %s error on the line with %q, got %+v on %q", rule, text, findings, lines)
-					}
-					again, _ := judge(t, objects)
-					if len(again) != 1 || again[0].Message != findings[0].Message || again[0].Help != findings[0].Help {
-						t.Fatalf("another order gives %+v, not %+v", again, findings)
-					}
-				})
-			})
+			t.Run(
+				fmt.Sprintf("%s %s.%s %s", kindNames(edge.From), edge.Path, cmp.Or(edge.Name.String(), edge.Selector.String()), broken),
+				func(t *testing.T) {
+					seeded(t, 1, func(t *rapid.T) {
+						all := drawApplication(t)
+						others := rapid.Permutation(slices.Delete(slices.Clone(all), row, row+1)).Draw(t, "others")
+						links := append([]link{all[row]}, others[:10]...)
+						objects := build(links, broken)
+						findings, lines := judge(t, objects)
+						rule, text := links[0].want(broken)
+						if len(findings) != 1 || findings[0].Rule != rule || findings[0].Severity != "error" || !strings.Contains(lines[0], text) {
+							t.Fatalf("want one %s error on the line with %q, got %+v on %q", rule, text, findings, lines)
+						}
+						again, _ := judge(t, objects)
+						if len(again) != 1 || again[0].Message != findings[0].Message || again[0].Help != findings[0].Help {
+							t.Fatalf("another order gives %+v, not %+v", again, findings)
+						}
+					})
+				},
+			)
 		}
 	}
 }

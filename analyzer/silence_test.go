@@ -22,7 +22,11 @@ type plantable struct {
 const plantablePod = "apiVersion: v1\nkind: Pod\nmetadata: {name: NAME}\nspec:\n  containers:\n    - name: main\n      image: $IMAGE\n"
 
 var plantables = []plantable{
-	{"apiVersion: v1\nkind: Service\nmetadata: {name: NAME}\nspec: {ports: [{port: VALUE}]}\n", "80", []string{"99999", "eighty", "'port $PORT'"}},
+	{
+		"apiVersion: v1\nkind: Service\nmetadata: {name: NAME}\nspec: {ports: [{port: VALUE}]}\n",
+		"80",
+		[]string{"99999", "eighty", "'port $PORT'"},
+	},
 	{"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: NAME}\ndata: {VALUE: echo $HOME}\n", "run.sh", []string{"bin/run.sh", "two words"}},
 	{"VALUE: v1\nkind: ServiceAccount\nmetadata: {name: NAME}\n", "apiVersion", []string{"apiversion", "ApiVersion", "api_version"}},
 	{plantablePod + "      args: VALUE\n", "[run]", []string{"run --user $USER", "{a: b}"}},

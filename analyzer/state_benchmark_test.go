@@ -21,9 +21,12 @@ const exportURN = "urn:pulumi:dev::shop::"
 // exportedApp is the type and the body of each resource of one application, which is called NAME.
 var exportedApp = [][2]string{
 	{"core/v1:ConfigMap", `"data": {"level": "info"}`},
-	{"apps/v1:Deployment", `"spec": {"replicas": 2, "selector": {"matchLabels": {"app": "NAME"}}, "template": {"metadata": {"labels": {"app": "NAME"}},
+	{
+		"apps/v1:Deployment",
+		`"spec": {"replicas": 2, "selector": {"matchLabels": {"app": "NAME"}}, "template": {"metadata": {"labels": {"app": "NAME"}},
 		"spec": {"containers": [{"name": "app", "image": "registry.example.com/NAME:1", "ports": [{"name": "http", "containerPort": 8080}],
-		"envFrom": [{"configMapRef": {"name": "NAME"}}]}]}}}`},
+		"envFrom": [{"configMapRef": {"name": "NAME"}}]}]}}}`,
+	},
 	{"core/v1:Service", `"spec": {"selector": {"app": "NAME"}, "ports": [{"port": 80, "targetPort": "http"}]}`},
 	{"networking.k8s.io/v1:Ingress", `"spec": {"rules": [{"host": "NAME.example.com", "http": {"paths": [{"path": "/", "pathType": "Prefix",
 		"backend": {"service": {"name": "NAME", "port": {"number": PORT}}}}]}}]}`},
@@ -37,7 +40,11 @@ func writeExport(b *testing.B, name string, resources int) {
 	}
 	out := bufio.NewWriter(file)
 	const provider = exportURN + "pulumi:providers:kubernetes::prod"
-	fmt.Fprintf(out, `{"version": 3, "deployment": {"resources": [{"urn": %q, "custom": true, "id": "1", "type": "pulumi:providers:kubernetes", "inputs": {"context": "prod"}}`, provider)
+	fmt.Fprintf(
+		out,
+		`{"version": 3, "deployment": {"resources": [{"urn": %q, "custom": true, "id": "1", "type": "pulumi:providers:kubernetes", "inputs": {"context": "prod"}}`,
+		provider,
+	)
 	for i := range resources {
 		token, app, port := exportedApp[i%len(exportedApp)][0], fmt.Sprintf("app-%d", i/len(exportedApp)), "80"
 		if i == resources-1 {
@@ -47,9 +54,14 @@ func writeExport(b *testing.B, name string, resources int) {
 		object := fmt.Sprintf(`"apiVersion": %q, "kind": %q, "metadata": {"name": %q, "namespace": "shop"}, %s`,
 			apiVersion, kind, app, strings.NewReplacer("NAME", app, "PORT", port).Replace(exportedApp[i%len(exportedApp)][1]))
 		var record bytes.Buffer
-		if err := json.Indent(&record, fmt.Appendf(nil, `{"urn": "%[1]skubernetes:%[2]s::%[3]s", "custom": true, "id": "shop/%[3]s", "type": "kubernetes:%[2]s",
+		if err := json.Indent(
+			&record,
+			fmt.Appendf(nil, `{"urn": "%[1]skubernetes:%[2]s::%[3]s", "custom": true, "id": "shop/%[3]s", "type": "kubernetes:%[2]s",
 			"inputs": {%[4]s}, "outputs": {"__inputs": {%[4]s}, %[4]s}, "provider": "%[5]s::1", "sourcePosition": "project:///index.ts#12,5"}`,
-			exportURN, token, app, object, provider), "            ", "    "); err != nil {
+				exportURN, token, app, object, provider),
+			"            ",
+			"    ",
+		); err != nil {
 			b.Fatal(err)
 		}
 		fmt.Fprintf(out, ",\n%s", &record)

@@ -132,7 +132,8 @@ func damage(t *rapid.T, node any) any {
 			}
 		}
 	}
-	return rapid.SampledFrom([]any{nil, true, 0, -1.5, "", "::", "${X}", "[secret]", []any{}, []any{nil}, []any{node, node}, map[string]any{}}).Draw(t, "value")
+	return rapid.SampledFrom([]any{nil, true, 0, -1.5, "", "::", "${X}", "[secret]", []any{}, []any{nil}, []any{node, node}, map[string]any{}}).
+		Draw(t, "value")
 }
 
 func TestDamagedStateNeverLeaksASecret(t *testing.T) {

@@ -37,7 +37,12 @@ func (f *checkFlags) registerAll(command *cobra.Command) {
 	registerPolicy(command, &f.settings)
 	registerData(command, &f.settings)
 	flags := command.Flags()
-	flags.StringVar(&f.settings.FailOn, "fail-on", "", "the least `SEVERITY` that gives exit status 1: error, warning (the default), note or never")
+	flags.StringVar(
+		&f.settings.FailOn,
+		"fail-on",
+		"",
+		"the least `SEVERITY` that gives exit status 1: error, warning (the default), note or never",
+	)
 	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn `RULES` on that --disable or the configuration turned off")
 	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
 	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")

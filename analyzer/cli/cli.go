@@ -47,7 +47,16 @@ func Main() int {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(checkCommand(), explainCommand(), rulesCommand(), testCommand(), hookCommand(), locateCommand(), graphCommand(), versionCommand())
+	root.AddCommand(
+		checkCommand(),
+		explainCommand(),
+		rulesCommand(),
+		testCommand(),
+		hookCommand(),
+		locateCommand(),
+		graphCommand(),
+		versionCommand(),
+	)
 	refuseUnknownShells(root)
 
 	switch err := root.ExecuteContext(context.Background()); {

@@ -23,11 +23,27 @@ func TestNamesStayTextInEveryFormat(t *testing.T) {
 	s := newScratch(t)
 	file := "k8s/" + awkward + ".yaml"
 	s.write(file, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: "+strconv.Quote(awkward)+"}\n")
-	s.write("policy/p.rego", "package main\n\ndeny contains {\"msg\": input.metadata.name, \"help\": input.metadata.name, \"path\": \"metadata.name\"}\n")
+	s.write(
+		"policy/p.rego",
+		"package main\n\ndeny contains {\"msg\": input.metadata.name, \"help\": input.metadata.name, \"path\": \"metadata.name\"}\n",
+	)
 	s.env = append(s.env, "GITHUB_STEP_SUMMARY="+filepath.Join(s.dir, "summary.md"))
 	outputs := map[string]string{}
 	for _, format := range report.FormatNames() {
-		outputs[format] = s.run(1, "klint", "check", "k8s", "--policy", "policy", "--disable", "all", "--enable", "policy/main", "--format", format)
+		outputs[format] = s.run(
+			1,
+			"klint",
+			"check",
+			"k8s",
+			"--policy",
+			"policy",
+			"--disable",
+			"all",
+			"--enable",
+			"policy/main",
+			"--format",
+			format,
+		)
 	}
 	outputs["summary"] = contentOf(t, s.dir, "summary.md")
 

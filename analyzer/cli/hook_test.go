@@ -23,7 +23,10 @@ func TestSystemHookUnderRealPreCommit(t *testing.T) {
 
 	team := newScratch(t)
 	team.run(0, "git", "init", "-q")
-	team.write(".pre-commit-config.yaml", fmt.Sprintf("repos:\n- repo: file://%s\n  rev: %s  hooks: [{id: klint-system}]\n", hooks.dir, hooks.run(0, "git", "rev-parse", "HEAD")))
+	team.write(
+		".pre-commit-config.yaml",
+		fmt.Sprintf("repos:\n- repo: file://%s\n  rev: %s  hooks: [{id: klint-system}]\n", hooks.dir, hooks.run(0, "git", "rev-parse", "HEAD")),
+	)
 	team.run(0, "git", "add", "-A")
 	team.run(0, "pre-commit", "install")
 	demand(t, team.run(0, "pre-commit", "run", "--all-files"), "Passed")

@@ -26,7 +26,12 @@ type outputFlags struct {
 
 func (f *outputFlags) registerOutput(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.format, "format", "text", "the report's `FORMAT`: "+strings.Join(report.FormatNames(), ", ")+"; github in GitHub Actions")
+	flags.StringVar(
+		&f.format,
+		"format",
+		"text",
+		"the report's `FORMAT`: "+strings.Join(report.FormatNames(), ", ")+"; github in GitHub Actions",
+	)
 	flags.StringArrayVar(&f.outputs, "output", nil, "also write the report to a file, as `FORMAT=FILE` (repeatable)")
 	flags.BoolVar(&f.report.Notes, "notes", false, "show notes, not only their count")
 	flags.BoolVar(&f.report.Verbose, "verbose", false, "say what was skipped, and why")

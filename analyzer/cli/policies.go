@@ -18,7 +18,8 @@ func registerPolicy(command *cobra.Command, settings *config.Settings) {
 }
 
 func registerData(command *cobra.Command, settings *config.Settings) {
-	command.Flags().StringArrayVar(&settings.Data, "data", nil, "a file or folder `PATH` of YAML or JSON that policies read under data (repeatable)")
+	command.Flags().
+		StringArrayVar(&settings.Data, "data", nil, "a file or folder `PATH` of YAML or JSON that policies read under data (repeatable)")
 }
 
 // ruleFlags are shared by the commands that describe rules, the user's policies among them.

@@ -24,7 +24,10 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/AREA/*.txtar against the real command. Beside testscript's own commands there are:
 //
 //	findings [ARG]...      runs `klint check --format json ARG...`, and prints "FILE:LINE SEVERITY RULE: MESSAGE | HELP" for each finding
-//	want [FINDING]...      demands that the last `findings` gave exactly these, each as 'FILE:LINE SEVERITY RULE'; missing-crd notes are left out unless one is wanted
+//	want [FINDING]...      demands that the last `findings` gave exactly these, each as 'FILE:LINE SEVERITY RULE'; missing-crd notes are
+//
+// left out unless one is wanted
+//
 //	status N ARG...        runs klint, and demands its exit status
 //	write FILE QUOTED      writes a Go string literal, for bytes that a script cannot hold
 func TestScripts(t *testing.T) {

@@ -71,7 +71,10 @@ func sources() map[string]planting {
 			"secret.yaml": secretHead + "stringData:\n  a: b\n",
 		},
 		"remote": {"kustomization.yaml": "resources:\n  - https://shop:MARKER@git.example.com/base?ref=v1\n"},
-		"values": chartWith("db:\n  user: shop\n  password: MARKER\n  port: 5432\n", podWith("args: {{ .Values.db.password }}\ncommand: {{ .Values.db | toJson }}")),
+		"values": chartWith(
+			"db:\n  user: shop\n  password: MARKER\n  port: 5432\n",
+			podWith("args: {{ .Values.db.password }}\ncommand: {{ .Values.db | toJson }}"),
+		),
 		"values-env": chartWith("env:\n  - name: DB_PASSWORD\n    value: MARKER\n",
 			podWith("env:\n  {{- toYaml .Values.env | nindent 8 }}\nargs: {{ .Values.env | toJson | quote }}")),
 		"template": chartWith("a: b\n", secretHead+"stringData:\n  a: {{ .Values.a }}\n  login: MARKER\n"),

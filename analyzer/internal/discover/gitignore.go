@@ -72,7 +72,8 @@ func (l ignoreList) excludes(name string, isFolder bool) bool {
 		if pattern.anchored {
 			subject = strings.TrimPrefix(name, pattern.folder+"/")
 		}
-		if (isFolder || !pattern.foldersOnly) && strings.Contains(subject, pattern.literal) && doublestar.MatchUnvalidated(pattern.glob, subject) {
+		if (isFolder || !pattern.foldersOnly) && strings.Contains(subject, pattern.literal) &&
+			doublestar.MatchUnvalidated(pattern.glob, subject) {
 			return !pattern.negated
 		}
 	}

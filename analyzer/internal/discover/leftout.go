@@ -34,7 +34,11 @@ func LeftOut(files tree.Tree, roots []string, name string) bool {
 func inSubmodule(files tree.Tree, root, name string) bool {
 	text, _ := tree.Read(files, path.Join(root, ".gitmodules"), source.SniffBytes, 0)
 	for line := range strings.Lines(text) {
-		if key, folder, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "path" && tree.Within(name, path.Join(root, strings.TrimSpace(folder))) {
+		if key, folder, _ := strings.Cut(
+			line,
+			"=",
+		); strings.TrimSpace(key) == "path" &&
+			tree.Within(name, path.Join(root, strings.TrimSpace(folder))) {
 			return true
 		}
 	}

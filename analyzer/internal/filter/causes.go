@@ -36,7 +36,11 @@ var supersededBy = []struct {
 	{rule: "orphaned-monitor", causes: []string{"invalid-field", "unknown-field"}, distance: sameBranch},
 	{rule: "alb-annotation", causes: []string{"invalid-field"}, distance: sameField},
 	{rule: "duplicate-object", causes: []string{"state-integrity"}, distance: sameObject},
-	{rule: "await-blocked", causes: []string{"orphaned-backend", "orphaned-service", "target-port", "missing-reference", "missing-key", "cross-cluster-reference"}, distance: sameObject},
+	{
+		rule:     "await-blocked",
+		causes:   []string{"orphaned-backend", "orphaned-service", "target-port", "missing-reference", "missing-key", "cross-cluster-reference"},
+		distance: sameObject,
+	},
 	{rule: "pending-operation", target: "initErrors", distance: sameObject},
 }
 
@@ -85,7 +89,10 @@ func (r distance) joins(found, cause finding.Finding) bool {
 
 // holdsOneReference tells a selector or a port from a parent such as spec, whose faults may be of any other field.
 func holdsOneReference(path string) bool {
-	return slices.ContainsFunc([]string{".selector", "Selector", ".matchLabels", ".port"}, func(key string) bool { return strings.HasSuffix(path, key) })
+	return slices.ContainsFunc(
+		[]string{".selector", "Selector", ".matchLabels", ".port"},
+		func(key string) bool { return strings.HasSuffix(path, key) },
+	)
 }
 
 func isWithin(path, parent string) bool {

@@ -28,7 +28,12 @@ func (s *Suppressions) AddComments(file, text string) {
 		if _, known := reaches[subject]; !known {
 			reaches[subject] = [2]int{subject + 1, lastLineOf(lines, subject, subject != i) + 1}
 		}
-		at := source.Span{Origin: origin, Line: i + 1, Column: utf8.RuneCountInString(line[:strings.LastIndex(line, CommentMark)]) + 1, Width: len(CommentMark)}
+		at := source.Span{
+			Origin: origin,
+			Line:   i + 1,
+			Column: utf8.RuneCountInString(line[:strings.LastIndex(line, CommentMark)]) + 1,
+			Width:  len(CommentMark),
+		}
 		for _, added := range s.add(directive, at, "") {
 			added.first, added.last = reaches[subject][0], reaches[subject][1]
 			s.byFile[[2]string{file, added.rule}] = append(s.byFile[[2]string{file, added.rule}], added)

@@ -16,7 +16,12 @@ func Sort(findings []finding.Finding) {
 		if order := cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Rule, b.Rule)); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), slices.Compare(a.Builds, b.Builds), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(b.Severity, a.Severity),
+			slices.Compare(a.Builds, b.Builds),
+			cmp.Compare(a.Object, b.Object),
+			cmp.Compare(a.Message, b.Message),
+		)
 	})
 }
 

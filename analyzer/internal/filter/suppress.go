@@ -143,7 +143,13 @@ func PlacesOf(found finding.Finding) []source.Span {
 func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Finding {
 	var notes []finding.Finding
 	for _, one := range s.all {
-		note := finding.Finding{Rule: UnusedSuppression.ID, Severity: UnusedSuppression.Severity, At: one.at, Object: one.object, Target: one.rule}
+		note := finding.Finding{
+			Rule:     UnusedSuppression.ID,
+			Severity: UnusedSuppression.Severity,
+			At:       one.at,
+			Object:   one.object,
+			Target:   one.rule,
+		}
 		switch ran, unknown := enabled(one.rule); {
 		case one.rule == UnusedSuppression.ID:
 			continue
@@ -152,9 +158,15 @@ func (s *Suppressions) Notes(enabled func(id string) (bool, error)) []finding.Fi
 		case unknown != nil:
 			note.Message, note.Help = "this suppression silences nothing: "+unknown.Error(), "Correct the id, or remove the suppression."
 		case ran && !one.used:
-			note.Message, note.Help = fmt.Sprintf("this suppression of %s matches no finding", one.rule), "Remove it, so that it does not hide a later fault."
+			note.Message, note.Help = fmt.Sprintf(
+				"this suppression of %s matches no finding",
+				one.rule,
+			), "Remove it, so that it does not hide a later fault."
 		case !one.hasReason:
-			note.Message, note.Help = fmt.Sprintf("this suppression of %s gives no reason", one.rule), "Say after the id why the finding does not apply."
+			note.Message, note.Help = fmt.Sprintf(
+				"this suppression of %s gives no reason",
+				one.rule,
+			), "Say after the id why the finding does not apply."
 		default:
 			continue
 		}

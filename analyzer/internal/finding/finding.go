@@ -65,6 +65,9 @@ type Finding struct {
 	Target string
 	// Builds names the overlays, charts and deployers whose output shows the fault.
 	Builds []string
+	// Missing marks a fault that whatever applies the unit could still mend by adding something: a required field,
+	// a file, a value or a target. Any other fault is wrong however the unit is applied.
+	Missing bool
 	// Suspect marks the note of a build that failed for want of a value which it does not openly ask for.
 	// That is a fault if the build rendered before a change.
 	Suspect bool

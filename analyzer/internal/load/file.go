@@ -53,7 +53,10 @@ func isManifestName(name string) bool {
 }
 
 func isTemplateName(name string) bool {
-	return slices.Contains([]string{".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains(
+		[]string{".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".tftpl", ".template", ".erb"},
+		strings.ToLower(path.Ext(name)),
+	)
 }
 
 func (r Request) readFile(name string) *file {

@@ -32,7 +32,10 @@ func plainUnits(files []*file) []*object.Unit {
 	units := make([]*object.Unit, len(order))
 	for i, folder := range order {
 		if units[i] = newPlainUnit(folder, folder, members[folder]); isSnippets(units[i]) {
-			units[i].PossibleCreators = append(units[i].PossibleCreators, object.PossibleCreator{What: "the reader of these examples", At: units[i].Objects[0].Span()})
+			units[i].PossibleCreators = append(
+				units[i].PossibleCreators,
+				object.PossibleCreator{What: "the reader of these examples", At: units[i].Objects[0].Span()},
+			)
 		}
 	}
 	return units

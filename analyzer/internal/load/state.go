@@ -22,7 +22,8 @@ import (
 // isStateName picks the files that a walk opens as state or Terraform source, beside .yaml, .yml and .json.
 func isStateName(name string) bool {
 	base := strings.ToLower(path.Base(name))
-	mayBePlan := strings.Contains(base, "plan") && slices.Contains([]string{"", ".tfplan", ".plan", ".out", ".bin", ".binary", ".zip"}, path.Ext(base))
+	mayBePlan := strings.Contains(base, "plan") &&
+		slices.Contains([]string{"", ".tfplan", ".plan", ".out", ".bin", ".binary", ".zip"}, path.Ext(base))
 	return language.IsSource(name) || mayBePlan || isStateBackup(base) ||
 		strings.HasSuffix(base, ".tfstate") || strings.HasSuffix(base, ".json.gz") || strings.HasSuffix(base, ".json.zst")
 }
@@ -35,7 +36,10 @@ func isStateBackup(name string) bool {
 func (r Request) isPulumiPast(name string) bool {
 	for _, folder := range []string{"history", "backups", "locks", "meta.yaml"} {
 		if mark := "/.pulumi/" + folder + "/"; strings.Contains("/"+name+"/", mark) {
-			return !slices.ContainsFunc(r.Paths, func(named string) bool { return tree.Within(name, named) && strings.Contains("/"+named+"/", mark) })
+			return !slices.ContainsFunc(
+				r.Paths,
+				func(named string) bool { return tree.Within(name, named) && strings.Contains("/"+named+"/", mark) },
+			)
 		}
 	}
 	return false
@@ -75,7 +79,10 @@ func (f *file) readPlainState(head string, content io.Reader) bool {
 	case tool == pulumiEvents:
 		f.skip = finding.Skip{File: f.name, Reason: "Pulumi's event log; check the output of `pulumi preview --json` or `pulumi stack export`"}
 	case tool == terraformEvents:
-		f.skip = finding.Skip{File: f.name, Reason: "the log of a Terraform command; run `terraform plan -out tfplan`, and check the output of `terraform show -json tfplan`"}
+		f.skip = finding.Skip{
+			File:   f.name,
+			Reason: "the log of a Terraform command; run `terraform plan -out tfplan`, and check the output of `terraform show -json tfplan`",
+		}
 	case f.size > source.MaxStateBytes:
 		f.refuseLargeState()
 	default:
@@ -165,7 +172,10 @@ func (f *file) addFault(tool stateTool, fault finding.Finding) {
 	if tool == terraformTool {
 		format = object.TerraformState
 	}
-	f.units = append(f.units, &object.Unit{Name: f.name, Dir: path.Dir(f.name), Format: format, Files: []string{f.name}, Faults: []finding.Finding{fault}})
+	f.units = append(
+		f.units,
+		&object.Unit{Name: f.name, Dir: path.Dir(f.name), Format: format, Files: []string{f.name}, Faults: []finding.Finding{fault}},
+	)
 }
 
 // combineState joins the views that one folder has of the same resources. names are all opened files.

@@ -120,7 +120,8 @@ func (o *Object) Key() Key { return Key{o.GroupKind, o.Namespace, o.Name} }
 
 // Equal reports whether two objects say the same, wherever they are written.
 func (o *Object) Equal(other *Object) bool {
-	return o.Key() == other.Key() && o.Role == other.Role && o.NamespaceGuessed == other.NamespaceGuessed && (o.Root == other.Root || o.Root.Equal(other.Root))
+	return o.Key() == other.Key() && o.Role == other.Role && o.NamespaceGuessed == other.NamespaceGuessed &&
+		(o.Root == other.Root || o.Root.Equal(other.Root))
 }
 
 // Defines returns the kind that a CRD defines. Usable is false for any other object, and for a CRD that can judge none.
@@ -129,7 +130,8 @@ func (o *Object) Defines() (kind kinds.GroupKind, usable bool) {
 		return kind, false
 	}
 	kind = kinds.GroupKind{Group: o.Get("spec", "group").Str(), Kind: o.Get("spec", "names", "kind").Str()}
-	return kind, (o.Role == Whole || o.Role == External) && kind.Group != "" && kind.Kind != "" && o.Get("apiVersion").Str() == "apiextensions.k8s.io/v1"
+	return kind, (o.Role == Whole || o.Role == External) && kind.Group != "" && kind.Kind != "" &&
+		o.Get("apiVersion").Str() == "apiextensions.k8s.io/v1"
 }
 
 // Get follows keys from the object's root. A nil object has no fields.

@@ -87,12 +87,20 @@ func (c *converter) convert(node *yaml.Node, depth int) (value.Node, *stop) {
 func (c *converter) alias(node *yaml.Node, depth int) (value.Node, *stop) {
 	anchor, complete := c.anchors[node.Alias]
 	if !complete {
-		return value.Node{}, c.refuse(node, "this alias stands inside the value that it names", "An anchor cannot hold itself: write the value out.")
+		return value.Node{}, c.refuse(
+			node,
+			"this alias stands inside the value that it names",
+			"An anchor cannot hold itself: write the value out.",
+		)
 	}
 	c.total.add(anchor.size)
 	c.aliased.add(anchor.size)
 	if c.aliased.nodes > source.MaxAliasNodes || c.aliased.bytes > source.MaxAliasBytes {
-		message := fmt.Sprintf("the aliases of this document expand to more than %d values or %s", source.MaxAliasNodes, source.Size(source.MaxAliasBytes))
+		message := fmt.Sprintf(
+			"the aliases of this document expand to more than %d values or %s",
+			source.MaxAliasNodes,
+			source.Size(source.MaxAliasBytes),
+		)
 		return value.Node{}, &stop{func() finding.Finding {
 			return limitFault(c.span(node), message, "Use fewer aliases, or smaller anchors.")
 		}}
@@ -135,7 +143,8 @@ func (c *converter) content(node *yaml.Node, depth int) (value.Node, *stop) {
 
 // isBraces recognises an unquoted {{ x }}, which YAML reads as a map whose only key is a map.
 func isBraces(node *yaml.Node) bool {
-	return node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0 && len(node.Content) == 2 && node.Content[0].Kind == yaml.MappingNode
+	return node.Kind == yaml.MappingNode && node.Style&yaml.FlowStyle != 0 && len(node.Content) == 2 &&
+		node.Content[0].Kind == yaml.MappingNode
 }
 
 func (c *converter) scalar(node *yaml.Node) (value.Node, *stop) {
@@ -199,8 +208,11 @@ func (c *converter) key(node *yaml.Node, depth int) (string, *stop) {
 		return "", c.refuse(node, "kubectl refuses a key that is "+describeKey(key.Kind()), "Put the key in quotes, or check the indentation.")
 	case node.Style == 0 && strings.TrimLeft(node.Value, Invisible) != node.Value:
 		first := []rune(node.Value)[0]
-		return "", c.refuse(node, fmt.Sprintf("this line is indented with the invisible character %U, which YAML takes as part of the key", first),
-			"Replace it with plain spaces, here and on the lines that follow.")
+		return "", c.refuse(
+			node,
+			fmt.Sprintf("this line is indented with the invisible character %U, which YAML takes as part of the key", first),
+			"Replace it with plain spaces, here and on the lines that follow.",
+		)
 	case key.IsUnknown() && key.Text() == "":
 		return fmt.Sprintf("{{ %d:%d }}", node.Line, node.Column), nil
 	}

@@ -93,7 +93,11 @@ func limitFault(at source.Span, message, help string) finding.Finding {
 }
 
 func depthFault(at source.Span) finding.Finding {
-	return limitFault(at, fmt.Sprintf("this document is nested more than %d levels deep", source.MaxDepth), "Flatten it, or store the data as a string.")
+	return limitFault(
+		at,
+		fmt.Sprintf("this document is nested more than %d levels deep", source.MaxDepth),
+		"Flatten it, or store the data as a string.",
+	)
 }
 
 func syntaxFault(at source.Span, message, help string) finding.Finding {

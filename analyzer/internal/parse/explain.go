@@ -35,7 +35,11 @@ func explain(document Document, err error) finding.Finding {
 		return depthFault(d.at(d.reported, 0, 0))
 	}
 	if i := slices.IndexFunc(d.lines, func(line string) bool { return strings.HasPrefix(line, conflictStart) }); i >= 0 {
-		return syntaxFault(d.wholeLine(i), "this file has an unresolved merge conflict", "Choose between the two versions and remove the markers.")
+		return syntaxFault(
+			d.wholeLine(i),
+			"this file has an unresolved merge conflict",
+			"Choose between the two versions and remove the markers.",
+		)
 	}
 	if fault, found := d.controlCharacter(); found {
 		return fault
@@ -135,10 +139,26 @@ func (d diagnosis) keylessAbove(faulty int) (index int, found bool) {
 
 // advice rewords the decoder's problems, by a part of their text.
 var advice = []struct{ problem, message, help string }{
-	{"unknown anchor", "this alias names no anchor of its document", "Define the anchor above, in the same document. A value that starts with * needs quotes."},
-	{"mapping values are not allowed", "a key cannot start here", `Check the indentation of this line and the one above. A value that holds ": " needs quotes.`},
-	{"did not find expected key", "this line does not fit the map above it", "Indent it like its siblings, and look for text after a closing quote."},
-	{"did not find expected '-'", "this line does not fit the list above it", "Indent it like the item that it belongs to, or start it with a dash."},
+	{
+		"unknown anchor",
+		"this alias names no anchor of its document",
+		"Define the anchor above, in the same document. A value that starts with * needs quotes.",
+	},
+	{
+		"mapping values are not allowed",
+		"a key cannot start here",
+		`Check the indentation of this line and the one above. A value that holds ": " needs quotes.`,
+	},
+	{
+		"did not find expected key",
+		"this line does not fit the map above it",
+		"Indent it like its siblings, and look for text after a closing quote.",
+	},
+	{
+		"did not find expected '-'",
+		"this line does not fit the list above it",
+		"Indent it like the item that it belongs to, or start it with a dash.",
+	},
 	{"could not find expected ':'", noColon, noColonHelp},
 	{"expected node content", "a value is missing here, or a bracket is not closed", "Close the bracket, or remove the stray comma or dash."},
 	{"',' or ']'", "this list is not closed, or lacks a comma", "Add the missing ] or comma."},
@@ -147,7 +167,11 @@ var advice = []struct{ problem, message, help string }{
 	{"unknown escape", "this double-quoted string has an escape that YAML does not know", "Double the backslash, or use single quotes."},
 	{"sequence entries are not allowed", "a list item cannot start here", "Move the dash to a line of its own, or quote the value."},
 	{"alphabetic or numeric", "a value that starts with * or & is read as an alias or an anchor", "Put the value in quotes."},
-	{"expected <document start>", "this line is indented less than the start of its document", "Indent the document's keys alike, or put --- above this line."},
+	{
+		"expected <document start>",
+		"this line is indented less than the start of its document",
+		"Indent the document's keys alike, or put --- above this line.",
+	},
 }
 
 func (d diagnosis) describe(faulty int) finding.Finding {
@@ -165,7 +189,11 @@ func (d diagnosis) describe(faulty int) finding.Finding {
 		}
 	}
 	problem, _, _ := strings.Cut(d.problem, " '")
-	return syntaxFault(d.wholeLine(faulty), "this is not valid YAML: "+problem, "Check the indentation and the quotes here and on the line above.")
+	return syntaxFault(
+		d.wholeLine(faulty),
+		"this is not valid YAML: "+problem,
+		"Check the indentation and the quotes here and on the line above.",
+	)
 }
 
 func (d diagnosis) wholeLine(index int) source.Span {

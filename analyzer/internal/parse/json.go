@@ -195,7 +195,11 @@ func (r *jsonReader) explain(err error) finding.Finding {
 	syntactic, located := errors.AsType[*jsontext.SyntacticError](err)
 	if !located || errors.Is(err, io.ErrUnexpectedEOF) {
 		end := max(r.offset, len(strings.TrimRight(r.text, whiteSpace)))
-		return syntaxFault(r.span(end, end), "the JSON ends before it is complete", "The file may have been cut short: write or download it again.")
+		return syntaxFault(
+			r.span(end, end),
+			"the JSON ends before it is complete",
+			"The file may have been cut short: write or download it again.",
+		)
 	}
 	offset := min(max(r.offset, r.base+int(syntactic.ByteOffset)), len(r.text)-1)
 	// The library's text quotes input, so only its closing "(expecting ...)" is kept.

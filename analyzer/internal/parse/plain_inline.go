@@ -57,7 +57,8 @@ func (r *plainReader) scalar(start int, inFlow bool) (text string, end int, quot
 }
 
 func isMarkOrSpecial(text string) bool {
-	return text == "-" || strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "---") || strings.HasPrefix(text, "...") || isNotFinite(text)
+	return text == "-" || strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "---") || strings.HasPrefix(text, "...") ||
+		isNotFinite(text)
 }
 
 func (r *plainReader) plainEnd(start int, inFlow bool) int {

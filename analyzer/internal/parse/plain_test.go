@@ -25,7 +25,20 @@ func dump(root *value.Node) string {
 		if node.Kind() == value.Null && node.Text() == "" {
 			at = node.Span()
 		}
-		fmt.Fprintf(&out, "%q %s+%d: %s %q %d %s+%d %d %t\n", node.Key(), key, key.Width, node.Kind(), node.Text(), node.Len(), at, at.Width, indent, literal)
+		fmt.Fprintf(
+			&out,
+			"%q %s+%d: %s %q %d %s+%d %d %t\n",
+			node.Key(),
+			key,
+			key.Width,
+			node.Kind(),
+			node.Text(),
+			node.Len(),
+			at,
+			at.Width,
+			indent,
+			literal,
+		)
 		return true
 	})
 	return out.String()
@@ -51,7 +64,38 @@ func agree(t *testing.T, text string) bool {
 
 func TestPlainReaderAgreesWithTheDecoder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"", " ", "  ", "\n", "\n  ", "- ", "-", ": ", ":", " #", "#", "|", "|-", "'", "\"", "[", "]", "{", "}", ",", "?", "a", "1", "y", "&a", "*a", "\\", "...", "<<", "\r\n"}
+	pieces := []string{
+		"",
+		" ",
+		"  ",
+		"\n",
+		"\n  ",
+		"- ",
+		"-",
+		": ",
+		":",
+		" #",
+		"#",
+		"|",
+		"|-",
+		"'",
+		"\"",
+		"[",
+		"]",
+		"{",
+		"}",
+		",",
+		"?",
+		"a",
+		"1",
+		"y",
+		"&a",
+		"*a",
+		"\\",
+		"...",
+		"<<",
+		"\r\n",
+	}
 	taken := 0
 	for _, sample := range plainSamples {
 		if !agree(t, sample) {

@@ -55,8 +55,12 @@ func split(text string) []piece {
 	}
 	s.cut(len(text), len(text), number)
 	if oldMac && len(s.pieces) > 1 {
-		s.pieces[1].refusal = &refusal{s.pieces[1].line, 0, "the lines of this file end in a lone carriage return, so kubectl silently drops all but its first document",
-			"Save the file with LF or CRLF line ends."}
+		s.pieces[1].refusal = &refusal{
+			s.pieces[1].line,
+			0,
+			"the lines of this file end in a lone carriage return, so kubectl silently drops all but its first document",
+			"Save the file with LF or CRLF line ends.",
+		}
 	}
 	return s.pieces
 }

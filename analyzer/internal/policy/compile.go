@@ -17,7 +17,10 @@ var outreaching = []string{"http.send", "net.lookup_ip_addr", "json.match_schema
 
 var capabilities = sync.OnceValue(func() *ast.Capabilities {
 	allowed := ast.CapabilitiesForThisVersion()
-	allowed.Builtins = slices.DeleteFunc(allowed.Builtins, func(function *ast.Builtin) bool { return slices.Contains(outreaching, function.Name) })
+	allowed.Builtins = slices.DeleteFunc(
+		allowed.Builtins,
+		func(function *ast.Builtin) bool { return slices.Contains(outreaching, function.Name) },
+	)
 	for _, function := range checkFunctions() {
 		allowed.Builtins = append(allowed.Builtins, function.Decl)
 	}

@@ -100,7 +100,10 @@ func (e *Engine) Rules() []*rule.Rule {
 // Check evaluates the enabled policies on one unit.
 func (e *Engine) Check(ctx context.Context, pass rule.Pass, enabled func(id string) bool) ([]finding.Finding, error) {
 	found, err := parallel.Map(ctx, subjects, func(s subject) []finding.Finding {
-		policies := slices.DeleteFunc(slices.Clone(e.policies), func(p *policy) bool { return p.subject != s.name || e.combines(p) || !enabled(p.ID) })
+		policies := slices.DeleteFunc(
+			slices.Clone(e.policies),
+			func(p *policy) bool { return p.subject != s.name || e.combines(p) || !enabled(p.ID) },
+		)
 		if len(policies) == 0 {
 			return nil
 		}

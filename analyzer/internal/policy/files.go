@@ -71,7 +71,11 @@ func parseModule(file, text string) (*ast.Module, error) {
 	var furthest error
 	reached := -1
 	for _, version := range []ast.RegoVersion{ast.RegoV1, ast.RegoV0} {
-		module, err := ast.ParseModuleWithOpts(file, strings.ReplaceAll(text, "\r\n", "\n"), ast.ParserOptions{RegoVersion: version, ProcessAnnotation: true})
+		module, err := ast.ParseModuleWithOpts(
+			file,
+			strings.ReplaceAll(text, "\r\n", "\n"),
+			ast.ParserOptions{RegoVersion: version, ProcessAnnotation: true},
+		)
 		if err == nil {
 			return module, nil
 		}

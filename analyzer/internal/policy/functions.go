@@ -30,7 +30,9 @@ var checkFunctions = sync.OnceValue(func() map[string]*topdown.Builtin {
 		call := func(caller topdown.BuiltinContext, arguments []*ast.Term, yield func(*ast.Term) error) error {
 			answer, err := f.call(filepath.Dir(caller.Location.File), arguments)
 			if err != nil {
-				return topdown.Halt{Err: &topdown.Error{Code: topdown.BuiltinErr, Message: f.declaration.Name + ": " + err.Error(), Location: caller.Location}}
+				return topdown.Halt{
+					Err: &topdown.Error{Code: topdown.BuiltinErr, Message: f.declaration.Name + ": " + err.Error(), Location: caller.Location},
+				}
 			}
 			if answer == nil {
 				return nil
@@ -94,19 +96,23 @@ func conftestFunctions(read func(folder, file string) (string, error)) (function
 		_, documents, err := parseFile(folder, arguments[0])
 		return oneOrAll(documents), err
 	})
-	define("parse_combined_config_files", types.Args(types.NewArray(nil, types.S)), func(folder string, arguments []*ast.Term) (*ast.Term, error) {
-		var elements []*ast.Term
-		for _, name := range ast.NewSet(members(arguments[0])...).Slice() {
-			file, documents, err := parseFile(folder, name)
-			if err != nil {
-				return nil, err
+	define(
+		"parse_combined_config_files",
+		types.Args(types.NewArray(nil, types.S)),
+		func(folder string, arguments []*ast.Term) (*ast.Term, error) {
+			var elements []*ast.Term
+			for _, name := range ast.NewSet(members(arguments[0])...).Slice() {
+				file, documents, err := parseFile(folder, name)
+				if err != nil {
+					return nil, err
+				}
+				for _, document := range documents {
+					elements = append(elements, combinedElement(file, document))
+				}
 			}
-			for _, document := range documents {
-				elements = append(elements, combinedElement(file, document))
-			}
-		}
-		return ast.ArrayTerm(elements...), nil
-	})
+			return ast.ArrayTerm(elements...), nil
+		},
+	)
 	return functions
 }
 

@@ -36,7 +36,12 @@ func (p *policy) results(decisions []decision, answers topdown.QueryResult) ([]r
 			for _, said := range members(answer) {
 				r := result{policy: p, severity: d.severity}
 				if !r.read(said) {
-					return nil, faultAt(d.at, "%s must give a set of messages, or of objects whose msg is a string, and gave a value of type %s", d.name, ast.ValueName(said.Value))
+					return nil, faultAt(
+						d.at,
+						"%s must give a set of messages, or of objects whose msg is a string, and gave a value of type %s",
+						d.name,
+						ast.ValueName(said.Value),
+					)
 				}
 				results = append(results, r)
 			}

@@ -60,8 +60,14 @@ func (s *store) withInput() ast.Object {
 	if owner != nil {
 		for _, reference := range s.pass.Graph.ReferencesOf(owner) {
 			references = append(references, ast.ObjectTerm(
-				textItem("path", owner.Root.PathTo(reference.At).Exact), textItem("kind", reference.Kind),
-				textItem("namespace", reference.Namespace), textItem("name", shownName(reference.Name, reference.At)), textItem("status", string(reference.Status)),
+				textItem("path", owner.Root.PathTo(reference.At).Exact),
+				textItem("kind", reference.Kind),
+				textItem(
+					"namespace",
+					reference.Namespace,
+				),
+				textItem("name", shownName(reference.Name, reference.At)),
+				textItem("status", string(reference.Status)),
 			))
 		}
 	}
@@ -71,7 +77,10 @@ func (s *store) withInput() ast.Object {
 			item("source", ast.ObjectTerm(textItem("format", format), textItem("file", file), textItem("unit", unit))),
 			item("references", ast.ArrayTerm(references...)),
 		)),
-		item(conftestData, ast.ObjectTerm(item("file", ast.ObjectTerm(textItem("name", filepath.Base(absolute)), textItem("dir", filepath.Dir(absolute)))))),
+		item(
+			conftestData,
+			ast.ObjectTerm(item("file", ast.ObjectTerm(textItem("name", filepath.Base(absolute)), textItem("dir", filepath.Dir(absolute))))),
+		),
 	)
 	s.engine.data.Foreach(func(key, content *ast.Term) {
 		if s.root.Get(key) == nil {

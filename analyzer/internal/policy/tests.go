@@ -42,7 +42,8 @@ func RunTests(ctx context.Context, files tree.Overlay, paths, dataPaths []string
 		return nil, err
 	}
 	outcomes, err := tester.NewRunner().SetCompiler(newCompiler().WithEnablePrintStatements(true)).SetModules(modules).
-		SetStore(inmem.NewFromASTObject(data)).AddCustomBuiltins(testFunctions()).CapturePrintOutput(true).SetTimeout(timeLimit).RunTests(ctx, nil)
+		SetStore(inmem.NewFromASTObject(data)).
+		AddCustomBuiltins(testFunctions()).CapturePrintOutput(true).SetTimeout(timeLimit).RunTests(ctx, nil)
 	if err != nil {
 		return nil, describe(err)
 	}
@@ -72,7 +73,10 @@ func testFunctions() (offered []*tester.Builtin) {
 			}
 			return answer, nil
 		}
-		offered = append(offered, &tester.Builtin{Decl: f.declaration, Func: rego.FunctionDyn(&rego.Function{Name: f.declaration.Name, Decl: f.declaration.Decl}, call)})
+		offered = append(
+			offered,
+			&tester.Builtin{Decl: f.declaration, Func: rego.FunctionDyn(&rego.Function{Name: f.declaration.Name, Decl: f.declaration.Decl}, call)},
+		)
 	}
 	return offered
 }

@@ -23,8 +23,15 @@ func JobSummary(out io.Writer, report *Report, written int64) error {
 		page.WriteString("| Severity | Rule | Location | Message | Help |\n|---|---|---|---|---|\n")
 	}
 	for i, found := range worstFirst(report.Findings) {
-		row := fmt.Sprintf("| %s | %s | %s:%d | %s | %s |\n",
-			found.Severity, markdownText(found.Rule), markdownText(found.RepositoryFile), found.Line, markdownText(found.Message), markdownText(found.Help))
+		row := fmt.Sprintf(
+			"| %s | %s | %s:%d | %s | %s |\n",
+			found.Severity,
+			markdownText(found.Rule),
+			markdownText(found.RepositoryFile),
+			found.Line,
+			markdownText(found.Message),
+			markdownText(found.Help),
+		)
 		if written+int64(page.Len()+len(row)) > longestJobSummary {
 			fmt.Fprintf(&page, "\nGitHub has no room for the other %s; `--output` writes all to a file.\n", count(len(report.Findings)-i, "finding"))
 			break
@@ -43,7 +50,9 @@ func markdownText(text string) string {
 		switch {
 		case r == '<':
 			escaped.WriteString("&lt;")
-		case strings.ContainsRune("\\`*_[]>|~&$@", r), r == ':' && strings.HasPrefix(text[i:], "://"), r == '.' && strings.HasSuffix(text[:i], "www"):
+		case strings.ContainsRune("\\`*_[]>|~&$@", r),
+			r == ':' && strings.HasPrefix(text[i:], "://"),
+			r == '.' && strings.HasSuffix(text[:i], "www"):
 			escaped.WriteString(`\` + string(r))
 		default:
 			escaped.WriteRune(r)

@@ -13,7 +13,8 @@ func TestJobSummaryStaysWithinGitHubsLimit(t *testing.T) {
 	if err := JobSummary(&page, &Report{Findings: append(findings, Finding{Severity: "error", Message: "the worst"})}, written); err != nil {
 		t.Fatal(err)
 	}
-	if written+page.Len() > 1<<20 || !strings.Contains(page.String(), "the worst") || !strings.Contains(page.String(), "no room for the other") {
+	if written+page.Len() > 1<<20 || !strings.Contains(page.String(), "the worst") ||
+		!strings.Contains(page.String(), "no room for the other") {
 		t.Errorf("the page has %d bytes, and ends in %q", page.Len(), page.String()[page.Len()-100:])
 	}
 }

@@ -54,7 +54,14 @@ func writeJUnit(out io.Writer, report *Report, _ Options) error {
 		entry := junitCase{Class: file, Name: name, File: file, Line: found.Line}
 		outcome := &junitOutcome{
 			Message: source.Printable(found.Message),
-			Text:    fmt.Sprintf("%s at %s:%d:%d: %s", found.Severity, file, found.Line, found.Column, strings.Replace(found.explanation(), "\n", "\nhelp: ", 1)),
+			Text: fmt.Sprintf(
+				"%s at %s:%d:%d: %s",
+				found.Severity,
+				file,
+				found.Line,
+				found.Column,
+				strings.Replace(found.explanation(), "\n", "\nhelp: ", 1),
+			),
 		}
 		if severity, _ := finding.ParseSeverity(found.Severity); severity >= cmp.Or(report.FailOn, finding.Warning) {
 			entry.Failure, suite.Failures = outcome, suite.Failures+1

@@ -125,7 +125,13 @@ type Options struct {
 type Format func(io.Writer, *Report, Options) error
 
 var formats = map[string]Format{
-	"text": writeText, "table": writeTable, "json": writeJSON, "github": writeGitHub, "sarif": writeSARIF, "junit": writeJUnit, "gitlab": writeGitLab,
+	"text":   writeText,
+	"table":  writeTable,
+	"json":   writeJSON,
+	"github": writeGitHub,
+	"sarif":  writeSARIF,
+	"junit":  writeJUnit,
+	"gitlab": writeGitLab,
 }
 
 // FormatNames lists the formats.

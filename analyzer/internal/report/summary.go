@@ -37,7 +37,9 @@ func summarise(report *Report, options Options) string {
 			counts = []string{"No new faults"}
 		}
 	}
-	sentences := []string{fmt.Sprintf("%s in %s (%s).", strings.Join(counts, ", "), count(summary.Files, "file"), count(summary.Objects, "object"))}
+	sentences := []string{
+		fmt.Sprintf("%s in %s (%s).", strings.Join(counts, ", "), count(summary.Files, "file"), count(summary.Objects, "object")),
+	}
 	if gaps := summary.Coverage.gaps(); gaps != "" {
 		sentences = append(sentences, gaps)
 	}

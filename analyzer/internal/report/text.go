@@ -40,7 +40,12 @@ func writeFinding(out io.Writer, found Finding, colors palette) {
 	color := severityColors[found.Severity]
 	number := strconv.Itoa(found.Line)
 	margin := strings.Repeat(" ", len(number))
-	fmt.Fprintf(out, "%s%s\n", colors.paint(color, found.Severity+"["+source.Printable(found.Rule)+"]"), colors.paint(bold, ": "+source.Printable(found.Message)))
+	fmt.Fprintf(
+		out,
+		"%s%s\n",
+		colors.paint(color, found.Severity+"["+source.Printable(found.Rule)+"]"),
+		colors.paint(bold, ": "+source.Printable(found.Message)),
+	)
 	fmt.Fprintf(out, "%s%s %s:%d:%d\n", margin, colors.paint(gutter, "-->"), source.Printable(found.File), found.Line, found.Column)
 	if excerpt, ok := found.Excerpt(); ok {
 		bar := colors.paint(gutter, "|")
@@ -50,7 +55,15 @@ func writeFinding(out io.Writer, found Finding, colors palette) {
 		fmt.Fprintf(out, "%s %s %s%s\n", margin, bar, strings.Repeat(" ", twwidth.Width(excerpt.Before)), colors.paint(color, carets))
 	}
 	for _, related := range found.Related {
-		fmt.Fprintf(out, "%s %s %s: %s:%d\n", margin, colors.paint(gutter, "="), source.Printable(related.Message), source.Printable(related.File), related.Line)
+		fmt.Fprintf(
+			out,
+			"%s %s %s: %s:%d\n",
+			margin,
+			colors.paint(gutter, "="),
+			source.Printable(related.Message),
+			source.Printable(related.File),
+			related.Line,
+		)
 	}
 	if found.Help != "" {
 		fmt.Fprintf(out, "%s %s %s %s\n", margin, colors.paint(gutter, "="), colors.paint(bold, "help:"), source.Printable(found.Help))

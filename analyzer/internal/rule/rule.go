@@ -73,6 +73,8 @@ type Fault struct {
 	Related       []source.Related
 	// Target tells several faults of one field apart.
 	Target string
+	// Missing is as in a finding.
+	Missing bool
 }
 
 // Report records a fault.
@@ -84,7 +86,7 @@ func (p *Pass) Report(fault Fault) {
 func (f Fault) Finding(id string, usual finding.Severity) finding.Finding {
 	found := finding.Finding{
 		Rule: id, Severity: cmp.Or(f.Severity, usual), Message: f.Message, Help: f.Help,
-		At: f.At.Span(), Related: f.Related, Target: f.Target,
+		At: f.At.Span(), Related: f.Related, Target: f.Target, Missing: f.Missing,
 	}
 	if f.OnKey {
 		found.At = f.At.KeySpan()

@@ -29,7 +29,13 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 		}
 	}
 	if at := slices.IndexFunc(found, m.assumesNamespace); at >= 0 {
-		warn(fmt.Sprintf("%s names no namespace, so its stack is taken to be %s: pass --namespace if it is applied to another", found[at], found[at].Stack))
+		warn(
+			fmt.Sprintf(
+				"%s names no namespace, so its stack is taken to be %s: pass --namespace if it is applied to another",
+				found[at],
+				found[at].Stack,
+			),
+		)
 	}
 	if len(found) == 0 {
 		warn("found no load balancer of the AWS Load Balancer Controller")

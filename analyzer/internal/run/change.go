@@ -103,7 +103,10 @@ func (s *Setup) outsideChange(repository *tree.Repository, edits *tree.Change) (
 		return err != nil || info.IsDir() || slices.Contains(edits.Files, name)
 	}))
 	for _, name := range untracked {
-		skipped = append(skipped, finding.Skip{File: name, Reason: "git does not track it, so it is part of no change; check it without --since or --staged", Loud: true})
+		skipped = append(
+			skipped,
+			finding.Skip{File: name, Reason: "git does not track it, so it is part of no change; check it without --since or --staged", Loud: true},
+		)
 	}
 	return skipped, err
 }

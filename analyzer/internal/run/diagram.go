@@ -20,6 +20,10 @@ func (m *Model) Diagram(ctx context.Context) (*diagram.Diagram, error) {
 		return nil, err
 	}
 	return diagram.Build(diagram.Input{
-		Objects: m.namedObjects(), Graph: m.Graph, Balancers: balancer.Of(m.Graph, m.unshadowedUnits()), Findings: slices.DeleteFunc(found.findings, func(f finding.Finding) bool { return !m.concerns(f) }), Shown: m.Shown,
+		Objects:   m.namedObjects(),
+		Graph:     m.Graph,
+		Balancers: balancer.Of(m.Graph, m.unshadowedUnits()),
+		Findings:  slices.DeleteFunc(found.findings, func(f finding.Finding) bool { return !m.concerns(f) }),
+		Shown:     m.Shown,
 	}), nil
 }

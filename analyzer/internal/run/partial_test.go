@@ -92,7 +92,11 @@ func stage(t *rapid.T, dir string, l layout) {
 }
 
 func git(t *rapid.T, dir string, arguments ...string) {
-	must(t, exec.Command("git", append([]string{"-C", dir, "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgSign=false"}, arguments...)...).Run())
+	must(
+		t,
+		exec.Command("git", append([]string{"-C", dir, "-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgSign=false"}, arguments...)...).
+			Run(),
+	)
 }
 
 func must(t *rapid.T, err error) {
@@ -141,7 +145,11 @@ func TestAChangeGivesWhatACheckOfEveryUnitWould(t *testing.T) {
 	testkit.NeedGit(t)
 	testkit.FixSeed(t)
 	policies, scratch, ctx := t.TempDir(), t.TempDir, t.Context()
-	if err := os.WriteFile(filepath.Join(policies, "none.rego"), []byte("package main\n\ndeny contains \"never\" if false\n"), 0o600); err != nil {
+	if err := os.WriteFile(
+		filepath.Join(policies, "none.rego"),
+		[]byte("package main\n\ndeny contains \"never\" if false\n"),
+		0o600,
+	); err != nil {
 		t.Fatal(err)
 	}
 	broken := 0

@@ -87,7 +87,11 @@ func (m *Model) related(found finding.Finding, fromTop func(string) string) []re
 	for _, place := range places {
 		if place.At.Origin != nil {
 			related = append(related, report.Related{
-				Message: place.Message, File: m.Shown(place.At.File()), RepositoryFile: fromTop(place.At.File()), Line: place.At.Line, Column: place.At.Column,
+				Message:        place.Message,
+				File:           m.Shown(place.At.File()),
+				RepositoryFile: fromTop(place.At.File()),
+				Line:           place.At.Line,
+				Column:         place.At.Column,
 			})
 		}
 	}

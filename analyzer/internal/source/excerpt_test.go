@@ -25,7 +25,12 @@ func TestQuote(t *testing.T) {
 		{"a: ##vso[task.complete]", "a", Public, false, `«a»: ##vso\[task.complete]`},
 	} {
 		before, _, _ := strings.Cut(trial.line, trial.marked)
-		at := Span{Origin: &Origin{Privacy: trial.privacy}, Column: utf8.RuneCountInString(before) + 1, Width: len(trial.marked), Secret: trial.secret}
+		at := Span{
+			Origin: &Origin{Privacy: trial.privacy},
+			Column: utf8.RuneCountInString(before) + 1,
+			Width:  len(trial.marked),
+			Secret: trial.secret,
+		}
 		if got := Quote(trial.line, at); got.Before+"«"+got.Marked+"»"+got.After != trial.want {
 			t.Errorf("%q: got %q, want %q", trial.line, got, trial.want)
 		}

@@ -55,7 +55,9 @@ func TestChangeShowsWhatWasOnTheDisk(t *testing.T) {
 		base := filepath.Join(top, "root")
 		disk := NewDisk(base, ".")
 		git := func(arguments ...string) {
-			command := exec.Command("git", append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgSign=false"}, arguments...)...)
+			command := exec.Command(
+				"git",
+				append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgSign=false"}, arguments...)...)
 			command.Dir = top
 			must(command.Run())
 		}

@@ -112,7 +112,11 @@ func (r *Repository) command(settings [][2]string, arguments ...string) *exec.Cm
 	command.Env = append(r.environment(), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for _, setting := range slices.Concat(settings, [][2]string{{"core.fsmonitor", "false"}, {"core.hooksPath", os.DevNull}}) {
-		command.Env = append(command.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting[1]))
+		command.Env = append(
+			command.Env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, setting[0]),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, setting[1]),
+		)
 		count++
 	}
 	command.Env = append(command.Env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))

@@ -83,6 +83,7 @@ func (l *library) find(kind schema.GroupKind, from *object.Unit) []*definition {
 // comesWithAnotherExample reports whether the one copy of a CRD lies in a file that installs its operator for an example in another folder.
 func (d *definition) comesWithAnotherExample(o *object.Object) bool {
 	file := d.crd.Span().File()
-	return len(d.units) == 1 && !d.crd.Unit.Built && discover.IsExample(file) && !tree.Within(o.Span().File(), file[:strings.LastIndex(file, "/")]) &&
+	return len(d.units) == 1 && !d.crd.Unit.Built && discover.IsExample(file) &&
+		!tree.Within(o.Span().File(), file[:strings.LastIndex(file, "/")]) &&
 		slices.ContainsFunc(d.crd.Unit.Objects, func(beside *object.Object) bool { return beside.Span().File() == file && beside.PodTemplate() != nil })
 }

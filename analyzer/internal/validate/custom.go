@@ -36,7 +36,13 @@ func (ov *objectValidator) judgeCustom(ctx context.Context, kind schema.GroupVer
 	unknownFields := pruning.PruneWithOptions(content, crd.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(content, crd.schema)
 	var errs field.ErrorList
-	malformed, embedded := objectmeta.CoerceWithOptions(nil, content, crd.schema, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	malformed, embedded := objectmeta.CoerceWithOptions(
+		nil,
+		content,
+		crd.schema,
+		false,
+		objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true},
+	)
 	if malformed != nil {
 		errs = append(errs, malformed)
 	}
@@ -149,7 +155,8 @@ func (ov *objectValidator) placeCustom(r *refusal) bool {
 
 // isAlternatives is for the failure of a schema's oneOf, anyOf, allOf or not.
 func (r *refusal) isAlternatives() bool {
-	return strings.HasPrefix(r.Detail, `"`) && (strings.Contains(r.Detail, `" must validate `) || strings.Contains(r.Detail, `" must not validate `))
+	return strings.HasPrefix(r.Detail, `"`) &&
+		(strings.Contains(r.Detail, `" must validate `) || strings.Contains(r.Detail, `" must not validate `))
 }
 
 // wantedType is empty where the type is right and only the format is not.
@@ -197,7 +204,8 @@ func (ov *objectValidator) ruleScope(r *refusal) *path {
 			return &scope
 		}
 		if slices.ContainsFunc(s.XValidations, func(rule apiextensionsv1.ValidationRule) bool {
-			return rule.FieldPath != "" && (rule.Message == r.Detail || rule.Message == "" || rule.MessageExpression != "") && !r.at.passes("metadata")
+			return rule.FieldPath != "" && (rule.Message == r.Detail || rule.Message == "" || rule.MessageExpression != "") &&
+				!r.at.passes("metadata")
 		}) {
 			return &scope
 		}

@@ -85,11 +85,16 @@ func (d *definition) build(kind schema.GroupVersionKind, target kinds.Version) (
 	var version apiextensionsv1.CustomResourceDefinitionVersion
 	reading := objectValidator{object: d.crd, version: kinds.Newest, literal: true}
 	reading.decode(written, &version)
-	if len(reading.findings)+len(reading.unknownFields) > 0 && d.crd.Role == object.Whole || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+	if len(reading.findings)+len(reading.unknownFields) > 0 && d.crd.Role == object.Whole || version.Schema == nil ||
+		version.Schema.OpenAPIV3Schema == nil {
 		return nil, errBrokenSchema
 	}
 	var internal apiextensions.CustomResourceDefinitionVersion
-	if apiextensionsv1.Convert_v1_CustomResourceDefinitionVersion_To_apiextensions_CustomResourceDefinitionVersion(&version, &internal, nil) != nil {
+	if apiextensionsv1.Convert_v1_CustomResourceDefinitionVersion_To_apiextensions_CustomResourceDefinitionVersion(
+		&version,
+		&internal,
+		nil,
+	) != nil {
 		return nil, errBrokenSchema
 	}
 	root, err := structural.NewStructural(internal.Schema.OpenAPIV3Schema)
@@ -113,7 +118,18 @@ func (d *definition) build(kind schema.GroupVersionKind, target kinds.Version) (
 
 // hasOpenParts passes over the fields of a schema where text like a placeholder is just text.
 func hasOpenParts(version *value.Node) (open bool) {
-	prose := []string{"description", "title", "example", "default", "pattern", "rule", "message", "messageExpression", "deprecationWarning", "jsonPath"}
+	prose := []string{
+		"description",
+		"title",
+		"example",
+		"default",
+		"pattern",
+		"rule",
+		"message",
+		"messageExpression",
+		"deprecationWarning",
+		"jsonPath",
+	}
 	version.Walk(func(node *value.Node) bool {
 		isProse := slices.Contains(prose, node.Key()) && node.Text() != ""
 		open = open || node.IsUnknown() && !isProse

@@ -9,7 +9,9 @@ import (
 )
 
 // condition marks an error that holds only beside another field's value, which may be a default for want of the real one.
-var condition = lazy.Regexp(`(?i)\b(when|unless|if|only|requires?|without|for .* services|must match|must be (equal|less|greater) .*[a-z]$)`)
+var condition = lazy.Regexp(
+	`(?i)\b(when|unless|if|only|requires?|without|for .* services|must match|must be (equal|less|greater) .*[a-z]$)`,
+)
 
 // isWrong reports whether an error lies in a value that is there, so that nothing which is added later can mend it.
 // Any other error is of something missing.

@@ -41,7 +41,10 @@ func allocate(svc *core.Service, stored bool) (errs field.ErrorList) {
 		singleStack = *spec.IPFamilyPolicy == core.IPFamilyPolicySingleStack
 	}
 	if singleStack && spec.Type != core.ServiceTypeExternalName && (len(spec.IPFamilies) == 2 || len(spec.ClusterIPs) == 2) {
-		errs = append(errs, field.Required(at.Child("ipFamilyPolicy"), "must be 'RequireDualStack' or 'PreferDualStack' for two ipFamilies or clusterIPs"))
+		errs = append(
+			errs,
+			field.Required(at.Child("ipFamilyPolicy"), "must be 'RequireDualStack' or 'PreferDualStack' for two ipFamilies or clusterIPs"),
+		)
 	}
 	return errs
 }

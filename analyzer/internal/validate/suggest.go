@@ -13,16 +13,46 @@ import (
 var borrowedFields = [...]struct{ kinds, parent, key, meant, help string }{
 	{"Ingress", "", "serviceName", "service", "Since networking.k8s.io/v1 it is service.name."},
 	{"Ingress", "", "servicePort", "service", "Since networking.k8s.io/v1 it is service.port.number or service.port.name."},
-	{"Ingress", "spec", "backend", "defaultBackend", "Since networking.k8s.io/v1 it is defaultBackend; a path's backend goes under that path."},
-	{"HorizontalPodAutoscaler", "", "targetAverageUtilization", "target", "In autoscaling/v2 it is target.averageUtilization, with target.type Utilization."},
-	{"HorizontalPodAutoscaler", "", "targetAverageValue", "target", "In autoscaling/v2 it is target.averageValue, with target.type AverageValue."},
-	{"HorizontalPodAutoscaler", "", "targetCPUUtilizationPercentage", "metrics", "That is a field of autoscaling/v1; in v2 it is an item of spec.metrics."},
+	{
+		"Ingress",
+		"spec",
+		"backend",
+		"defaultBackend",
+		"Since networking.k8s.io/v1 it is defaultBackend; a path's backend goes under that path.",
+	},
+	{
+		"HorizontalPodAutoscaler",
+		"",
+		"targetAverageUtilization",
+		"target",
+		"In autoscaling/v2 it is target.averageUtilization, with target.type Utilization.",
+	},
+	{
+		"HorizontalPodAutoscaler",
+		"",
+		"targetAverageValue",
+		"target",
+		"In autoscaling/v2 it is target.averageValue, with target.type AverageValue.",
+	},
+	{
+		"HorizontalPodAutoscaler",
+		"",
+		"targetCPUUtilizationPercentage",
+		"metrics",
+		"That is a field of autoscaling/v1; in v2 it is an item of spec.metrics.",
+	},
 	{"Deployment", "spec", "updateStrategy", "strategy", "A Deployment calls it strategy."},
 	{"Service", "ports", "containerPort", "targetPort", "A Service calls it targetPort."},
 	{"ConfigMap", "", "stringData", "data", "A ConfigMap has its text under data."},
 	{"NetworkPolicy", "egress", "from", "to", "An egress rule has to, and an ingress rule has from."},
 	{"NetworkPolicy", "ingress", "to", "from", "An ingress rule has from, and an egress rule has to."},
-	{"RoleBinding ClusterRoleBinding", "roleRef", "namespace", "namespace", "Remove it: a Role is always sought in the binding's own namespace."},
+	{
+		"RoleBinding ClusterRoleBinding",
+		"roleRef",
+		"namespace",
+		"namespace",
+		"Remove it: a Role is always sought in the binding's own namespace.",
+	},
 }
 
 // standardResources are the names that need no domain under requests and limits.
@@ -33,7 +63,8 @@ var standardResources = []string{"cpu", "memory", "storage", "ephemeral-storage"
 func (ov *objectValidator) meantBy(at path, node *value.Node) (meant path, help string) {
 	key, parent := at.name(), at.parent()
 	for _, borrowed := range borrowedFields {
-		if borrowed.key == key && slices.Contains(strings.Fields(borrowed.kinds), ov.object.Kind) && (borrowed.parent == "" || borrowed.parent == parent.name()) {
+		if borrowed.key == key && slices.Contains(strings.Fields(borrowed.kinds), ov.object.Kind) &&
+			(borrowed.parent == "" || borrowed.parent == parent.name()) {
 			return parent.child(borrowed.meant), borrowed.help
 		}
 	}

@@ -126,9 +126,14 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 func (ov *objectValidator) contain(judge func() error) {
 	failed := func(cause any) {
 		ov.report(InvalidField, rule.Fault{
-			Severity: finding.Warning, At: ov.object.Get("kind"),
-			Message: fmt.Sprintf("%s could not be validated, as Kubernetes' code failed on it: %s", ov.object, source.Clip(fmt.Sprint(cause), longestDetail)),
-			Help:    "The API server may fail in the same way: try `kubectl apply --dry-run=server`.",
+			Severity: finding.Warning,
+			At:       ov.object.Get("kind"),
+			Message: fmt.Sprintf(
+				"%s could not be validated, as Kubernetes' code failed on it: %s",
+				ov.object,
+				source.Clip(fmt.Sprint(cause), longestDetail),
+			),
+			Help: "The API server may fail in the same way: try `kubectl apply --dry-run=server`.",
 		})
 	}
 	defer func() {
@@ -175,7 +180,9 @@ func (v *Validator) judgeBy(ctx context.Context, ov *objectValidator, kind schem
 			ov.judgeCustom(ctx, kind, crd)
 		} else {
 			ov.noteUnjudged(kind, rule.Fault{
-				Message: "its CRD " + err.Error(), Help: "Correct the CRD, or pass a complete one with --crds.", Related: []source.Related{d.crd.Related()},
+				Message: "its CRD " + err.Error(),
+				Help:    "Correct the CRD, or pass a complete one with --crds.",
+				Related: []source.Related{d.crd.Related()},
 			})
 		}
 	})
@@ -192,7 +199,10 @@ func (v *Validator) withoutCRD(ov *objectValidator, kind schema.GroupVersionKind
 		})
 		return
 	}
-	ov.noteUnjudged(kind, rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."})
+	ov.noteUnjudged(
+		kind,
+		rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."},
+	)
 }
 
 func (ov *objectValidator) noteUnjudged(kind schema.GroupVersionKind, why rule.Fault) {

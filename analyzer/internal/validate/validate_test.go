@@ -47,7 +47,7 @@ func validatorFor(tb testing.TB, version string, unit *object.Unit) *Validator {
 
 func check(tb testing.TB, unit *object.Unit) []finding.Finding {
 	tb.Helper()
-	return validatorFor(tb, "", unit).Check(tb.Context(), unit)
+	return validatorFor(tb, "", unit).Check(tb.Context(), unit).Findings
 }
 
 func summary(findings []finding.Finding) string {
@@ -112,7 +112,7 @@ func fieldsOf(o *object.Object) (all []path) {
 func checkRoot(t *testing.T, v *Validator, root *value.Node) []finding.Finding {
 	unit := &object.Unit{Format: object.Manifest}
 	unit.Add(object.New(root))
-	findings := v.Check(t.Context(), unit)
+	findings := v.Check(t.Context(), unit).Findings
 	finding.Scrub(findings, unit.Secrets())
 	return findings
 }
@@ -120,7 +120,7 @@ func checkRoot(t *testing.T, v *Validator, root *value.Node) []finding.Finding {
 func TestAnOpenValueCausesNoFinding(t *testing.T) {
 	unit := unitOf(application + "---\n" + tangled)
 	v := validatorFor(t, "", unit)
-	if found := v.Check(t.Context(), unit); len(found) > 0 {
+	if found := v.Check(t.Context(), unit).Findings; len(found) > 0 {
 		t.Fatalf("the objects are not valid: %s", found[0].Message)
 	}
 	for _, o := range unit.Objects {
@@ -182,7 +182,7 @@ func TestVersionsAreJudgedAtOnce(t *testing.T) {
 		unit := unitOf(strings.Repeat(service, copies))
 		v := validatorFor(t, version, unit)
 		runs.Go(func() {
-			if got := len(v.Check(t.Context(), unit)); got != want {
+			if got := len(v.Check(t.Context(), unit).Findings); got != want {
 				t.Errorf("version %q: %d findings, want %d", version, got, want)
 			}
 		})
@@ -293,7 +293,7 @@ func BenchmarkApplication(b *testing.B) {
 	unit := unitOf(application)
 	v := validatorFor(b, "", unit)
 	for b.Loop() {
-		if found := v.Check(b.Context(), unit); len(found) > 0 {
+		if found := v.Check(b.Context(), unit).Findings; len(found) > 0 {
 			b.Fatal(found[0].Message)
 		}
 	}

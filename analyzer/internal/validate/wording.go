@@ -43,7 +43,11 @@ func keyHelp(r *refusal) string {
 	if !r.node.IsSet() && strings.Contains(key, ":") {
 		return spaceAfterColon
 	}
-	if nearest, ok := nearmiss.Nearest(key, standardResources); ok && nearmiss.Typo(key, nearest) && r.at.passes("requests", "limits", "hard") {
+	if nearest, ok := nearmiss.Nearest(
+		key,
+		standardResources,
+	); ok && nearmiss.Typo(key, nearest) &&
+		r.at.passes("requests", "limits", "hard") {
 		return fmt.Sprintf("Did you mean %q?", nearest)
 	}
 	return ""
@@ -175,7 +179,11 @@ func (ov *objectValidator) wordChoices(r *refusal, subject string) (message, hel
 		return subject + " takes only " + source.Clip(listed, longestDetail), "Set that, and nothing else."
 	}
 	if r.isOnScalar() && slices.Contains(choices, r.node.Str()) {
-		return fmt.Sprintf("%s needs a feature gate that is off in Kubernetes %s", subject, ov.version), "Use another value, unless the cluster turns that gate on."
+		return fmt.Sprintf(
+			"%s needs a feature gate that is off in Kubernetes %s",
+			subject,
+			ov.version,
+		), "Use another value, unless the cluster turns that gate on."
 	}
 	if len(choices) == 1 {
 		return subject + " must be " + source.Clip(listed, longestDetail), "Set it to that."
@@ -194,7 +202,10 @@ var plainWords = [...]struct{ mark, words string }{
 	{"RFC 1123 label must", "must be lower-case letters, digits and '-', with a letter or digit at each end"},
 	{"DNS-1035 label must", "must be lower-case letters, digits and '-', start with a letter and not end in '-'"},
 	{"a valid label must be", "must be letters, digits, '-', '_' and '.', with a letter or digit at each end"},
-	{"name part must consist of", "must be letters, digits, '-', '_' and '.', with a letter or digit at each end, after an optional prefix and '/'"},
+	{
+		"name part must consist of",
+		"must be letters, digits, '-', '_' and '.', with a letter or digit at each end, after an optional prefix and '/'",
+	},
 	{"a valid config key must", "must be letters, digits, '-', '_' and '.'"},
 	{"must validate one and only one schema", "must have exactly one of the forms that its CRD allows"},
 	{"must validate at least one schema", "must have one of the forms that its CRD allows"},

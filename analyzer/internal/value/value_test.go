@@ -24,7 +24,12 @@ func TestMayBecome(t *testing.T) {
 func TestASecretDoesNotFormat(t *testing.T) {
 	root := read("data: {pin: 1234, list: [walrus]}")
 	root.Get("data").MarkSecret()
-	if got := fmt.Sprintf("%s %q %v", root.Get("data", "pin"), root.Get("data", "list").Index(0), root.Get("data")); got != "[secret] [secret] [secret]" {
+	if got := fmt.Sprintf(
+		"%s %q %v",
+		root.Get("data", "pin"),
+		root.Get("data", "list").Index(0),
+		root.Get("data"),
+	); got != "[secret] [secret] [secret]" {
 		t.Error(got)
 	}
 }

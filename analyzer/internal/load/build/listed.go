@@ -59,7 +59,11 @@ func (l *Listed) typeOf(name string) (fs.FileMode, bool) {
 		return 0, false
 	}
 	entries, _ := l.ReadDir(path.Dir(name))
-	i, found := slices.BinarySearchFunc(entries, path.Base(name), func(entry fs.DirEntry, base string) int { return strings.Compare(entry.Name(), base) })
+	i, found := slices.BinarySearchFunc(
+		entries,
+		path.Base(name),
+		func(entry fs.DirEntry, base string) int { return strings.Compare(entry.Name(), base) },
+	)
 	if !found {
 		return 0, false
 	}

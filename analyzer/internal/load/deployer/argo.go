@@ -107,8 +107,11 @@ func failedPlan(install helm.Install, absent string, entry *value.Node) *build.P
 	return &build.Plan{
 		Name: install.Name, Dir: install.Dir, Format: object.Helm, Files: []string{entry.Span().File()}, Absent: []string{absent},
 		Fill: func(_ context.Context, unit *object.Unit) {
-			unit.Faults = append(unit.Faults, build.Failure(entry.Span(), fmt.Sprintf("the values file %q does not exist, so Argo CD cannot render the chart", entry),
-				"Correct the path, which starts at the chart's folder, or set ignoreMissingValueFiles."))
+			unit.Faults = append(
+				unit.Faults,
+				build.Failure(entry.Span(), fmt.Sprintf("the values file %q does not exist, so Argo CD cannot render the chart", entry),
+					"Correct the path, which starts at the chart's folder, or set ignoreMissingValueFiles."),
+			)
 		},
 	}
 }
@@ -121,7 +124,8 @@ func (f *Follower) argoDirectory(o *object.Object, dir string, settings *value.N
 		inside := relative(dir, name)
 		switch {
 		case strings.Contains(inside, "/") && !settings.Get("recurse").IsTrue():
-		case settings.Get("include").Str() != "" && !argoMatches(settings.Get("include").Str(), inside), argoMatches(settings.Get("exclude").Str(), inside):
+		case settings.Get("include").Str() != "" && !argoMatches(settings.Get("include").Str(), inside),
+			argoMatches(settings.Get("exclude").Str(), inside):
 		case hasExtension(name, ".jsonnet"):
 			creators = []object.PossibleCreator{remote(o)}
 		case hasExtension(name, ".yaml", ".yml", ".json") && f.isManifest(name):

@@ -45,7 +45,8 @@ func MayLead(text string) bool {
 
 // Is reports whether Follow has anything to say of the object.
 func Is(o *object.Object) bool {
-	return o.Role == object.Whole && slices.Contains([]kinds.GroupKind{fluxKustomization, helmRelease, application, applicationSet}, o.GroupKind)
+	return o.Role == object.Whole &&
+		slices.Contains([]kinds.GroupKind{fluxKustomization, helmRelease, application, applicationSet}, o.GroupKind)
 }
 
 // Follow plans what a deployer applies from the repository. What it takes from elsewhere, it may
@@ -71,7 +72,11 @@ func (f *Follower) Follow(o *object.Object, neighbours []*object.Object, provisi
 func remote(o *object.Object) object.PossibleCreator {
 	spec := o.Get("spec")
 	made := object.PossibleCreator{What: "the source of " + o.String(), At: o.Span()}
-	namespace := cmp.Or(spec.Get("targetNamespace"), spec.Get("destination", "namespace"), spec.Get("template", "spec", "destination", "namespace"))
+	namespace := cmp.Or(
+		spec.Get("targetNamespace"),
+		spec.Get("destination", "namespace"),
+		spec.Get("template", "spec", "destination", "namespace"),
+	)
 	made.Namespace = namespace.Str()
 	if o.GroupKind == helmRelease {
 		made.What = "the chart of " + o.String()

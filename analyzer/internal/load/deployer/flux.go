@@ -124,7 +124,13 @@ func (f *Follower) helmRelease(o *object.Object, neighbours []*object.Object, pr
 	if !found || !f.Helm.Has(dir) {
 		return nil
 	}
-	install := helm.Install{Name: unitName(o, dir), Dir: dir, Release: spec.Get("releaseName").Text(), Namespace: spec.Get("targetNamespace").Text(), Whole: !provisional}
+	install := helm.Install{
+		Name:      unitName(o, dir),
+		Dir:       dir,
+		Release:   spec.Get("releaseName").Text(),
+		Namespace: spec.Get("targetNamespace").Text(),
+		Whole:     !provisional,
+	}
 	if install.Release == "" {
 		install.Release = strings.TrimPrefix(install.Namespace+"-"+o.Name, "-")
 	}

@@ -69,7 +69,9 @@ func (f *Follower) referenced(reference *value.Node, neighbours []*object.Object
 				if strings.Contains(text, "configMapGenerator") {
 					return nil
 				}
-				found = append(found, slices.DeleteFunc(manifest.Read(build.Parse(file, text), false).Objects, func(o *object.Object) bool { return !isNamed(o) })...)
+				found = append(
+					found,
+					slices.DeleteFunc(manifest.Read(build.Parse(file, text), false).Objects, func(o *object.Object) bool { return !isNamed(o) })...)
 			}
 		}
 		if len(found) != 1 {

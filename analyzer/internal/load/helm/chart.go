@@ -89,7 +89,12 @@ func (r *Reader) addFolder(c *chart, f folder, above []string) {
 		switch {
 		case f.rules.Ignore(inside, typeOnly{mode: mode}), entry.Name() == ".git", entry.Name() == "node_modules":
 		case errors.Is(err, tree.ErrOutside):
-			c.leaveOut(source.Start(path.Join(c.dir, FileName)), fmt.Sprintf("%q", f.prefix+inside), "which lies outside the repository", "Copy it into the repository.")
+			c.leaveOut(
+				source.Start(path.Join(c.dir, FileName)),
+				fmt.Sprintf("%q", f.prefix+inside),
+				"which lies outside the repository",
+				"Copy it into the repository.",
+			)
 		case err != nil:
 		case mode.IsDir() && !slices.Contains(above, name) && !tree.Within(f.dir, name):
 			r.addFolder(c, folder{name, f.prefix, inside, f.rules}, append(above, f.dir))
@@ -133,7 +138,12 @@ func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 			}
 			absent[name.Text()] = true
 			c.addAbsent(entry)
-			c.leaveOut(name.Span(), fmt.Sprintf("the dependency %q", name), "which is not in its charts folder", "To check all of it, run `helm dependency build` first.")
+			c.leaveOut(
+				name.Span(),
+				fmt.Sprintf("the dependency %q", name),
+				"which is not in its charts folder",
+				"To check all of it, run `helm dependency build` first.",
+			)
 		}
 	}
 }

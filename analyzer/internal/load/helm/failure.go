@@ -16,7 +16,9 @@ import (
 )
 
 // enginePath is the engine's account of how it came to the fault, which may quote whole values.
-var enginePath = lazy.Regexp(`(?s)^.*executing "[^"]*" at <.*?>:\s*|(cannot parse template|error during tpl function execution for) ".*?[^\\]": `)
+var enginePath = lazy.Regexp(
+	`(?s)^.*executing "[^"]*" at <.*?>:\s*|(cannot parse template|error during tpl function execution for) ".*?[^\\]": `,
+)
 
 // explain reports a failure. It returns nothing for one that a dependency which is not at hand may mend, since that has its own note.
 func (r *release) explain(failure *render.Failure) []finding.Finding {
@@ -78,7 +80,8 @@ const (
 func (r *release) misfit(failure *render.Failure) []finding.Finding {
 	path := failure.ValuesPath
 	own := r.template(render.Output{})
-	lacksDependency := len(path) == 0 && slices.ContainsFunc(r.chart.absent, func(key string) bool { return strings.Contains(failure.Message, key) })
+	lacksDependency := len(path) == 0 &&
+		slices.ContainsFunc(r.chart.absent, func(key string) bool { return strings.Contains(failure.Message, key) })
 	if failure.Required && (lacksDependency || len(path) > 0 && own.mayComeFromDependency(path)) {
 		return nil
 	}
@@ -112,7 +115,10 @@ func (r *release) isDemand(failure *render.Failure) bool {
 func (r *release) unloadable(message string) finding.Finding {
 	var files []string
 	for inside, name := range r.chart.files {
-		if base := path.Base(inside); slices.Contains([]string{FileName, "values.yaml", "requirements.yaml"}, base) && strings.Contains(message, base) {
+		if base := path.Base(
+			inside,
+		); slices.Contains([]string{FileName, "values.yaml", "requirements.yaml"}, base) &&
+			strings.Contains(message, base) {
 			files = append(files, name)
 		}
 	}
@@ -130,7 +136,11 @@ func (r *release) unloadable(message string) finding.Finding {
 		}
 		file := r.Documents(name)
 		if manifest.IsTemplate(file) {
-			return build.Undecided(source.Start(file[0].Origin.File), "the chart was not checked, because this file is a template of another tool", "Check the files that the tool writes.")
+			return build.Undecided(
+				source.Start(file[0].Origin.File),
+				"the chart was not checked, because this file is a template of another tool",
+				"Check the files that the tool writes.",
+			)
 		}
 		for _, document := range file {
 			if document.Root == nil {
@@ -154,7 +164,11 @@ func (r *release) refused(message string) finding.Finding {
 		}
 		at = node.Span()
 		if node.IsUnknown() || value.HasFillInMarker(node.Text()) || scriptToken().MatchString(node.Text()) {
-			return build.Undecided(at, "the chart cannot be checked until the placeholder here is filled in", "Check the chart after the step that fills it in.")
+			return build.Undecided(
+				at,
+				"the chart cannot be checked until the placeholder here is filled in",
+				"Check the chart after the step that fills it in.",
+			)
 		}
 	}
 	return build.Failure(at, "Helm cannot load the chart: "+build.Clip(message), "Run `helm lint "+r.Dir+"` for more.")

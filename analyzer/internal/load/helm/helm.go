@@ -41,7 +41,10 @@ type Reader struct {
 
 // NewReader reads from the workspace.
 func NewReader(workspace *build.Workspace) *Reader {
-	return &Reader{Workspace: workspace, capabilities: sync.OnceValue(func() render.Release { return capabilities(workspace.Settings.KubernetesVersion) })}
+	return &Reader{
+		Workspace:    workspace,
+		capabilities: sync.OnceValue(func() render.Release { return capabilities(workspace.Settings.KubernetesVersion) }),
+	}
 }
 
 // Inherit takes over the charts of another tree's reader that the edits leave alone.
@@ -208,7 +211,10 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 		inPart = inPart || broken
 	}
 	if inPart {
-		unit.PossibleCreators = append(unit.PossibleCreators, object.PossibleCreator{What: "a template that could not be rendered", At: r.start(), Partial: true})
+		unit.PossibleCreators = append(
+			unit.PossibleCreators,
+			object.PossibleCreator{What: "a template that could not be rendered", At: r.start(), Partial: true},
+		)
 	}
 	return objects, firstOfEachCause(faults)
 }
@@ -262,10 +268,23 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 	read := func(name string) (string, bool) {
 		text, err := r.Text(name)
 		if size += len(text); err != nil {
-			unit.Faults = append(unit.Faults, build.Undecided(source.Start(name), "a chart needs this file, which cannot be read: "+build.Reason(err), "Check its permissions and size."))
+			unit.Faults = append(
+				unit.Faults,
+				build.Undecided(
+					source.Start(name),
+					"a chart needs this file, which cannot be read: "+build.Reason(err),
+					"Check its permissions and size.",
+				),
+			)
 		} else if size > maxChartBytes || r.chart.folders > maxFolders {
-			unit.Faults = append(unit.Faults, build.Undecided(r.start(), fmt.Sprintf("the chart has more than %s or %d folders, so it was not checked", source.Size(maxChartBytes), maxFolders),
-				"List what it does not need in .helmignore."))
+			unit.Faults = append(
+				unit.Faults,
+				build.Undecided(
+					r.start(),
+					fmt.Sprintf("the chart has more than %s or %d folders, so it was not checked", source.Size(maxChartBytes), maxFolders),
+					"List what it does not need in .helmignore.",
+				),
+			)
 		}
 		return text, err == nil && size <= maxChartBytes && r.chart.folders <= maxFolders
 	}
@@ -286,7 +305,14 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 			return nil, false
 		}
 		if !build.IsText(text) {
-			unit.Faults = append(unit.Faults, build.Undecided(r.start(), "the chart was not checked, because one of its values files is encrypted", "Decrypt the file, and pass it with --values."))
+			unit.Faults = append(
+				unit.Faults,
+				build.Undecided(
+					r.start(),
+					"the chart was not checked, because one of its values files is encrypted",
+					"Decrypt the file, and pass it with --values.",
+				),
+			)
 			return nil, false
 		}
 		options.Values = append(options.Values, text)

@@ -37,7 +37,8 @@ func (r *Reader) isPart(c *chart, inside string) bool {
 		return true
 	}
 	text := c.fileReaders()
-	return strings.Contains(text, top) || strings.Contains(text, path.Base(inside)) || anyFolder().MatchString(text) && !IsExtraValuesFile(inside)
+	return strings.Contains(text, top) || strings.Contains(text, path.Base(inside)) ||
+		anyFolder().MatchString(text) && !IsExtraValuesFile(inside)
 }
 
 // anyFolder is a use of .Files that names no folder.

@@ -57,7 +57,12 @@ func (t *template) line(number int) string {
 // span marks a line of the template from a byte on.
 func (t *template) span(number, start int) source.Span {
 	text := t.line(number)
-	return source.Span{Origin: t.origin, Line: number, Column: utf8.RuneCountInString(text[:start]) + 1, Width: utf8.RuneCountInString(text[start:])}
+	return source.Span{
+		Origin: t.origin,
+		Line:   number,
+		Column: utf8.RuneCountInString(text[:start]) + 1,
+		Width:  utf8.RuneCountInString(text[start:]),
+	}
 }
 
 func (t *template) lineSpan(number int) source.Span {
@@ -213,10 +218,18 @@ func (t *template) credit(node *value.Node, from []string) {
 		return
 	}
 	key, at := node.KeySpan(), node.ValueSpan()
-	origin := &source.Origin{File: t.origin.File, Privacy: t.origin.Privacy, Also: &source.Related{Message: "the value is set here", At: setting.Span()}}
+	origin := &source.Origin{
+		File:    t.origin.File,
+		Privacy: t.origin.Privacy,
+		Also:    &source.Related{Message: "the value is set here", At: setting.Span()},
+	}
 	if given {
 		// Any line of a values file may be the neighbour of a password.
-		origin = &source.Origin{File: setting.Origin().File, Privacy: max(source.Private, setting.Origin().Privacy), Also: &source.Related{Message: "the template that uses the value", At: node.Span()}}
+		origin = &source.Origin{
+			File:    setting.Origin().File,
+			Privacy: max(source.Private, setting.Origin().Privacy),
+			Also:    &source.Related{Message: "the template that uses the value", At: node.Span()},
+		}
 		key, at = setting.KeySpan(), setting.ValueSpan()
 	}
 	at.Origin = origin

@@ -57,7 +57,10 @@ func (in *inspection) checkType(name, want string) {
 }
 
 func (in *inspection) refuse(node *value.Node, message, help string) {
-	in.flaws = append(in.flaws, object.Flaw{Message: message, Help: help, At: node.Span(), Path: in.root.PathTo(node), Severity: finding.Error})
+	in.flaws = append(
+		in.flaws,
+		object.Flaw{Message: message, Help: help, At: node.Span(), Path: in.root.PathTo(node), Severity: finding.Error},
+	)
 }
 
 // visit checks a node that lies in the map of a place.

@@ -65,7 +65,8 @@ func fromDocuments(documents []parse.Document) (*object.Kubeconfig, []finding.Fi
 func joinedOnce(document parse.Document) []finding.Finding {
 	var joined, others []finding.Finding
 	for _, fault := range document.Faults {
-		if fault.Rule == finding.DuplicateKey && top.field(fault.Target) != nil && fault.At.Column == document.Root.Get(fault.Target).KeySpan().Column {
+		if fault.Rule == finding.DuplicateKey && top.field(fault.Target) != nil &&
+			fault.At.Column == document.Root.Get(fault.Target).KeySpan().Column {
 			joined = append(joined, fault)
 		} else {
 			others = append(others, fault)
@@ -90,7 +91,13 @@ type refusal struct {
 }
 
 func (r refusal) of(holder *object.Object, carrier *value.Node) []finding.Finding {
-	found := finding.Finding{Rule: ShapeRule, Severity: finding.Error, Message: "the kubeconfig does not load: " + r.reason, Help: r.help, At: carrier.Span()}
+	found := finding.Finding{
+		Rule:     ShapeRule,
+		Severity: finding.Error,
+		Message:  "the kubeconfig does not load: " + r.reason,
+		Help:     r.help,
+		At:       carrier.Span(),
+	}
 	if r.at != nil {
 		found.At = *r.at
 	}

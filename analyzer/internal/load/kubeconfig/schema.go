@@ -28,7 +28,10 @@ var (
 	private    = &shape{kind: value.String}
 	flag       = &shape{kind: value.Bool, public: true}
 	plainList  = &shape{kind: value.List, each: plain}
-	extensions = &shape{kind: value.List, each: &shape{kind: value.Map, keys: []key{{"name", plain}, {"extension", &shape{kind: value.Unknown}}}}}
+	extensions = &shape{
+		kind: value.List,
+		each: &shape{kind: value.Map, keys: []key{{"name", plain}, {"extension", &shape{kind: value.Unknown}}}},
+	}
 
 	cluster = &shape{kind: value.Map, keys: []key{
 		{"server", plain}, {"tls-server-name", plain}, {"proxy-url", plain},

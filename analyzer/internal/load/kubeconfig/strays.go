@@ -89,7 +89,13 @@ func (p *place) intentBelow(name string) (intent, bool) {
 	for _, k := range p.shape.keys {
 		if k.shape.keys != nil && k.shape.field(name) != nil {
 			home := place{node: p.node.Get(k.name), shape: k.shape, parent: p, depth: p.depth + 1}
-			return intent{home: home, via: k.name, name: name, misplaced: true, help: fmt.Sprintf("Indent it so that it stands under %q.", k.name)}, true
+			return intent{
+				home:      home,
+				via:       k.name,
+				name:      name,
+				misplaced: true,
+				help:      fmt.Sprintf("Indent it so that it stands under %q.", k.name),
+			}, true
 		}
 	}
 	return intent{}, false

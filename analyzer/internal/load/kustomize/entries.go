@@ -107,7 +107,11 @@ func (r *Reader) addChild(l *layer, entry *value.Node, component bool) {
 		found.dir = name
 	case component:
 		l.files = append(l.files, name)
-		l.fail(entry.Span(), fmt.Sprintf("the component %q is a file, so the build fails", entry), "Name the component's folder, or list the file under resources.")
+		l.fail(
+			entry.Span(),
+			fmt.Sprintf("the component %q is a file, so the build fails", entry),
+			"Name the component's folder, or list the file under resources.",
+		)
 		return
 	default:
 		found.file = name

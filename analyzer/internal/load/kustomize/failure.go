@@ -21,7 +21,9 @@ var (
 	failedFile    = lazy.Regexp(`(?s)resources from '(\./.*?)': (.*?)(?:': must build at directory|$)`)
 	repeatedID    = lazy.Regexp(`already registered id: (\w+)\.[^/\s]*/(\S+)\.[^.\s]+?(?:['"\\]|\s|$)`)
 	unmatchedID   = lazy.Regexp(`strategic merge patch \\*"(\w+)\.([^/\s]*)/(\S+)\.([^.\s]+?)\\*"|patch (\w+)\.([^/\s]*)/(\S+)\.([^.\s"\\]+)`)
-	generatedID   = lazy.Regexp(`Name:\\*"([^"\\]*)\\*".*?\} (does not exist; cannot merge or replace|exists; behavior must be merge or replace)`)
+	generatedID   = lazy.Regexp(
+		`Name:\\*"([^"\\]*)\\*".*?\} (does not exist; cannot merge or replace|exists; behavior must be merge or replace)`,
+	)
 	// quotedInput is where a message repeats whole patches, objects or lines, which may hold secrets.
 	quotedInput = lazy.Regexp("(?s) with config: `.*`|\\[patch: \\\\*\".*\"\\]|(?:map\\[|\\{|\\n|literal sources? |env source files: ).*")
 )
@@ -74,7 +76,8 @@ func (v *overlay) repeatedObject(l *layer, message string) (finding.Finding, boo
 
 func (v *overlay) lastEntryWith(l *layer, file string) *value.Node {
 	for _, child := range slices.Backward(l.children) {
-		if child.file == file || slices.ContainsFunc(v.layersBelow([]string{child.dir}), func(below *layer) bool { return slices.Contains(below.files, file) }) {
+		if child.file == file ||
+			slices.ContainsFunc(v.layersBelow([]string{child.dir}), func(below *layer) bool { return slices.Contains(below.files, file) }) {
 			return child.entry
 		}
 	}
@@ -89,7 +92,11 @@ func (v *overlay) unmatchedPatch(l *layer, message string) (finding.Finding, boo
 	kind, name := match[1]+match[5], match[3]+match[7]
 	for _, p := range l.patches {
 		for _, document := range p.documents {
-			if patched := document.Root.Get("metadata", "name"); !p.target.IsSet() && document.Root.Get("kind").Text() == kind && patched.Text() == name {
+			if patched := document.Root.Get(
+				"metadata",
+				"name",
+			); !p.target.IsSet() && document.Root.Get("kind").Text() == kind &&
+				patched.Text() == name {
 				what := "matches no object"
 				if strings.Contains(message, "multiple matches") {
 					what = "matches several objects"
@@ -110,10 +117,17 @@ func failedGenerator(l *layer, message string) (finding.Finding, bool) {
 		switch {
 		case match == nil || g.name != match[1]:
 		case strings.HasPrefix(match[2], "exists"):
-			return build.Failure(g.node.Span(), fmt.Sprintf("%s %q is in the build already, so this generator fails", g.Kind, g.name), "Add behavior: merge or behavior: replace."), true
+			return build.Failure(
+				g.node.Span(),
+				fmt.Sprintf("%s %q is in the build already, so this generator fails", g.Kind, g.name),
+				"Add behavior: merge or behavior: replace.",
+			), true
 		default:
-			return build.Failure(g.node.Span(), fmt.Sprintf("there is no %s %q for this generator to merge into or replace, so the build fails", g.Kind, g.name),
-				"Give it the name and namespace that the base uses, or remove its behavior."), true
+			return build.Failure(
+				g.node.Span(),
+				fmt.Sprintf("there is no %s %q for this generator to merge into or replace, so the build fails", g.Kind, g.name),
+				"Give it the name and namespace that the base uses, or remove its behavior.",
+			), true
 		}
 	}
 	return finding.Finding{}, false
@@ -133,7 +147,8 @@ func failedResource(l *layer, message string) (finding.Finding, bool) {
 // suspect finds the entry whose path, name or patched field the message holds.
 func (v *overlay) suspect(l *layer, message string) *value.Node {
 	for _, p := range l.patches {
-		if p.file != "" && strings.Contains(message, l.relative(p.file)) || p.file == "" && strings.Contains(message, strconv.Quote(strings.TrimSpace(p.entry.Text()))) {
+		if p.file != "" && strings.Contains(message, l.relative(p.file)) ||
+			p.file == "" && strings.Contains(message, strconv.Quote(strings.TrimSpace(p.entry.Text()))) {
 			return p.entry
 		}
 		for _, document := range p.documents {

@@ -36,9 +36,10 @@ func (r *Reader) Inherit(other *Reader, edits build.Edits) {
 		if l == nil || len(l.absent)+len(l.faults)+len(l.notes) > 0 || r.Tree.HasLinks(dir) {
 			return false
 		}
-		return !edits.Touch(dir) && !edits.TouchAny(l.files) && !slices.ContainsFunc(slices.Concat(l.childDirs(), l.pluginDirs), func(below string) bool {
-			return edits.Touch(below) || r.Tree.HasLinks(below) || len(r.filesIn(below)) == 0
-		})
+		return !edits.Touch(dir) && !edits.TouchAny(l.files) &&
+			!slices.ContainsFunc(slices.Concat(l.childDirs(), l.pluginDirs), func(below string) bool {
+				return edits.Touch(below) || r.Tree.HasLinks(below) || len(r.filesIn(below)) == 0
+			})
 	})
 }
 
@@ -79,7 +80,10 @@ func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
 			if parent := switchedOff[dir]; parent != nil {
 				// It is a base that waits to be switched on, and may lean on the rest of its parent.
 				plans[len(plans)-1].Then(func(unit *object.Unit) {
-					unit.PossibleCreators = append(unit.PossibleCreators, object.PossibleCreator{What: "the build that lists this one in a comment", At: parent.at, Partial: true})
+					unit.PossibleCreators = append(
+						unit.PossibleCreators,
+						object.PossibleCreator{What: "the build that lists this one in a comment", At: parent.at, Partial: true},
+					)
 				})
 			}
 		}

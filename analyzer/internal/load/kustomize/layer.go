@@ -84,7 +84,11 @@ func (r *Reader) layer(dir string) *layer {
 		}
 		if len(found) > 1 {
 			l.files = append(l.files, found[1:]...)
-			l.fail(source.Start(found[1]), "this folder has a second kustomization, "+path.Base(found[0])+", so Kustomize builds neither", "Keep only one of them.")
+			l.fail(
+				source.Start(found[1]),
+				"this folder has a second kustomization, "+path.Base(found[0])+", so Kustomize builds neither",
+				"Keep only one of them.",
+			)
 		}
 		return l
 	})
@@ -108,7 +112,10 @@ func (r *Reader) read(l *layer) bool {
 	text, err := r.Text(l.file)
 	if err != nil {
 		l.files = []string{l.file}
-		l.faults = append(l.faults, build.Undecided(l.at, "this kustomization cannot be read: "+build.Reason(err), "Check the file's permissions and size."))
+		l.faults = append(
+			l.faults,
+			build.Undecided(l.at, "this kustomization cannot be read: "+build.Reason(err), "Check the file's permissions and size."),
+		)
 		return true
 	}
 	documents := r.Documents(l.file)
@@ -123,7 +130,10 @@ func (r *Reader) read(l *layer) bool {
 		return false
 	case content.Skipped == manifest.Template:
 		l.template = true
-		l.faults = append(l.faults, build.Undecided(l.at, "this kustomization is a template of another tool, so it was not built", "Check the files that the tool writes."))
+		l.faults = append(
+			l.faults,
+			build.Undecided(l.at, "this kustomization is a template of another tool, so it was not built", "Check the files that the tool writes."),
+		)
 	case root == nil:
 		l.faults = documents[0].Faults
 	case len(encodingFaults(l.file, text)) > 0:
@@ -191,7 +201,14 @@ func (l *layer) refuse(err error) {
 	}
 	node := findMistyped(l.root, mistyped)
 	if node.IsUnknown() {
-		l.faults = append(l.faults, build.Undecided(node.Span(), "this kustomization cannot be built until the placeholder here is filled in", "Check the output of the tool that fills it in."))
+		l.faults = append(
+			l.faults,
+			build.Undecided(
+				node.Span(),
+				"this kustomization cannot be built until the placeholder here is filled in",
+				"Check the output of the tool that fills it in.",
+			),
+		)
 		return
 	}
 	help := "Give it the type that Kustomize's reference states; put a number or a boolean in quotes where text is due."

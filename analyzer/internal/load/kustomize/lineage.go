@@ -28,7 +28,10 @@ func (v *overlay) accumulate(l *layer, gathered []*lineage) []*lineage {
 		switch {
 		case child.file != "":
 			for i, o := range v.resource(child.file).objects {
-				gathered = append(gathered, &lineage{tag: sourceTag(child.file, i), kind: o.Kind, resource: o, names: []string{o.Name}, namespace: o.Namespace})
+				gathered = append(
+					gathered,
+					&lineage{tag: sourceTag(child.file, i), kind: o.Kind, resource: o, names: []string{o.Name}, namespace: o.Namespace},
+				)
 			}
 		case !child.component:
 			gathered = append(gathered, v.accumulate(v.layer(child.dir), nil)...)

@@ -30,7 +30,13 @@ func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
 	job := &render.Job{Dir: v.top.dir, Files: map[string]string{}}
 	v.checkChildren(found, v.top, nil, map[*layer]bool{})
 	for _, l := range v.layers {
-		found.faults, found.notes, found.creators = append(found.faults, l.faults...), append(found.notes, l.notes...), append(found.creators, l.creators...)
+		found.faults, found.notes, found.creators = append(
+			found.faults,
+			l.faults...), append(
+			found.notes,
+			l.notes...), append(
+			found.creators,
+			l.creators...)
 		v.addFiles(job, found, l)
 	}
 	if v.top.empty && v.top == v.layer(v.top.dir) {
@@ -79,7 +85,10 @@ func (v *overlay) checkChildren(found, l *layer, above []*layer, checked map[*la
 		case below == nil:
 			fail("is a folder with no kustomization.yaml", "Add one there, or list the folder's files.")
 		case slices.ContainsFunc(above, func(parent *layer) bool { return tree.Within(parent.dir, child.dir) }):
-			fail("is or holds a folder that leads here, which Kustomize takes as a cycle", "Move what is shared to a folder of its own, and list that.")
+			fail(
+				"is or holds a folder that leads here, which Kustomize takes as a cycle",
+				"Move what is shared to a folder of its own, and list that.",
+			)
 		case below.root != nil && below.component && !child.component:
 			fail("is a Component, and is listed as a resource", "List it under components.")
 		case below.root != nil && !below.component && child.component:
@@ -100,7 +109,14 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 	for name, file := range l.data {
 		text, err := v.Text(file)
 		if err != nil {
-			found.faults = append(found.faults, build.Undecided(source.Start(file), "a build needs this file, which cannot be read: "+build.Reason(err), "Check its permissions and size."))
+			found.faults = append(
+				found.faults,
+				build.Undecided(
+					source.Start(file),
+					"a build needs this file, which cannot be read: "+build.Reason(err),
+					"Check its permissions and size.",
+				),
+			)
 		}
 		job.Files[name] = text
 	}
@@ -117,7 +133,14 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 	for _, p := range l.patches {
 		documents := p.read(v.Workspace)
 		if manifest.HasDirectives(documents) {
-			found.faults = append(found.faults, build.Undecided(l.spanOf(p.entry), "this patch is a template of another tool, so the build was not checked", "Check the files that the tool writes."))
+			found.faults = append(
+				found.faults,
+				build.Undecided(
+					l.spanOf(p.entry),
+					"this patch is a template of another tool, so the build was not checked",
+					"Check the files that the tool writes.",
+				),
+			)
 			continue
 		}
 		for _, document := range documents {

@@ -102,7 +102,8 @@ func (p *patch) edits(o *object.Object, names []string) (edits []edit) {
 	}
 	for _, document := range p.documents {
 		root := document.Root
-		if root.Kind() == value.Map && (p.target.IsSet() || root.Get("kind").Text() == o.Kind && slices.Contains(names, root.Get("metadata", "name").Text())) {
+		if root.Kind() == value.Map &&
+			(p.target.IsSet() || root.Get("kind").Text() == o.Kind && slices.Contains(names, root.Get("metadata", "name").Text())) {
 			edits = append(edits, edit{node: root, patch: true})
 		}
 		for operation := range root.Items() {

@@ -69,7 +69,11 @@ func tag(file, text string, objects []*object.Object) string {
 			// After an anchor or a tag, the style of the map is not told by its first character.
 			continue
 		}
-		if !reader.seek(kind) || !slices.ContainsFunc([]string{`kind`, `"kind"`, `'kind'`}, func(key string) bool { return strings.HasPrefix(text[reader.offset:], key) }) {
+		if !reader.seek(kind) ||
+			!slices.ContainsFunc(
+				[]string{`kind`, `"kind"`, `'kind'`},
+				func(key string) bool { return strings.HasPrefix(text[reader.offset:], key) },
+			) {
 			continue
 		}
 		separator := ", "

@@ -31,7 +31,8 @@ func (r *Reader) scriptThatWrites(absent string) string {
 }
 
 func isScriptName(name string) bool {
-	return slices.Contains([]string{".sh", ".bash", ".mk", ".ps1", ".go"}, path.Ext(name)) || slices.Contains([]string{"Makefile", "justfile", "kustomize"}, name)
+	return slices.Contains([]string{".sh", ".bash", ".mk", ".ps1", ".go"}, path.Ext(name)) ||
+		slices.Contains([]string{"Makefile", "justfile", "kustomize"}, name)
 }
 
 // embeds reports whether a Go program in the folder carries the absent file's kustomization, and names the file.

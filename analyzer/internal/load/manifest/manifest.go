@@ -112,7 +112,8 @@ func ReadTemplate(file, text string) Content {
 }
 
 func (c *Content) keepUnread(document parse.Document) {
-	if len(document.Text) <= source.MaxDocumentBytes && (strings.Contains(document.Text, "kind") || strings.Contains(document.Text, "apiVersion")) {
+	if len(document.Text) <= source.MaxDocumentBytes &&
+		(strings.Contains(document.Text, "kind") || strings.Contains(document.Text, "apiVersion")) {
 		c.Unread = append(c.Unread, object.Unread{File: document.Origin.File, Text: document.Text})
 	}
 }

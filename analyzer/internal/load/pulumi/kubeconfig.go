@@ -35,7 +35,10 @@ func (s *stack) readKubeconfig(provider *object.Provider, checked bool) *object.
 		s.unit.Kubeconfigs = append(s.unit.Kubeconfigs, config)
 	}
 	if credential != nil {
-		s.unit.Stack.Credentials = append(s.unit.Stack.Credentials, object.Credential{Resource: provider.Resource, Carrier: carrier, Field: credential})
+		s.unit.Stack.Credentials = append(
+			s.unit.Stack.Credentials,
+			object.Credential{Resource: provider.Resource, Carrier: carrier, Field: credential},
+		)
 	}
 	return config
 }
@@ -123,8 +126,10 @@ func inUse(config *object.Kubeconfig) (server, namespace string) {
 func objectForString(provider *object.Provider, carrier *value.Node) finding.Finding {
 	const panics = `panics with "interface {} is resource.PropertyMap, not string"`
 	fault := finding.Finding{
-		Rule: "kubeconfig-shape", Severity: finding.Error, At: carrier.KeySpan(),
-		Help: "Pass the kubeconfig as text: kubeconfig.apply(JSON.stringify) in TypeScript, pulumi.Output.json_dumps(kubeconfig) in Python, or an EKS cluster's kubeconfigJson.",
+		Rule:     "kubeconfig-shape",
+		Severity: finding.Error,
+		At:       carrier.KeySpan(),
+		Help:     "Pass the kubeconfig as text: kubeconfig.apply(JSON.stringify) in TypeScript, pulumi.Output.json_dumps(kubeconfig) in Python, or an EKS cluster's kubeconfigJson.",
 	}
 	consequence := "but its schema asks for a string"
 	switch {

@@ -176,7 +176,10 @@ func (s *stack) addRelease(e *entry) {
 	listing := e.Outputs.Get("resourceNames")
 	if listing.Len() == 0 || listing.IsSecret() {
 		if e.fate != deleted {
-			s.unit.PossibleCreators = append(s.unit.PossibleCreators, object.PossibleCreator{What: fmt.Sprintf("the Helm release %q", e.Name), At: e.At.Span()})
+			s.unit.PossibleCreators = append(
+				s.unit.PossibleCreators,
+				object.PossibleCreator{What: fmt.Sprintf("the Helm release %q", e.Name), At: e.At.Span()},
+			)
 		}
 		return
 	}

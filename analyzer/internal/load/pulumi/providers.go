@@ -41,7 +41,11 @@ func (s *stack) newProvider(resource *object.Resource, settings *value.Node, che
 		return provider
 	}
 	provider.Ambient = settings != nil && !slices.ContainsFunc(clusterSettings, provider.Has)
-	provider.Cluster = &object.Cluster{Name: provider.Name, Identifier: provider.Setting("clusterIdentifier").Str(), Settings: settingsInClear(provider)}
+	provider.Cluster = &object.Cluster{
+		Name:       provider.Name,
+		Identifier: provider.Setting("clusterIdentifier").Str(),
+		Settings:   settingsInClear(provider),
+	}
 	server, namespace := inUse(s.readKubeconfig(provider, checked))
 	if !provider.Has("renderYamlToDirectory") {
 		provider.Cluster.Server = object.ServerAddress(server)

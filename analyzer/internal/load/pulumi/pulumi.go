@@ -47,7 +47,8 @@ func isDeployment(deployment *value.Node) bool {
 func hasURN(record *value.Node) bool { return strings.HasPrefix(record.Get("urn").Text(), urnPrefix) }
 
 func isCheckpoint(checkpoint *value.Node) bool {
-	return checkpoint.Kind() == value.Map && (checkpoint.Len() == 0 || checkpoint.Get("stack") != nil || isDeployment(checkpoint.Get("latest")))
+	return checkpoint.Kind() == value.Map &&
+		(checkpoint.Len() == 0 || checkpoint.Get("stack") != nil || isDeployment(checkpoint.Get("latest")))
 }
 
 func isPreview(root *value.Node) bool {
@@ -63,8 +64,11 @@ func isPreview(root *value.Node) bool {
 // An error says why the file cannot be checked, and what to do instead.
 func Read(file string, root *value.Node) (*object.Unit, error) {
 	if version, _ := root.Get("version").Int(); version > newestVersion {
-		return nil, fmt.Errorf("this Pulumi state has format version %d, and klint reads up to %d: upgrade klint, or run `pulumi preview --json --show-sames | klint check -`",
-			version, newestVersion)
+		return nil, fmt.Errorf(
+			"this Pulumi state has format version %d, and klint reads up to %d: upgrade klint, or run `pulumi preview --json --show-sames | klint check -`",
+			version,
+			newestVersion,
+		)
 	}
 	s := &stack{
 		unit:       &object.Unit{Name: file, Dir: path.Dir(file), Format: formatOf(root), Files: []string{file}},

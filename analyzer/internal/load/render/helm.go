@@ -148,7 +148,12 @@ func (in *installation) index(current *chart.Chart, subchart []string) {
 	}
 	for _, file := range current.Files {
 		if strings.HasPrefix(file.Name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file.Name))) {
-			in.templates[path.Join(current.ChartFullPath(), file.Name)] = Output{Source: in.source(file), Subchart: subchart, Text: string(file.Data), Verbatim: true}
+			in.templates[path.Join(current.ChartFullPath(), file.Name)] = Output{
+				Source:   in.source(file),
+				Subchart: subchart,
+				Text:     string(file.Data),
+				Verbatim: true,
+			}
 		}
 	}
 	for _, dependency := range current.Dependencies() {

@@ -10,7 +10,10 @@ import (
 )
 
 func TestMarksNameTheLinesThatWroteTheText(t *testing.T) {
-	result := InProcess(t.Context(), chartJob("{{- if false }}\na: 1\n{{- else }}\nb:\n  {{- print \"c: 3\" | nindent 2 }}\n{{- end }}\nd: 4\n"))
+	result := InProcess(
+		t.Context(),
+		chartJob("{{- if false }}\na: 1\n{{- else }}\nb:\n  {{- print \"c: 3\" | nindent 2 }}\n{{- end }}\nd: 4\n"),
+	)
 	if want := []int32{0, 4, 0, 7}; len(result.Outputs) != 1 || !slices.Equal(result.Outputs[0].Lines, want) {
 		t.Errorf("got %+v, want the lines %v", result, want)
 	}
@@ -35,7 +38,19 @@ func checkMarksChangeNothing(t interface{ Fatalf(string, ...any) }, text string)
 }
 
 func TestMarksChangeNoOutput(t *testing.T) {
-	parts := []string{"a: b", " ", "\n", "\r\n", "- ", "é", "{{ 1 }}", "{{- 2 -}}", "{{/* c */}}", "{{ if . -}} x\n {{- else }}y{{ end }}", "{{ range . }}\n z{{ end }}"}
+	parts := []string{
+		"a: b",
+		" ",
+		"\n",
+		"\r\n",
+		"- ",
+		"é",
+		"{{ 1 }}",
+		"{{- 2 -}}",
+		"{{/* c */}}",
+		"{{ if . -}} x\n {{- else }}y{{ end }}",
+		"{{ range . }}\n z{{ end }}",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		checkMarksChangeNothing(t, strings.Join(rapid.SliceOf(rapid.SampledFrom(parts)).Draw(t, "parts"), ""))
 	})

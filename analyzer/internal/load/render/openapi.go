@@ -41,7 +41,8 @@ func (s *sharedSchema) acquire(job *Job) (release func(), err error) {
 
 func mayNameSchema(job *Job) bool {
 	for name, text := range job.Files {
-		if strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") && (strings.Contains(text, `"openapi"`) || strings.Contains(text, "openapi:")) {
+		if strings.HasPrefix(strings.ToLower(path.Base(name)), "kustomization") &&
+			(strings.Contains(text, `"openapi"`) || strings.Contains(text, "openapi:")) {
 			return true
 		}
 	}

@@ -120,7 +120,8 @@ func (f Folders) hides(better, worse *object.Unit) bool {
 	return slices.ContainsFunc(better.Files, f.Wanted) || !slices.ContainsFunc(worse.Files, f.Wanted)
 }
 
-// preferPlans leaves a state that a plan beside it covers with only the faults of the file itself. So too for a state that is there in both its forms.
+// preferPlans leaves a state that a plan beside it covers with only the faults of the file itself. So too for a state that is there in both
+// its forms.
 func (f Folders) preferPlans(views []*object.Unit) {
 	rank := func(view *object.Unit) int {
 		switch {
@@ -199,7 +200,8 @@ func (c *configuration) join(view *object.Unit, hidesConfiguration, judgesProvid
 			resource.Program = &source.Related{Message: "the resource", At: language.Header(block).Span()}
 		}
 		// A state holds no settings, and a plan hides the functions in them.
-		if stored := resource.Through; stored != nil && stored.Cluster != nil && c.providers[stored.Name] != nil && c.providers[stored.Name].Cluster != nil {
+		if stored := resource.Through; stored != nil && stored.Cluster != nil && c.providers[stored.Name] != nil &&
+			c.providers[stored.Name].Cluster != nil {
 			*stored.Cluster = *c.providers[stored.Name].Cluster
 		}
 	}
@@ -214,7 +216,8 @@ func (c *configuration) join(view *object.Unit, hidesConfiguration, judgesProvid
 func (c *configuration) find(address string) (block *language.Block, undecided bool) {
 	scope := c.root
 	for {
-		if scope.Incomplete || slices.ContainsFunc(scope.Moved, func(from string) bool { return strings.HasPrefix(address+".", language.WithoutKeys(from)+".") }) {
+		if scope.Incomplete ||
+			slices.ContainsFunc(scope.Moved, func(from string) bool { return strings.HasPrefix(address+".", language.WithoutKeys(from)+".") }) {
 			undecided = true
 		}
 		parts := strings.SplitN(address, ".", 3)

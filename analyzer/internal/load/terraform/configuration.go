@@ -75,7 +75,10 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 		}
 		resource.Inputs = scope.Arguments(block, repeat)
 		resource.Entry = resource.Inputs
-		if data := resource.Inputs.Get("data"); data != nil && strings.HasPrefix(resource.Type, "kubernetes_") && language.IgnoresChanges(block, "data") {
+		if data := resource.Inputs.Get(
+			"data",
+		); data != nil && strings.HasPrefix(resource.Type, "kubernetes_") &&
+			language.IgnoresChanges(block, "data") {
 			// What is written only stands in until someone else fills in the real keys.
 			data.Replace(value.NewUnknown(data.ValueSpan()))
 		}
@@ -92,7 +95,13 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 }
 
 // providerOf resolves a resource's provider, and records the use once for its block.
-func (c *configuration) providerOf(scope *language.Scope, block *language.Block, repeat language.Instance, resource *object.Resource, record bool) choice {
+func (c *configuration) providerOf(
+	scope *language.Scope,
+	block *language.Block,
+	repeat language.Instance,
+	resource *object.Resource,
+	record bool,
+) choice {
 	name, _, _ := strings.Cut(block.Labels[0], "_")
 	key := ""
 	argument := language.Argument(block, "provider")
@@ -124,13 +133,20 @@ func callOf(scope *language.Scope, call *language.Block) *object.Resource {
 }
 
 func (c *configuration) addLack(user *object.Resource, argument hclsyntax.Expression, name string) {
-	c.unit.Stack.Uses = append(c.unit.Stack.Uses, object.Use{User: user, At: language.Place("provider", argument.Range()), Name: name, Lack: object.Undeclared})
+	c.unit.Stack.Uses = append(
+		c.unit.Stack.Uses,
+		object.Use{User: user, At: language.Place("provider", argument.Range()), Name: name, Lack: object.Undeclared},
+	)
 }
 
 func (c *configuration) readCall(scope *language.Scope, call *language.Block) {
 	user := callOf(scope, call)
 	start := startOf(user.Address + ".")
-	c.link(start, scope.BlockPath, language.References(language.Argument(call, "depends_on"), language.Argument(call, "count"), language.Argument(call, "for_each")))
+	c.link(
+		start,
+		scope.BlockPath,
+		language.References(language.Argument(call, "depends_on"), language.Argument(call, "count"), language.Argument(call, "for_each")),
+	)
 	c.enclose(scope.BlockPath, start, user.Address)
 
 	passed := language.Argument(call, "providers")
@@ -144,7 +160,10 @@ func (c *configuration) readCall(scope *language.Scope, call *language.Block) {
 	}
 	children := scope.Children(call)
 	if len(children) == 0 {
-		c.unit.PossibleCreators = append(c.unit.PossibleCreators, object.PossibleCreator{What: user.Address + ", whose source klint does not have,", At: user.At.Span()})
+		c.unit.PossibleCreators = append(
+			c.unit.PossibleCreators,
+			object.PossibleCreator{What: user.Address + ", whose source klint does not have,", At: user.At.Span()},
+		)
 		return
 	}
 	at := user.At
@@ -158,7 +177,10 @@ func (c *configuration) readCall(scope *language.Scope, call *language.Block) {
 		})...)
 	}
 	if slices.Sort(lacking); len(lacking) > 0 {
-		c.unit.Stack.Uses = append(c.unit.Stack.Uses, object.Use{User: user, At: at, Name: strings.Join(lacking, " and "), Lack: object.NotPassed})
+		c.unit.Stack.Uses = append(
+			c.unit.Stack.Uses,
+			object.Use{User: user, At: at, Name: strings.Join(lacking, " and "), Lack: object.NotPassed},
+		)
 	}
 	for _, child := range children {
 		c.readScope(child)

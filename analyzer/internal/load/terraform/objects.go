@@ -48,7 +48,10 @@ func (w *world) addObjects(in instance) bool {
 
 func (w *world) addPossibleCreator(in instance, namespace string) {
 	if in.fate != deleted && !in.Data {
-		w.unit.PossibleCreators = append(w.unit.PossibleCreators, object.PossibleCreator{Namespace: namespace, What: in.Address, At: in.At.Span()})
+		w.unit.PossibleCreators = append(
+			w.unit.PossibleCreators,
+			object.PossibleCreator{Namespace: namespace, What: in.Address, At: in.At.Span()},
+		)
 		w.newCreators[namespace] = w.newCreators[namespace] || in.waiting
 	}
 }
@@ -123,7 +126,10 @@ func applyQuirks(in instance, root *value.Node) *value.Node {
 	case kinds.Claim.Kind:
 		// A plan shows these as unknown when they are left out.
 		for attribute, field := range map[string]string{"volume_name": "volumeName", "storage_class_name": "storageClassName"} {
-			if written := firstBlock(in.written.Get("spec")); written != nil && written.Get(attribute) == nil && spec.Kind() == value.Map && spec.Get(field).IsUnknown() {
+			if written := firstBlock(
+				in.written.Get("spec"),
+			); written != nil && written.Get(attribute) == nil && spec.Kind() == value.Map &&
+				spec.Get(field).IsUnknown() {
 				root = root.With(*root.Get("spec").Without(field))
 			}
 		}

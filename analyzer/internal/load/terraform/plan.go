@@ -59,7 +59,10 @@ func (p planReader) markIfPartial(root *value.Node, changed map[string]bool) {
 		partial = partial || record.Get("mode").Text() == "managed" && !changed[record.Get("address").Text()]
 	})
 	if partial {
-		p.unit.PossibleCreators = append(p.unit.PossibleCreators, object.PossibleCreator{What: "the part of the configuration that this plan leaves out", At: root.Span(), Partial: true})
+		p.unit.PossibleCreators = append(
+			p.unit.PossibleCreators,
+			object.PossibleCreator{What: "the part of the configuration that this plan leaves out", At: root.Span(), Partial: true},
+		)
 	}
 }
 
@@ -174,7 +177,10 @@ func referencesIn(root *value.Node) []string {
 }
 
 func (p planReader) addProvider(key string, block *value.Node) {
-	address := providerAddress{pkg: path.Base(cmp.Or(block.Get("full_name").Text(), block.Get("name").Text())), alias: block.Get("alias").Text()}
+	address := providerAddress{
+		pkg:   path.Base(cmp.Or(block.Get("full_name").Text(), block.Get("name").Text())),
+		alias: block.Get("alias").Text(),
+	}
 	if module := block.Get("module_address").Text(); module != "" {
 		address.module = module + "."
 	}
@@ -209,7 +215,10 @@ func (p planReader) addProvider(key string, block *value.Node) {
 		provider.Sources[key] = from
 	}
 	p.providers[key] = provider
-	p.repeated[provider] = slices.ContainsFunc(referencesIn(expressions), func(reference string) bool { return strings.HasPrefix(reference, "each.") })
+	p.repeated[provider] = slices.ContainsFunc(
+		referencesIn(expressions),
+		func(reference string) bool { return strings.HasPrefix(reference, "each.") },
+	)
 	p.unit.Stack.Providers = append(p.unit.Stack.Providers, provider)
 }
 

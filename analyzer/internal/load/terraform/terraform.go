@@ -59,7 +59,11 @@ func Read(file string, root *value.Node) (*object.Unit, error) {
 	case isEncrypted(root):
 		w.unit.Faults = []finding.Finding{encryptedFault(root)}
 	case raw && version > stateVersion:
-		return nil, fmt.Errorf("this state has format version %d, and klint reads %d: upgrade klint, or run `terraform show -json | klint check -`", version, stateVersion)
+		return nil, fmt.Errorf(
+			"this state has format version %d, and klint reads %d: upgrade klint, or run `terraform show -json | klint check -`",
+			version,
+			stateVersion,
+		)
 	case raw && version < stateVersion && root.Get("backend") != nil:
 		return nil, ErrBackend
 	case raw && version < stateVersion:
@@ -70,7 +74,11 @@ func Read(file string, root *value.Node) (*object.Unit, error) {
 		}
 		w.readState(root)
 	case shownVersion > showVersion:
-		return nil, fmt.Errorf("this output of `show -json` has format version %d, and klint reads %d: upgrade klint, or run `terraform state pull | klint check -`", shownVersion, showVersion)
+		return nil, fmt.Errorf(
+			"this output of `show -json` has format version %d, and klint reads %d: upgrade klint, or run `terraform state pull | klint check -`",
+			shownVersion,
+			showVersion,
+		)
 	case isPlan(root):
 		w.unit.Format = object.TerraformPlan
 		w.readPlan(root)

@@ -49,7 +49,10 @@ func convertFields(attributes *value.Node, shape reflect.Type) []value.Node {
 	}
 	for _, preset := range providerDefaults[shape.Name()] {
 		if !slices.ContainsFunc(fields, func(field value.Node) bool { return field.Key() == preset.field }) {
-			fields = append(fields, coerce(new(textField(preset.field, preset.text, attributes.Span())), fieldsOf(shape)[strings.ToLower(preset.field)].shape))
+			fields = append(
+				fields,
+				coerce(new(textField(preset.field, preset.text, attributes.Span())), fieldsOf(shape)[strings.ToLower(preset.field)].shape),
+			)
 		}
 	}
 	return fields
@@ -150,7 +153,12 @@ func convertScalar(node *value.Node, field apiField) value.Node {
 	if shape.Kind() == reflect.Slice {
 		return encoded(node)
 	}
-	if mode, err := strconv.ParseInt(node.Text(), 8, 32); err == nil && shape.Kind() == reflect.Int32 && (field.name == "mode" || field.name == "defaultMode") {
+	if mode, err := strconv.ParseInt(
+		node.Text(),
+		8,
+		32,
+	); err == nil && shape.Kind() == reflect.Int32 &&
+		(field.name == "mode" || field.name == "defaultMode") {
 		return retyped(node, value.Int, strconv.FormatInt(mode, 10))
 	}
 	return coerce(node, shape)
@@ -216,7 +224,8 @@ func secretData(attributes *value.Node) *value.Node {
 	plain, binary := attributes.Get("data"), attributes.Get("binary_data")
 	place := cmp.Or(plain, binary, attributes)
 	data := value.NewUnknown(place.ValueSpan())
-	if !plain.IsUnknown() && !binary.IsUnknown() && !isRevision(attributes.Get("data_wo_revision")) && !isRevision(attributes.Get("binary_data_wo_revision")) {
+	if !plain.IsUnknown() && !binary.IsUnknown() && !isRevision(attributes.Get("data_wo_revision")) &&
+		!isRevision(attributes.Get("binary_data_wo_revision")) {
 		var fields []value.Node
 		taken := map[string]bool{}
 		for key, entry := range binary.Fields() {

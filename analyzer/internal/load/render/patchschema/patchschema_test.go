@@ -25,7 +25,10 @@ func outlineOf(s *spec.Schema) *outline {
 		Fields: map[string]*outline{}, Extensions: maps.Clone(s.Extensions),
 	}
 	maps.DeleteFunc(o.Extensions, func(key string, _ any) bool {
-		return !slices.Contains([]string{"group-version-kind", "patch-strategy", "patch-merge-key", "list-map-keys"}, strings.TrimPrefix(key, "x-kubernetes-"))
+		return !slices.Contains(
+			[]string{"group-version-kind", "patch-strategy", "patch-merge-key", "list-map-keys"},
+			strings.TrimPrefix(key, "x-kubernetes-"),
+		)
 	})
 	for name, field := range s.Properties {
 		o.Fields[name] = outlineOf(&field)

@@ -70,7 +70,12 @@ func (e *evaluation) meter() function.Function {
 // meterLoops makes each loop pay as it goes, since HCL cannot be stopped once it has begun an expression.
 func meterLoops(root hclsyntax.Node) {
 	metered := func(inner hclsyntax.Expression) hclsyntax.Expression {
-		return &hclsyntax.FunctionCallExpr{Name: meterName, Args: []hclsyntax.Expression{inner}, NameRange: inner.Range(), CloseParenRange: inner.Range()}
+		return &hclsyntax.FunctionCallExpr{
+			Name:            meterName,
+			Args:            []hclsyntax.Expression{inner},
+			NameRange:       inner.Range(),
+			CloseParenRange: inner.Range(),
+		}
 	}
 	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
 		switch node := node.(type) {

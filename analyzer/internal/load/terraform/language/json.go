@@ -108,5 +108,9 @@ func expressionOf(node *value.Node, isCode bool) hclsyntax.Expression {
 }
 
 func rangeOf(at source.Span) hcl.Range {
-	return hcl.Range{Filename: at.File(), Start: hcl.Pos{Line: at.Line, Column: at.Column}, End: hcl.Pos{Line: at.Line, Column: at.Column + at.Width}}
+	return hcl.Range{
+		Filename: at.File(),
+		Start:    hcl.Pos{Line: at.Line, Column: at.Column},
+		End:      hcl.Pos{Line: at.Line, Column: at.Column + at.Width},
+	}
 }

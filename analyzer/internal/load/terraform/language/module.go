@@ -235,7 +235,10 @@ func constant(expression hclsyntax.Expression) string {
 
 // inOrder lists a body's arguments as they were written.
 func inOrder(body *hclsyntax.Body) []*hclsyntax.Attribute {
-	return slices.SortedFunc(maps.Values(body.Attributes), func(a, b *hclsyntax.Attribute) int { return compareRanges(a.NameRange, b.NameRange) })
+	return slices.SortedFunc(
+		maps.Values(body.Attributes),
+		func(a, b *hclsyntax.Attribute) int { return compareRanges(a.NameRange, b.NameRange) },
+	)
 }
 
 func compareRanges(a, b hcl.Range) int {

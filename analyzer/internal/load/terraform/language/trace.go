@@ -48,7 +48,10 @@ func (s *Scope) Trace(expression hclsyntax.Expression, rest ...string) Trail {
 		case *hclsyntax.IndexExpr:
 			expression = current.Collection
 		case *hclsyntax.ObjectConsExpr:
-			at := slices.IndexFunc(current.Items, func(item hclsyntax.ObjectConsItem) bool { return constant(item.KeyExpr) == attributeAt(steps, 0) })
+			at := slices.IndexFunc(
+				current.Items,
+				func(item hclsyntax.ObjectConsItem) bool { return constant(item.KeyExpr) == attributeAt(steps, 0) },
+			)
 			if at < 0 || len(steps) == 0 {
 				return trail
 			}
