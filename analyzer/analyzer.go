@@ -38,13 +38,16 @@ type Options struct {
 	Since string
 	// Staged reports only what the change in git's index breaks. It excludes Since.
 	Staged bool
+
+	// Cache is a folder in which to keep renders and findings for later calls. Without one, nothing is read or written.
+	Cache string
 }
 
 // Check reads the input and applies the rules. Faults of the input are findings; an error means
 // that the job could not be done.
 func Check(ctx context.Context, options Options) (*Report, error) {
 	result, err := run.Check(ctx, run.Options{
-		Dir: options.Dir, Paths: options.Paths, Stdin: options.Stdin, Config: options.Config,
+		Dir: options.Dir, Paths: options.Paths, Stdin: options.Stdin, Config: options.Config, Cache: options.Cache,
 		Change: run.Change{Since: options.Since, Staged: options.Staged},
 		Settings: config.Settings{
 			Namespace: options.Namespace, Complete: options.Complete, KubernetesVersion: options.KubernetesVersion,

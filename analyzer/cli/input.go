@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/run"
 )
@@ -11,12 +12,14 @@ import (
 type inputFlags struct {
 	settings   config.Settings
 	configFile string
+	noCache    bool
 }
 
 func (f *inputFlags) register(command *cobra.Command) {
 	registerConfig(command, &f.configFile)
 	flags := command.Flags()
 	flags.StringVar(&f.settings.Namespace, "namespace", "", "the `NAME` of the namespace for objects that name none (default \"default\")")
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write cached results")
 	flags.BoolVar(&f.settings.Complete, "complete", false, "nothing exists beyond the input, so every absent target is an error")
 	flags.StringArrayVar(&f.settings.Values, "values", nil, "a values `FILE` for the charts (repeatable)")
 	flags.StringVar(&f.settings.KubernetesVersion, "kubernetes-version", "", "the target `VERSION`, such as 1.32 (default: the newest known)")
@@ -25,6 +28,10 @@ func (f *inputFlags) register(command *cobra.Command) {
 // options describes the run. The caller calls stop when it is over.
 func (f *inputFlags) options(command *cobra.Command, paths []string) (options run.Options, stop func()) {
 	options = run.Options{Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings, Given: command.Flags().Changed, Config: f.configFile}
+	if !f.noCache {
+		// Without a folder for it, the run is only slower.
+		options.Cache, _ = cache.Root()
+	}
 	options.Host, stop = host()
 	return options, stop
 }

@@ -41,7 +41,12 @@ func TestScripts(t *testing.T) {
 			continue
 		}
 		t.Run(area.Name(), func(t *testing.T) {
+			results := t.TempDir()
 			testscript.Run(t, testscript.Params{
+				Setup: func(env *testscript.Env) error {
+					env.Setenv("KLINT_CACHE", results)
+					return nil
+				},
 				Dir:                 dir,
 				RequireExplicitExec: true,
 				Condition:           underRaceDetector,

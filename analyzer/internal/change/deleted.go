@@ -31,6 +31,12 @@ func MarkDeleted(later, earlier []*object.Unit, earlierGraph *graph.Graph, chang
 			remains[definitionOf(o, nil)] = true
 		}
 	}
+	isRemoved := func(o *object.Object) bool {
+		return o.Unit != nil && o.Name != "" && !remains[definitionOf(o, change.Renamed)]
+	}
+	if !slices.ContainsFunc(earlier, func(unit *object.Unit) bool { return slices.ContainsFunc(unit.Objects, isRemoved) }) {
+		return
+	}
 	formerUnit := map[string]*object.Unit{}
 	for _, unit := range earlier {
 		for _, o := range unit.Objects {
@@ -40,7 +46,7 @@ func MarkDeleted(later, earlier []*object.Unit, earlierGraph *graph.Graph, chang
 	lost := map[*object.Unit][]*object.Object{}
 	for _, unit := range earlier {
 		lost[unit] = slices.DeleteFunc(objectsAndTargets(unit, earlierGraph.Scope(unit)), func(o *object.Object) bool {
-			return o.Unit == nil || o.Name == "" || remains[definitionOf(o, change.Renamed)]
+			return !isRemoved(o)
 		})
 	}
 	added := addedPossibleCreators(later, earlier)

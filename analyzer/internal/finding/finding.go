@@ -59,7 +59,7 @@ type Finding struct {
 	// Object is Kind/namespace/name, a URN or a resource address. Empty for a fault of the file.
 	Object string
 	// Root is the tree of that object, if it has one, and Path leads from there to the fault.
-	Root *value.Node
+	Root *value.Node `json:"-"`
 	Path value.Path
 	// Target tells findings on one field apart without their wording, such as the absent object's id.
 	Target string
@@ -76,7 +76,7 @@ type Finding struct {
 	// InNamedUnit marks the finding of a build or a module call that reads a path which the user named.
 	InNamedUnit bool
 	// Secrets are those of its unit, which the excerpt must not show either. Scrub sets them.
-	Secrets *secret.Set
+	Secrets *secret.Set `json:"-"`
 }
 
 var lineNumber = lazy.Regexp(`\bline \d+`)

@@ -152,7 +152,7 @@ func (s *Scope) classifyAbsentEverywhere(ref *Reference, deleted []*object.Objec
 		return Evidence{Reason: Deleted, Candidate: deleted[0]}
 	}
 	if q := ref.query(); joined == nil {
-		joined = q.joinedByGuess(s.world.ignoringGuesses(q), s.mayUse)
+		joined = q.joinedByGuess(s.others.ignoringGuesses(q), s.mayUse)
 	}
 	if joined != nil {
 		return Evidence{Reason: GuessedNamespace, Candidate: joined}
@@ -192,9 +192,9 @@ func (s *Scope) isUnmanagedNamespace(ref *Reference, namespace string) bool {
 	if ref.Edge.Rule == registry.SelectorRule {
 		// The pods of other builds share a guessed namespace with this build only by that guess.
 		onlyByGuess := s.unit.Built && ref.namespaceGuessed && !unitHasPods
-		return onlyByGuess || !s.world.contentsOf(namespace).pods
+		return onlyByGuess || !s.others.contentsOf(namespace).pods
 	}
-	contents := s.world.contentsOf(namespace)
+	contents := s.others.contentsOf(namespace)
 	// A Service in a namespace with no pod, while the unit's pods run in others, is for pods that are installed there.
 	if ref.From.GroupKind == kinds.Service && !contents.pods && !ref.namespaceGuessed && unitHasPods {
 		return true

@@ -112,14 +112,14 @@ func (s *Scope) gatewayBehind(ref *Reference) *object.Object {
 			if !strings.HasSuffix(wanted.key, "gateway-name") {
 				continue
 			}
-			return firstWhere(s.world.ofKind(kinds.Gateway), func(gateway *object.Object) bool {
+			return firstWhere(s.others.ofKind(kinds.Gateway), func(gateway *object.Object) bool {
 				return !wanted.isPair() || gateway.Name == wanted.values[0]
 			})
 		}
 		return nil
 	}
 	for stem := range stems(ref.name) {
-		for _, gateway := range s.world.named(kinds.Gateway, stem) {
+		for _, gateway := range s.others.named(kinds.Gateway, stem) {
 			if stem+"-"+gateway.Get("spec", "gatewayClassName").Str() == ref.name {
 				return gateway
 			}
@@ -141,7 +141,7 @@ func (s *Scope) hasWorkload(namespace, name string) bool {
 func (s *Scope) creatorElsewhere(namespaces []string) *object.PossibleCreator {
 	var first placedCreator
 	for _, namespace := range namespaces {
-		for _, placed := range s.world.creatorsIn(namespace) {
+		for _, placed := range s.others.creatorsIn(namespace) {
 			if placed.unit == s.unit || s.isVariant(placed.unit) {
 				continue
 			}

@@ -11,7 +11,7 @@ import (
 
 // resolveElsewhere looks for the target in the other units, nearest first, and reports whether that settles it.
 func (s *Scope) resolveElsewhere(ref *Reference) bool {
-	nearest := s.nearest(ref.From, s.world.exact(ref.query()))
+	nearest := s.nearest(ref.From, s.others.exact(ref.query()))
 	lacksDependency := s.unit.Format == object.Helm && len(s.unit.PossibleCreators) > 0
 	if len(nearest) > 0 && lacksDependency && nearest[0].Unit.Format == object.Helm {
 		// The other chart may be the absent dependency, which would get other values.
@@ -22,7 +22,7 @@ func (s *Scope) resolveElsewhere(ref *Reference) bool {
 		ref.inOtherUnit = true
 		return true
 	}
-	possible := firstWhere(s.world.possible(ref.query()), func(o *object.Object) bool {
+	possible := firstWhere(s.others.possible(ref.query()), func(o *object.Object) bool {
 		// An object with an unknown name and no stated namespace would fit every reference in the repository.
 		statesNamespace := !o.NamespaceGuessed && !o.NamespaceUnknown
 		hasName := ref.Selector == nil && o.Name == ref.name
@@ -71,7 +71,7 @@ func (s *Scope) indexUnlistedFiles() map[string]bool {
 // isVariant reports whether both units define one workload, as dev and prod do. They are then never applied together.
 func (s *Scope) isVariant(other *object.Unit) bool {
 	return s.variants.Get(other, func() bool {
-		fewer, more := s.workloads(), s.world.workloadsOf(other)
+		fewer, more := s.workloads(), s.others.scopeOf(other).workloads()
 		if len(fewer) > len(more) {
 			fewer, more = more, fewer
 		}
@@ -102,8 +102,8 @@ func (s *Scope) indexWorkloads() map[object.Key]bool {
 	return workloads
 }
 
-// ScopeOf returns the scope of another unit of the run.
-func (s *Scope) ScopeOf(unit *object.Unit) *Scope { return s.world.scopeOf(unit) }
+// ScopeOf returns the scope of one of the units that world.View.AllUnits gave.
+func (s *Scope) ScopeOf(unit *object.Unit) *Scope { return s.others.scopeOf(unit).resolved() }
 
 // SelectionOf returns what a Service, budget, policy or monitor selects, or nil. The object may be of another unit.
 func (s *Scope) SelectionOf(o *object.Object) *Reference {
@@ -111,7 +111,7 @@ func (s *Scope) SelectionOf(o *object.Object) *Reference {
 	if o.Unit == s.unit {
 		return firstWhere(s.byReferrer[o], selects)
 	}
-	other := s.ScopeOf(o.Unit)
+	other := s.others.scopeOf(o.Unit)
 	if other == nil {
 		return nil
 	}
@@ -135,7 +135,7 @@ func (s *Scope) VisibleWhere(kind kinds.GroupKind, fits func(*object.Object) boo
 				return
 			}
 		}
-		for _, o := range s.world.ofKind(kind) {
+		for _, o := range s.others.ofKind(kind) {
 			if fits(o) && s.mayUse(o) && !yield(o) {
 				return
 			}
@@ -146,7 +146,7 @@ func (s *Scope) VisibleWhere(kind kinds.GroupKind, fits func(*object.Object) boo
 // ResourcesElsewhere yields the Pulumi or Terraform resources of a type in the other units that are no variants.
 func (s *Scope) ResourcesElsewhere(resourceType string) iter.Seq[*object.Resource] {
 	return func(yield func(*object.Resource) bool) {
-		for _, placed := range s.world.resourcesOfType(resourceType) {
+		for _, placed := range s.others.resourcesOfType(resourceType) {
 			if placed.unit != s.unit && !s.isVariant(placed.unit) && !yield(placed.resource) {
 				return
 			}
@@ -158,7 +158,7 @@ func (s *Scope) ResourcesElsewhere(resourceType string) iter.Seq[*object.Resourc
 func (s *Scope) Find(referrer *object.Object, key object.Key) *object.Object {
 	found := s.reachable(referrer, s.own().byKey[key])
 	if len(found) == 0 {
-		found = s.nearest(referrer, s.world.withKey(key))
+		found = s.nearest(referrer, s.others.withKey(key))
 	}
 	if len(found) == 0 {
 		return nil

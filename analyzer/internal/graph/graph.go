@@ -7,27 +7,26 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
-// Graph holds a scope for each unit. Once built, it is safe for concurrent use.
+// Graph holds a scope for each unit. It is safe for concurrent use.
 type Graph struct {
-	scopes map[*object.Unit]*Scope
+	World   *world.World
+	scopes  map[*object.Unit]*Scope
+	indexes indexes
 }
 
-// Build resolves the references of the checked units. The other units only supply targets.
-func Build(ctx context.Context, units, checked []*object.Unit, settings *config.Settings) (*Graph, error) {
+// New resolves nothing yet, since a unit whose findings are cached needs no references. Trees may be nil.
+func New(ctx context.Context, units []*object.Unit, settings *config.Settings, trees *world.TreeDigests) *Graph {
 	g := &Graph{scopes: make(map[*object.Unit]*Scope, len(units))}
-	all := newWorld(units, g.scopes)
+	g.World = world.New(units, g.topicsOf, trees)
+	g.indexes = g.newIndexes()
 	for _, unit := range units {
-		g.scopes[unit] = newScope(unit, all, settings)
+		g.scopes[unit] = newScope(ctx, others{g, g.World.View(unit)}, settings)
 	}
-	_, err := parallel.Map(ctx, checked, func(unit *object.Unit) *Scope {
-		g.scopes[unit].resolve(ctx)
-		return g.scopes[unit]
-	})
-	return g, err
+	return g
 }
 
-// Scope returns a unit's part of the graph. Only that of a checked unit has references.
-func (g *Graph) Scope(unit *object.Unit) *Scope { return g.scopes[unit] }
+// Scope returns a unit's part of the graph, with its references resolved.
+func (g *Graph) Scope(unit *object.Unit) *Scope { return g.scopes[unit].resolved() }

@@ -213,7 +213,7 @@ func (s *Scope) isListed(ref *Reference) bool {
 	}
 	lists := s.own().lists
 	if listing.InAnyUnit {
-		lists = s.world.lists
+		lists = s.others.lists
 	}
 	return lists(listing, ref.At.Text()) || ref.Edge.Host && lists(listing, ref.name+"."+ref.Namespace+serviceDomain)
 }

@@ -17,7 +17,7 @@ import (
 // Scope is one unit's part of the graph.
 type Scope struct {
 	unit     *object.Unit
-	world    *world
+	others   others
 	settings *config.Settings
 
 	// own indexes the unit's objects, and those that its producers make.
@@ -38,12 +38,19 @@ type Scope struct {
 	nearestTo, unusedBy, movable PerGroup[string, []*object.Object]
 	servicePorts, podPorts       PerGroup[struct{}, Ports]
 
+	// resolved fills the two fields below, and returns the scope.
+	resolved   func() *Scope
 	references []*Reference
 	byReferrer map[*object.Object][]*Reference
 }
 
-func newScope(unit *object.Unit, all *world, settings *config.Settings) *Scope {
-	s := &Scope{unit: unit, world: all, settings: settings}
+func newScope(ctx context.Context, all others, settings *config.Settings) *Scope {
+	unit := all.view.Unit
+	s := &Scope{unit: unit, others: all, settings: settings}
+	s.resolved = sync.OnceValue(func() *Scope {
+		s.resolve(ctx)
+		return s
+	})
 	s.own = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Objects)) })
 	s.deleted = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Deleted)) })
 	s.unlisted = sync.OnceValue(func() *index { return newIndex(unit.Unlisted) })

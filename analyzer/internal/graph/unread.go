@@ -94,9 +94,9 @@ func (s *Scope) unreadNaming(ref *Reference) *object.PossibleCreator {
 	if len(words) == 0 {
 		return nil
 	}
-	for _, unread := range s.world.unreadWith(words[0]) {
+	for _, unread := range s.others.unreadWith(words[0]) {
 		lacksWord := slices.ContainsFunc(words[1:], func(word string) bool {
-			return !slices.Contains(s.world.unreadWith(word), unread)
+			return !slices.Contains(s.others.unreadWith(word), unread)
 		})
 		if !lacksWord && (unread.unit == s.unit || !s.isVariant(unread.unit)) {
 			return &object.PossibleCreator{What: "a file that could not be read", At: source.Start(unread.text.File)}

@@ -33,6 +33,8 @@ type entry struct {
 	*build.Plan
 	// replacedWith is the file by which a deployer takes the build's place. It is empty for a deployer's own build.
 	replacedWith string
+	// identity tells the builds of deployers apart. It is empty for any other.
+	identity string
 	// deployerFiles gave its deployer the values that it has.
 	deployerFiles []string
 	unlisted      []*object.Object
@@ -149,7 +151,7 @@ func (c *catalog) render(ctx context.Context, builds []*entry) error {
 	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return e.unit != nil })
 	c.request.Host.progress(len(builds), 0)
 	_, err := parallel.Map(ctx, builds, func(e *entry) struct{} {
-		e.unit = c.Load(ctx, e.Plan)
+		e.unit = c.loadBuild(ctx, e)
 		e.unit.OtherInputs = slices.Concat(e.Absent, e.deployerFiles)
 		findKubeconfigs(e.unit)
 		followed := c.follow(e.unit.Objects, e.Provisional)

@@ -42,8 +42,9 @@ func (c *catalog) follow(objects []*object.Object, provisional bool) (result fol
 			for _, settings := range plan.Settings {
 				identity = append(identity, build.JSON(settings))
 			}
-			result.builds = append(result.builds, c.deployed.Get(strings.Join(identity, "\x00"), func() *entry {
-				return &entry{Plan: plan, deployerFiles: deployerFiles(o, plan.Settings)}
+			key := strings.Join(identity, "\x00")
+			result.builds = append(result.builds, c.deployed.Get(key, func() *entry {
+				return &entry{Plan: plan, identity: key, deployerFiles: deployerFiles(o, plan.Settings)}
 			}))
 		}
 	}

@@ -1,6 +1,9 @@
 package load
 
-import "github.com/klint-dev/klint/analyzer/internal/load/render"
+import (
+	"github.com/klint-dev/klint/analyzer/internal/cache"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
+)
 
 // Host is what the command offers beyond a library caller, whose Host is zero.
 type Host struct {
@@ -28,5 +31,13 @@ func (h Host) progress(started, ended int) {
 // Remembering returns a host that renders equal jobs once, for the two trees of a change.
 func (h Host) Remembering() Host {
 	h.Render = render.Remember(h.renderer())
+	return h
+}
+
+// Caching returns a host that keeps its renders in the store, if there is one.
+func (h Host) Caching(store *cache.Store) Host {
+	if store != nil {
+		h.Render = render.Cached(h.renderer(), store)
+	}
 	return h
 }

@@ -42,6 +42,8 @@ type Stream struct {
 type Input struct {
 	Units   []*object.Unit
 	Skipped []finding.Skip
+	// GivenCRDs are those of --crds, which are only used.
+	GivenCRDs []*object.Object
 	// Refusal says why something that the user named cannot be checked. The rest is loaded all the same.
 	Refusal error
 	// Texts holds the content of streams, which cannot be read again for an excerpt.
@@ -86,6 +88,7 @@ func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	input.GivenCRDs = given
 	input.Units = object.WithCRDScopes(input.Units, given)
 	input.Refusal = cmp.Or(input.Refusal, input.refuseOnlyEncrypted(request))
 	return input, nil

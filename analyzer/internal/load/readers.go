@@ -15,6 +15,8 @@ import (
 type readers struct {
 	*deployer.Follower
 	modules build.Memo[*language.Module]
+	// loaded holds the builds of a change by their plan.
+	loaded build.Memo[sharedBuild]
 	// manifests holds plain files as they were read. It is nil where no other side will follow.
 	manifests *build.Memo[*file]
 }
@@ -38,6 +40,7 @@ func (r *readers) inherit(other *readers, edits build.Edits) {
 	r.Inherit(other.Workspace, edits)
 	r.Kustomize.Inherit(other.Kustomize, edits)
 	r.Helm.Inherit(other.Helm, edits)
+	r.loaded.Inherit(&other.loaded, func(_ string, shared sharedBuild) bool { return !edits.TouchAny(shared.inputs) })
 	r.modules.Inherit(&other.modules, func(dir string, _ *language.Module) bool { return !edits.Touch(dir) && !r.Tree.HasLinks(dir) })
 	r.manifests.Inherit(other.manifests, func(name string, f *file) bool {
 		return !edits.Touch(name) && len(f.units) == 0 && !r.Tree.IsLinked(name)

@@ -77,23 +77,10 @@ func WithCRDScopes(units []*Unit, givenCRDs []*Object) []*Unit {
 
 // withOtherScope copies the unit, and gives the other scope to each object whose own is wrong.
 func (u *Unit) withOtherScope(isWrong func(*Object) bool) *Unit {
-	unit := new(*u)
-	unit.Objects = make([]*Object, len(u.Objects))
-	copies := make(map[*Object]*Object, len(u.Objects))
-	for i, original := range u.Objects {
-		o := new(*original)
-		o.Unit = unit
-		if isWrong(original) {
+	unit := u.Clone()
+	for _, o := range unit.Objects {
+		if isWrong(o) {
 			o.switchScope()
-		}
-		unit.Objects[i] = o
-		copies[original] = o
-	}
-	unit.Kubeconfigs = slices.Clone(u.Kubeconfigs)
-	for i, original := range u.Kubeconfigs {
-		if holder := copies[original.Holder]; holder != nil {
-			unit.Kubeconfigs[i] = new(*original)
-			unit.Kubeconfigs[i].Holder = holder
 		}
 	}
 	return unit

@@ -119,3 +119,22 @@ func (u *Unit) Rendering() Rendering {
 	}
 	return Rendered
 }
+
+// Clone copies a unit that has no resources, and its objects. The copies share their values, which nothing changes.
+func (u *Unit) Clone() *Unit {
+	unit := new(*u)
+	unit.Faults = slices.Clip(u.Faults)
+	unit.PossibleCreators = slices.Clip(u.PossibleCreators)
+	unit.Objects = make([]*Object, 0, len(u.Objects))
+	for _, o := range u.Objects {
+		unit.Add(new(*o))
+	}
+	unit.Kubeconfigs = slices.Clone(u.Kubeconfigs)
+	for i, config := range u.Kubeconfigs {
+		if holder := slices.Index(u.Objects, config.Holder); holder >= 0 {
+			unit.Kubeconfigs[i] = new(*config)
+			unit.Kubeconfigs[i].Holder = unit.Objects[holder]
+		}
+	}
+	return unit
+}

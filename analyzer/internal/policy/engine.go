@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/open-policy-agent/opa/v1/ast"
@@ -86,6 +87,16 @@ func Reload(_ context.Context, settings *config.Settings, other *Engine) (*Engin
 	own, idle, err := users(settings, sources)
 	e.policies, e.Idle = slices.Concat(policies, own), idle
 	return e, err
+}
+
+// IsRepeatable reports whether the policies give the same result for the same input, which those that read the clock do not.
+func (e *Engine) IsRepeatable() bool {
+	for _, text := range e.sources {
+		if slices.ContainsFunc(ast.Builtins, func(b *ast.Builtin) bool { return b.Nondeterministic && strings.Contains(text, b.Name) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Rules lists the policies as rules.

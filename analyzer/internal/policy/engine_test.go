@@ -38,15 +38,12 @@ func BenchmarkBuiltInsOn1000Ingresses(b *testing.B) {
 	unit, settings := &object.Unit{}, &config.Settings{}
 	unit.Add(manifest.Read(parse.Documents("a.yaml", text.String()), true).Objects...)
 	units := []*object.Unit{unit}
-	resolved, err := graph.Build(b.Context(), units, units, settings)
-	if err != nil {
-		b.Fatal(err)
-	}
+	resolved := graph.New(b.Context(), units, settings, nil)
 	engine, err := Load(b.Context(), settings)
 	if err != nil {
 		b.Fatal(err)
 	}
-	pass := rule.Pass{Unit: unit, Graph: resolved.Scope(unit), Units: units, Settings: settings}
+	pass := rule.Pass{Unit: unit, Graph: resolved.Scope(unit), World: resolved.World.View(unit), Settings: settings}
 	for b.Loop() {
 		if findings, err := engine.Check(b.Context(), pass, func(string) bool { return true }); err != nil || len(findings) > 0 {
 			b.Fatal(findings, err)

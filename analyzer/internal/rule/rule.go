@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
+	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
 // Rule is one kind of fault. Its folder under fixtures/ explains it.
@@ -32,8 +33,8 @@ type Pass struct {
 	Unit *object.Unit
 	// Graph holds the unit's references, resolved.
 	Graph *graph.Scope
-	// Units are all that the run has loaded, this one included.
-	Units    []*object.Unit
+	// World is the way to other units, for what the graph does not tell.
+	World    *world.View
 	Settings *config.Settings
 
 	rule     *Rule

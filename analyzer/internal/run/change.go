@@ -45,6 +45,7 @@ func checkChange(ctx context.Context, options Options) (result *report.Report, e
 	if err != nil {
 		return nil, err
 	}
+	defer s.results.close()
 	if slices.Contains(options.Paths, standardInputPath) || len(s.Workspace.Pipes) > 0 {
 		return nil, errors.New("a change is read from git, so --since and --staged take no standard input or pipe")
 	}
@@ -103,10 +104,8 @@ func (s *Setup) outsideChange(repository *tree.Repository, edits *tree.Change) (
 		return err != nil || info.IsDir() || slices.Contains(edits.Files, name)
 	}))
 	for _, name := range untracked {
-		skipped = append(
-			skipped,
-			finding.Skip{File: name, Reason: "git does not track it, so it is part of no change; check it without --since or --staged", Loud: true},
-		)
+		const reason = "git does not track it, so it is part of no change; check it without --since or --staged"
+		skipped = append(skipped, finding.Skip{File: name, Reason: reason, Loud: true})
 	}
 	return skipped, err
 }
@@ -122,12 +121,13 @@ func (s *Setup) compare(ctx context.Context, request load.Request, edits *tree.C
 	if input.Refusal != nil {
 		return nil, verdict{}, input.Refusal
 	}
-	later := &Model{Input: input, Request: request, Workspace: s.Workspace}
+	later := s.newModel(ctx, input, request)
 	earlier, before, err := s.judgeEarlier(ctx, later, edits, rules)
 	if err != nil {
 		return nil, verdict{}, err
 	}
 	later.earlier = change.BuildsByName(earlier.Units)
+	// Nothing has looked at the later units yet, so this is the last step of their loading.
 	change.MarkDeleted(later.Units, earlier.Units, earlier.Graph, edits)
 	judged, err := rules.check(ctx, later)
 	if err != nil {
@@ -186,7 +186,7 @@ func (s *Setup) judgeEarlierBy(ctx context.Context, later *Model, edits *tree.Ch
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	earlier := &Model{Input: input, Request: request, Workspace: s.Workspace}
+	earlier := s.newModel(ctx, input, request)
 	judged, err := rules.check(ctx, earlier)
 	return earlier, judged, err
 }

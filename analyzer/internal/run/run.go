@@ -38,16 +38,18 @@ type Options struct {
 	Config string
 	Change Change
 	Host   load.Host
+	// Cache is the folder in which results are kept between runs. Empty means that none are.
+	Cache string
 }
 
 // Model is the loaded input with its references resolved.
 type Model struct {
 	*load.Input
-	// Graph may be nil until link is called.
 	Graph     *graph.Graph
 	Request   load.Request
 	Workspace *discover.Workspace
 
+	results *results
 	// earlier holds the builds of the tree before a change, by name.
 	earlier map[string][]*object.Unit
 	through lazy.Map[*object.Unit, func(file string) bool]
@@ -62,6 +64,7 @@ func Check(ctx context.Context, options Options) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer setup.results.close()
 	rules, err := setup.loadRules(ctx)
 	if err != nil {
 		return nil, err
@@ -83,15 +86,18 @@ func Load(ctx context.Context, options Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer setup.results.close()
 	model, err := setup.load(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	return model, model.link(ctx)
+	// The store is closed by the time that the caller judges the model.
+	model.results = &results{}
+	return model, nil
 }
 
 func (s *Setup) request(options Options) load.Request {
-	return load.Request{Tree: s.Workspace.Tree(), Roots: s.Workspace.Roots, Paths: s.Workspace.Paths, Settings: s.Settings, Host: options.Host}
+	return load.Request{Tree: s.Workspace.Tree(), Roots: s.Workspace.Roots, Paths: s.Workspace.Paths, Settings: s.Settings, Host: options.Host.Caching(s.results.store)}
 }
 
 func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
@@ -114,7 +120,7 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{Input: input, Request: request, Workspace: s.Workspace}
+	model := s.newModel(ctx, input, request)
 	switch isEmpty := len(model.namedUnits()) == 0; {
 	case isEmpty && errors.Is(model.Refusal, load.ErrEmpty):
 		return nil, fmt.Errorf("%w: %w", ErrNothingToCheck, model.Refusal)
@@ -126,12 +132,9 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 	return model, nil
 }
 
-// link builds the graph, unless it is there.
-func (m *Model) link(ctx context.Context) (err error) {
-	if m.Graph == nil {
-		m.Graph, err = graph.Build(ctx, m.Units, m.Units, m.Request.Settings)
-	}
-	return err
+func (s *Setup) newModel(ctx context.Context, input *load.Input, request load.Request) *Model {
+	resolved := graph.New(ctx, input.Units, request.Settings, &s.results.trees)
+	return &Model{Input: input, Graph: resolved, Request: request, Workspace: s.Workspace, results: s.results}
 }
 
 func (m *Model) nothingToCheck() error {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
@@ -25,6 +26,7 @@ type Setup struct {
 	Settings  *config.Settings
 
 	options Options
+	results *results
 }
 
 // Prepare locates the paths, and reads the configuration of their root.
@@ -47,7 +49,11 @@ func locate(options Options) (*Setup, error) {
 		find = discover.LocateEvenIfGone
 	}
 	workspace, err := find(options.Dir, paths)
-	return &Setup{Workspace: workspace, options: options}, err
+	if err != nil {
+		return nil, err
+	}
+	known := &results{store: cache.Open(options.Cache, workspace.Base), twice: options.Change != (Change{})}
+	return &Setup{Workspace: workspace, options: options, results: known}, nil
 }
 
 // forTree returns the Setup with the configuration that a tree holds. Its settings read policies,
@@ -65,7 +71,7 @@ func (s *Setup) forTree(files tree.Tree) (*Setup, error) {
 	settings.Files = overlay
 	settings.Base = s.Workspace.Base
 	settings.Ignored = settings.Ignore.Except(s.Workspace.Paths)
-	return &Setup{Workspace: s.Workspace, Settings: settings, options: s.options}, nil
+	return &Setup{Workspace: s.Workspace, Settings: settings, options: s.options, results: s.results}, nil
 }
 
 // loadRules is LoadRules for a check, which also refuses the flags that would have no effect.

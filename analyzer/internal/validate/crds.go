@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
-	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -21,13 +20,12 @@ type library struct {
 	given *object.Unit
 }
 
-func newLibrary(files tree.Overlay, paths []string, units []*object.Unit) (*library, error) {
+func newLibrary(given []*object.Object, units []*object.Unit) *library {
 	l := &library{map[schema.GroupKind][]*definition{}, map[string][]string{}, &object.Unit{}}
-	given, err := manifest.ReadCRDs(files, paths)
-	if err != nil {
-		return nil, err
+	for _, crd := range given {
+		// Validators share the given CRDs, and each gives them a unit of its own.
+		l.given.Add(new(*crd))
 	}
-	l.given.Add(given...)
 	for _, unit := range append([]*object.Unit{l.given}, units...) {
 		for _, o := range unit.Objects {
 			if kind, usable := o.Defines(); usable {
@@ -35,7 +33,7 @@ func newLibrary(files tree.Overlay, paths []string, units []*object.Unit) (*libr
 			}
 		}
 	}
-	return l, nil
+	return l
 }
 
 func (l *library) add(kind schema.GroupKind, crd *object.Object) {

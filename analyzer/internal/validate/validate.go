@@ -18,6 +18,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
 // The ids of the rules that this package reports.
@@ -32,20 +33,23 @@ const (
 // Validator judges objects for one Kubernetes version. Any number may work at once.
 type Validator struct {
 	version kinds.Version
-	crds    *library
+	world   *world.World
+	crds    world.Index[*library]
 }
 
-// New takes CRDs from the settings and from the units.
-func New(settings *config.Settings, units []*object.Unit) (*Validator, error) {
+// New takes CRDs from the world, and those that the user gave.
+func New(settings *config.Settings, all *world.World, givenCRDs []*object.Object) (*Validator, error) {
 	version, err := kinds.ParseVersion(settings.KubernetesVersion)
 	if err != nil {
 		return nil, fmt.Errorf("--kubernetes-version: %w", err)
 	}
-	crds, err := newLibrary(settings.Files, settings.CRDs, units)
-	if err != nil {
-		return nil, err
-	}
-	return &Validator{version, crds}, nil
+	crds := world.NewIndex(all, func(units []*object.Unit) *library { return newLibrary(givenCRDs, units) })
+	return &Validator{version: version, world: all, crds: crds}, nil
+}
+
+// crdsOf opens the CRDs of an API group for the judging of an object.
+func (v *Validator) crdsOf(group string, o *object.Object) *library {
+	return v.crds.Read(v.world.View(o.Unit), world.CRDs(group))
 }
 
 // kindOf returns false for an object that lacks its kind, or whose kind is yet to be filled in.
@@ -103,7 +107,10 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 		}
 		return ov.result
 	}
-	crds := v.crds.find(kind.GroupKind(), o.Unit)
+	if _, isBuiltIn := builtIn().apis[kind]; isBuiltIn {
+		return by(nil)
+	}
+	crds := v.crdsOf(kind.Group, o).find(kind.GroupKind(), o.Unit)
 	if len(crds) == 0 {
 		return by(nil)
 	}
@@ -190,7 +197,7 @@ func (v *Validator) judgeBy(ctx context.Context, ov *objectValidator, kind schem
 
 func (v *Validator) withoutCRD(ov *objectValidator, kind schema.GroupVersionKind) {
 	// A group's CRDs are often installed apart, so only a near miss proves that the kind is wrong.
-	siblings := v.crds.byGroup[kind.Group]
+	siblings := v.crdsOf(kind.Group, ov.object).byGroup[kind.Group]
 	if at := slices.IndexFunc(siblings, func(sibling string) bool { return nearmiss.Typo(kind.Kind, sibling) }); at >= 0 {
 		written := ov.object.Get("kind")
 		ov.report(UnknownKind, rule.Fault{

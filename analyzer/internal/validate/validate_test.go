@@ -1,6 +1,7 @@
 package validate
 
 import (
+	_ "embed"
 	"fmt"
 	"strings"
 	"sync"
@@ -17,8 +18,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/value"
-
-	_ "embed"
+	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
 var (
@@ -38,7 +38,7 @@ func unitOf(text string) *object.Unit {
 
 func validatorFor(tb testing.TB, version string, unit *object.Unit) *Validator {
 	tb.Helper()
-	v, err := New(&config.Settings{KubernetesVersion: version}, []*object.Unit{unit})
+	v, err := New(&config.Settings{KubernetesVersion: version}, world.New([]*object.Unit{unit}, nil, nil), nil)
 	if err != nil {
 		tb.Fatal(err)
 	}

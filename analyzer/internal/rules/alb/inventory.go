@@ -26,10 +26,10 @@ type inventory struct {
 
 func takeInventory(pass *rule.Pass) *inventory {
 	c := &inventory{
-		pass: pass, cluster: balancer.ClusterName(pass.Units), live: map[string]bool{}, owned: map[string]bool{},
+		pass: pass, cluster: balancer.ClusterName(pass.World.AllUnits()), live: map[string]bool{}, owned: map[string]bool{},
 		byEnd: map[string][]*balancer.Balancer{}, byName: map[string][]*balancer.Balancer{},
 	}
-	for _, unit := range pass.Units {
+	for _, unit := range pass.World.AllUnits() {
 		for _, resource := range unit.Resources {
 			c.owned[ownedName(resource)] = true
 		}

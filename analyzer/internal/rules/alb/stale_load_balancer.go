@@ -53,7 +53,7 @@ func ownMentions(pass *rule.Pass) (mentions []mention) {
 	}
 	identity := func(m mention) [3]string { return [...]string{m.resource.Type, m.resource.Name, m.at.Text()} }
 	repeated := map[[3]string]bool{}
-	for _, unit := range pass.Units {
+	for _, unit := range pass.World.AllUnits() {
 		for _, resource := range unit.Resources {
 			if unit.Dir == pass.Unit.Dir && !resource.Shadowed {
 				for _, m := range mentionsIn(resource) {
@@ -169,7 +169,7 @@ func (c *inventory) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fau
 			b.Members[0].Object,
 		), true
 	}
-	for _, unit := range c.pass.Units {
+	for _, unit := range c.pass.World.AllUnits() {
 		for _, gone := range unit.Deleted {
 			if (gone.GroupKind == kinds.Ingress || gone.GroupKind == kinds.Service) && !gone.NameUnknown && gone.Name != "" &&
 				c.fitsObject(m, gone) {
@@ -245,7 +245,7 @@ func (c *inventory) neighbour(m mention) *object.Object {
 
 func (c *inventory) anyCreator(holds func(object.PossibleCreator) bool) bool {
 	return slices.ContainsFunc(
-		c.pass.Units,
+		c.pass.World.AllUnits(),
 		func(unit *object.Unit) bool { return slices.ContainsFunc(unit.PossibleCreators, holds) },
 	)
 }
@@ -253,7 +253,7 @@ func (c *inventory) anyCreator(holds func(object.PossibleCreator) bool) bool {
 // mayBeMadeIn reports whether something may make Ingresses or Services in the namespace that klint does not see.
 func (c *inventory) mayBeMadeIn(namespace string, m mention) bool {
 	name := m.parts()[1]
-	return slices.ContainsFunc(c.pass.Units, func(unit *object.Unit) bool {
+	return slices.ContainsFunc(c.pass.World.AllUnits(), func(unit *object.Unit) bool {
 		// A chart makes other objects under another release name or other values.
 		inChart := unit.Format == object.Helm &&
 			slices.ContainsFunc(

@@ -24,7 +24,7 @@ type subject struct {
 // each turns a check of a single kubeconfig into a rule's check of all those in a unit.
 func each(check func(subject)) func(*rule.Pass) {
 	return func(pass *rule.Pass) {
-		around := &surroundings{units: pass.Units}
+		around := &surroundings{world: pass.World}
 		for _, config := range pass.Unit.Kubeconfigs {
 			check(subject{config, pass, config.Entries(), around})
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
 // reader is a controller that takes a kubeconfig from a Secret, and is stricter than kubectl.
@@ -18,7 +19,7 @@ const (
 
 // surroundings is what the rest of the input tells of a kubeconfig. Few runs need it, so it is indexed on first use.
 type surroundings struct {
-	units   []*object.Unit
+	world   *world.View
 	readers map[secretKey]reader
 	names   map[object.Section]map[string]bool
 }
@@ -50,7 +51,7 @@ func (s *surroundings) indexReaders() map[secretKey]reader {
 		return s.readers
 	}
 	s.readers = map[secretKey]reader{}
-	for _, unit := range s.units {
+	for _, unit := range s.world.AllUnits() {
 		for _, o := range unit.Objects {
 			switch {
 			case strings.HasSuffix(o.Group, ".toolkit.fluxcd.io"):
@@ -72,7 +73,7 @@ func (s *surroundings) indexReaders() map[secretKey]reader {
 func (s *surroundings) defines(section object.Section, name string) bool {
 	if s.names == nil {
 		s.names = map[object.Section]map[string]bool{object.Clusters: {}, object.Users: {}, object.Contexts: {}}
-		for _, unit := range s.units {
+		for _, unit := range s.world.AllUnits() {
 			for _, config := range unit.Kubeconfigs {
 				for section, entries := range config.Entries() {
 					for _, entry := range entries {

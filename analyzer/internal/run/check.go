@@ -1,0 +1,116 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/change"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/graph"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/policy"
+	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
+	"github.com/klint-dev/klint/analyzer/internal/validate"
+)
+
+// judged is what the API server and the rules say of one unit.
+type judged struct {
+	findings []finding.Finding
+	// withoutSchema holds the indexes of the objects whose fields could not be checked.
+	withoutSchema []int
+	err           error
+}
+
+// check applies all rules to all units.
+func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
+	validator, err := validate.New(r.settings, model.Graph.World, model.GivenCRDs)
+	if err != nil {
+		return verdict{}, err
+	}
+	known := model.results.under(r, model.Graph.World)
+	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
+		outcome := known.judge(ctx, unit, func() judged { return r.judge(ctx, unit, model.Graph, validator) })
+		return model.complete(unit, outcome)
+	})
+	if err != nil {
+		return verdict{}, err
+	}
+	withoutSchema := map[*object.Object]bool{}
+	for i, unit := range model.Units {
+		for _, index := range outcomes[i].withoutSchema {
+			withoutSchema[unit.Objects[index]] = true
+		}
+	}
+	if r.settings.Combine {
+		findings, err := r.policies.CheckCombined(ctx, model.documents(), r.settings.Enabled)
+		outcomes = append(outcomes, judged{findings: findings, err: err}.scrubbed(object.SecretsOf(model.Units...)))
+	}
+	var byUnit [][]finding.Finding
+	for _, outcome := range outcomes {
+		if outcome.err != nil {
+			return verdict{}, outcome.err
+		}
+		byUnit = append(byUnit, outcome.findings)
+	}
+	filtered, err := r.filterFindings(ctx, model, byUnit)
+	filtered.withoutSchema = withoutSchema
+	return filtered, err
+}
+
+// judge depends on nothing but the unit, the settings and what it reads of the world, so that its result can be cached.
+func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Graph, validator *validate.Validator) judged {
+	// Validation makes most of a run's garbage, which costs less to collect before the unit's references are there.
+	validated := validator.Check(ctx, unit)
+	pass := rule.Pass{Unit: unit, Graph: resolved.Scope(unit), World: resolved.World.View(unit), Settings: r.settings}
+	checks := []func() judged{
+		func() judged {
+			findings, err := r.policies.Check(ctx, pass, r.settings.Enabled)
+			return judged{findings: findings, err: err}
+		},
+		func() judged { return judged{findings: validated.Findings} },
+	}
+	for _, goRule := range r.All {
+		if goRule.Check != nil && r.settings.Enabled(goRule.ID) {
+			checks = append(checks, func() judged { return judged{findings: goRule.Run(pass)} })
+		}
+	}
+	outcomes, err := parallel.Map(ctx, checks, func(check func() judged) judged { return check() })
+	all := judged{withoutSchema: validated.WithoutSchema, err: err}
+	for _, outcome := range outcomes {
+		all.findings = append(all.findings, outcome.findings...)
+		all.err = errors.Join(all.err, outcome.err)
+	}
+	return all
+}
+
+// complete adds the faults that loading found, and what depends on this run: the change, the named paths and the secrets.
+func (m *Model) complete(unit *object.Unit, outcome judged) judged {
+	outcome.findings = slices.Concat(unit.Faults, outcome.findings)
+	change.RaiseFailures(outcome.findings, unit, m.earlier)
+	for i := range outcome.findings {
+		found := &outcome.findings[i]
+		found.InNamedUnit = m.namedThrough(unit)(found.At.File())
+		if unit.Built {
+			found.Builds = []string{unit.Name}
+		}
+	}
+	return outcome.scrubbed(unit.Secrets())
+}
+
+// scrubbed is the one place where secrets are taken out of findings.
+func (j judged) scrubbed(secrets *secret.Set) judged {
+	finding.Scrub(j.findings, secrets)
+	j.err = secrets.ScrubError(j.err)
+	return j
+}
+
+// documents lists the objects of the named paths, for --combine.
+func (m *Model) documents() (documents []policy.Document) {
+	for _, o := range m.namedObjects() {
+		documents = append(documents, policy.Document{Path: m.Shown(o.Span().File()), Object: o})
+	}
+	return documents
+}
