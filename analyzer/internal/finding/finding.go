@@ -37,11 +37,12 @@ func ParseSeverity(name string) (Severity, error) {
 
 // The ids of the rules that readers report while they load.
 const (
-	SyntaxError    = "syntax-error"
-	DuplicateKey   = "duplicate-key"
-	InputLimit     = "input-limit"
-	StateEncrypted = "state-encrypted"
-	RenderFailed   = "render-failed"
+	SyntaxError     = "syntax-error"
+	DuplicateKey    = "duplicate-key"
+	InputLimit      = "input-limit"
+	StateEncrypted  = "state-encrypted"
+	RenderFailed    = "render-failed"
+	IgnoredDocument = "ignored-document"
 )
 
 // RootBuild is the name of the build in the root itself.

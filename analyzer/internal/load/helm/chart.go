@@ -44,6 +44,8 @@ type chart struct {
 	// notes say what is missing, and creators stand for it.
 	notes    []finding.Finding
 	creators []object.PossibleCreator
+	// faults stop Helm from gathering the dependencies. The chart is checked with them all the same.
+	faults []finding.Finding
 }
 
 const maxFolders = 5000
@@ -55,6 +57,14 @@ func (r *Reader) chart(dir string) *chart {
 		c.fileReaders = sync.OnceValue(func() string { return r.textThatNamesFiles(c) })
 		return c
 	})
+}
+
+// withoutDefaults returns a copy that lacks the top chart's values.yaml.
+func (c *chart) withoutDefaults() *chart {
+	bare := *c
+	bare.files = maps.Clone(c.files)
+	delete(bare.files, "values.yaml")
+	return &bare
 }
 
 // addChart puts a folder's files under a prefix. Above are the charts that depend on it.
@@ -132,6 +142,7 @@ func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 				c.reachesOut = true
 				if dir, _, err := r.Find(above[len(above)-1], local); err == nil && r.Has(dir) && !slices.Contains(above, dir) {
 					c.localDependencies = append(c.localDependencies, dir)
+					c.faults = append(c.faults, checkDependencyVersion(entry, r.root(path.Join(dir, FileName)))...)
 					r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+"-local/", above)
 					continue
 				}

@@ -10,7 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -35,35 +34,15 @@ const maxChartBytes = 100 << 20
 // Reader lists each chart once, however often it is installed. It is safe for concurrent use.
 type Reader struct {
 	*build.Workspace
-	charts       build.Memo[*chart]
-	capabilities func() render.Release
+	charts build.Memo[*chart]
 }
 
 // NewReader reads from the workspace.
-func NewReader(workspace *build.Workspace) *Reader {
-	return &Reader{
-		Workspace:    workspace,
-		capabilities: sync.OnceValue(func() render.Release { return capabilities(workspace.Settings.KubernetesVersion) }),
-	}
-}
+func NewReader(workspace *build.Workspace) *Reader { return &Reader{Workspace: workspace} }
 
 // Inherit takes over the charts of another tree's reader that the edits leave alone.
 func (r *Reader) Inherit(other *Reader, edits build.Edits) {
 	r.charts.Inherit(&other.charts, func(dir string, c *chart) bool { return !c.reachesOut && !edits.Touch(dir) })
-}
-
-// capabilities answers as a cluster would. Helm's own list for offline use has removed versions, and no kinds.
-func capabilities(kubernetesVersion string) render.Release {
-	version, err := kinds.ParseVersion(kubernetesVersion)
-	if err != nil {
-		version = kinds.Newest
-	}
-	var served []string
-	for _, api := range version.Served() {
-		served = append(served, api.APIVersion, api.APIVersion+"/"+api.Kind)
-	}
-	slices.Sort(served)
-	return render.Release{KubeVersion: "v" + version.String() + ".0", APIVersions: slices.Compact(served)}
 }
 
 // Install is one way to install a chart.
@@ -77,6 +56,16 @@ type Install struct {
 	Parameters []Parameter
 	// Whole means that these are all the values that the chart will get, so one that it demands is an error.
 	Whole bool
+	// KubeVersion is the version that the deployer states for .Capabilities, if any.
+	KubeVersion string
+	// APIVersions are served beside the built-in ones.
+	APIVersions []string
+	// SkipSchema means that the values are not held to values.schema.json.
+	SkipSchema bool
+	// WithoutDefaults leaves out the chart's values.yaml, which Values then replace, as Flux's valuesFiles do.
+	WithoutDefaults bool
+	// TemplateOnly means that `helm template` renders it with no cluster, so its own CRDs are not among the APIs.
+	TemplateOnly bool
 }
 
 // Values is a file of the tree, or else text that stands elsewhere.
@@ -122,6 +111,9 @@ func (r *Reader) Installable(dirs []string) []string {
 // Plan lists the chart's files, and renders nothing yet.
 func (r *Reader) Plan(install Install) *build.Plan {
 	c := r.chart(install.Dir)
+	if install.WithoutDefaults {
+		c = c.withoutDefaults()
+	}
 	plan := &build.Plan{Name: install.Name, Dir: install.Dir, Format: object.Helm, Provisional: !install.Whole}
 	for inside, name := range c.files {
 		if r.isPart(c, inside) {
@@ -167,6 +159,7 @@ func (r *release) start() source.Span {
 
 func (r *release) fill(ctx context.Context, unit *object.Unit) {
 	unit.Faults, unit.PossibleCreators = slices.Clone(r.chart.notes), slices.Clone(r.chart.creators)
+	unit.Faults = slices.Concat(unit.Faults, r.chart.faults, r.checkKubeVersion())
 	job, ok := r.job(unit)
 	if !ok {
 		return
@@ -189,7 +182,8 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 		r.fill(ctx, unit)
 		return
 	}
-	markReplacedHooks(objects)
+	objects, faults = applyHooks(objects)
+	unit.Faults = append(unit.Faults, faults...)
 	unit.Add(objects...)
 }
 
@@ -204,8 +198,12 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 		faults = append(faults, r.explain(failure)...)
 	}
 	inPart := len(failures) > 0
+	created := map[object.Key]bool{}
 	for _, output := range result.Outputs {
 		read, ofOutput, broken := r.read(output)
+		if output.Verbatim {
+			read = notYetCreated(read, created)
+		}
 		objects = append(objects, read...)
 		faults = append(faults, ofOutput...)
 		inPart = inPart || broken
@@ -217,6 +215,15 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 		)
 	}
 	return objects, firstOfEachCause(faults)
+}
+
+// notYetCreated drops the objects of crds/ that an earlier file has created, as Helm skips those.
+func notYetCreated(objects []*object.Object, created map[object.Key]bool) []*object.Object {
+	return slices.DeleteFunc(objects, func(o *object.Object) bool {
+		exists := created[o.Key()]
+		created[o.Key()] = true
+		return exists
+	})
 }
 
 // firstOfEachCause keeps one failure of those that several templates meet, such as that of a helper.
@@ -258,8 +265,11 @@ func haveClippedNames(objects []*object.Object) bool {
 }
 
 func (r *release) job(unit *object.Unit) (*render.Job, bool) {
-	options := r.capabilities()
-	options.Name, options.Namespace = cmp.Or(r.Release, defaultRelease), r.namespace()
+	options := render.Release{
+		Name: cmp.Or(r.Release, defaultRelease), Namespace: r.namespace(),
+		KubeVersion: "v" + r.kubeVersion().String(), APIVersions: slices.Concat(apiVersionsOf(r.target()), r.APIVersions),
+		SkipSchema: r.SkipSchema, TemplateOnly: r.TemplateOnly,
+	}
 	for _, parameter := range r.Parameters {
 		options.Parameters = append(options.Parameters, parameter.assignment())
 	}
@@ -318,18 +328,4 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 		options.Values = append(options.Values, text)
 	}
 	return job, true
-}
-
-// markReplacedHooks keeps a hook from being a duplicate: it is applied at another time, and Helm replaces its namesake.
-func markReplacedHooks(objects []*object.Object) {
-	copies := map[object.Key]int{}
-	for _, o := range objects {
-		copies[o.Key()]++
-	}
-	for _, o := range slices.Backward(objects) {
-		if copies[o.Key()] > 1 && o.Annotation("helm.sh/hook").IsSet() {
-			copies[o.Key()]--
-			o.Role = object.Fragment
-		}
-	}
 }

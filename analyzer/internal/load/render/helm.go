@@ -33,6 +33,8 @@ type installation struct {
 	templates map[string]Output
 	// files gives the engine's name for each template.
 	files map[*common.File]string
+	// apiVersions are what .Capabilities says that the cluster serves.
+	apiVersions []string
 }
 
 func renderChart(ctx context.Context, job *Job) Result {
@@ -45,14 +47,14 @@ func renderChart(ctx context.Context, job *Job) Result {
 		return refused(err)
 	}
 	var result Result
-	if failure := checkSchemas(in.chart, values["Values"], nil); failure != nil {
+	if failure := checkSchemas(in.chart, values["Values"], nil); failure != nil && !job.Release.SkipSchema {
 		result.LeftOut = append(result.LeftOut, failure)
 	}
 
 	// A template that includes a whole file would see the marks in it, so such a chart's text
 	// comes from a render without them.
 	var plain map[string]string
-	if in.includesFiles() {
+	if in.mentions(".BasePath") || in.mentions("/templates/") {
 		if plain = in.executeWhatWorks(ctx, &result); result.Failure != nil {
 			return result
 		}
@@ -112,6 +114,7 @@ func install(job *Job) (*installation, error) {
 		return nil, err
 	}
 	in.index(in.chart, nil)
+	in.apiVersions = slices.Concat(job.Release.APIVersions, in.ownAPIs())
 	return in, nil
 }
 
@@ -168,9 +171,10 @@ func (in *installation) source(file *common.File) string {
 	return in.sources[&file.Data[0]]
 }
 
-func (in *installation) includesFiles() bool {
+// mentions reports whether any template holds the text.
+func (in *installation) mentions(text string) bool {
 	for file := range in.files {
-		if bytes.Contains(file.Data, []byte(".BasePath")) || bytes.Contains(file.Data, []byte(`/templates/`)) {
+		if bytes.Contains(file.Data, []byte(text)) {
 			return true
 		}
 	}
@@ -184,7 +188,7 @@ func (in *installation) values() (common.Values, error) {
 		return nil, err
 	}
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = *version, in.release.APIVersions
+	capabilities.KubeVersion, capabilities.APIVersions = *version, in.apiVersions
 	options := common.ReleaseOptions{Name: in.release.Name, Namespace: in.release.Namespace, Revision: 1, IsInstall: true}
 	// Helm's own check of the schema would fetch what it refers to.
 	const skipSchema = true

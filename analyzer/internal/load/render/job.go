@@ -24,6 +24,10 @@ type Release struct {
 	// Values are the texts of values files. Later ones win, and Parameters win over all.
 	Values     []string
 	Parameters []Parameter
+	// SkipSchema leaves values.schema.json unread.
+	SkipSchema bool
+	// TemplateOnly means that no cluster is asked, so the chart's own CRDs are not among its APIs.
+	TemplateOnly bool
 }
 
 // Parameter is Helm's --set, or --set-string.

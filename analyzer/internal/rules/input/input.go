@@ -21,5 +21,6 @@ func Rules() []*rule.Rule {
 		},
 		{ID: finding.InputLimit, Severity: finding.Error, Summary: "Input past a limit of size, depth or alias expansion."},
 		{ID: finding.RenderFailed, Severity: finding.Error, Summary: "A kustomization or chart that does not build."},
+		{ID: finding.IgnoredDocument, Severity: finding.Error, Summary: "An object that its tool drops without a word."},
 	}
 }

@@ -9,5 +9,8 @@ import (
 var missingReference = rule.Rule{
 	ID: "missing-reference", Severity: finding.Error,
 	Summary: "A named ConfigMap, Secret, account, claim, class, role, Gateway or workload that does not exist.",
-	Check:   func(pass *rule.Pass) { absence.Report(pass, "missing-reference") },
+	Check: func(pass *rule.Pass) {
+		absence.Report(pass, "missing-reference")
+		reportHookOrder(pass)
+	},
 }
