@@ -238,12 +238,12 @@ func TestAPanicIsContained(t *testing.T) {
 
 func TestACRDIsCompiledOnceAndOnDemand(t *testing.T) {
 	first, second := unitOf(tangled), unitOf(tangled)
-	v, err := New(&config.Settings{}, []*object.Unit{first, second})
+	v, err := New(&config.Settings{}, world.New([]*object.Unit{first, second}, nil, nil), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	count := func() (versions int) {
-		for _, definitions := range v.crds.byKind {
+		for _, definitions := range v.crdsOf("", first.Objects[0]).byKind {
 			for _, d := range definitions {
 				d.compiled.Range(func(_, _ any) bool { versions++; return true })
 			}
