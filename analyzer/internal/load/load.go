@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/digest"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
@@ -104,23 +105,26 @@ func (in *Input) readBuilds(ctx context.Context, request Request) error {
 	if err := in.catalog.render(ctx, builds); err != nil {
 		return err
 	}
-	listed := map[finding.Skip]bool{}
 	for _, e := range builds {
 		e.attachUnlisted()
 		in.Units = append(in.Units, e.unit)
-		secrets := e.unit.Secrets()
-		for _, fault := range e.unit.Faults {
-			if fault.Rule != finding.RenderFailed || fault.Severity != finding.Note || fault.Object != "" {
-				continue
-			}
-			skip := finding.Skip{File: fault.At.File(), Reason: secrets.Scrub(fault.Message)}
-			if !listed[skip] {
-				in.Skipped = append(in.Skipped, skip)
-				listed[skip] = true
-			}
-		}
 	}
 	return nil
+}
+
+// SourceDigest stands for the files that a build was made from. They decide which of its values are secret,
+// which its objects alone do not show.
+func (in *Input) SourceDigest(unit *object.Unit) digest.Sum {
+	var sums []digest.Sum
+	if unit.Built {
+		for _, name := range slices.Concat(unit.Files, unit.OtherInputs) {
+			sums = append(sums, in.catalog.digests.Get(name, func() digest.Sum {
+				text, _ := in.catalog.Text(name)
+				return digest.Of(text)
+			}))
+		}
+	}
+	return digest.Join(sums...)
 }
 
 // Text returns a file's decoded content. It is empty for one that is compressed, too large or gone.

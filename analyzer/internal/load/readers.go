@@ -3,6 +3,7 @@ package load
 import (
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/digest"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
@@ -15,6 +16,7 @@ import (
 type readers struct {
 	*deployer.Follower
 	modules build.Memo[*language.Module]
+	digests build.Memo[digest.Sum]
 	// loaded holds the builds of a change by their plan.
 	loaded build.Memo[sharedBuild]
 	// manifests holds plain files as they were read. It is nil where no other side will follow.
@@ -41,6 +43,7 @@ func (r *readers) inherit(other *readers, edits build.Edits) {
 	r.Kustomize.Inherit(other.Kustomize, edits)
 	r.Helm.Inherit(other.Helm, edits)
 	r.loaded.Inherit(&other.loaded, func(_ string, shared sharedBuild) bool { return !edits.TouchAny(shared.inputs) })
+	r.digests.Inherit(&other.digests, build.Untouched[digest.Sum](edits))
 	r.modules.Inherit(&other.modules, func(dir string, _ *language.Module) bool { return !edits.Touch(dir) && !r.Tree.HasLinks(dir) })
 	r.manifests.Inherit(other.manifests, func(name string, f *file) bool {
 		return !edits.Touch(name) && len(f.units) == 0 && !r.Tree.IsLinked(name)

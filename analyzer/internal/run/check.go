@@ -30,7 +30,7 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	if err != nil {
 		return verdict{}, err
 	}
-	known := model.results.under(r, model.Graph.World)
+	known := model.results.under(r, model)
 	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
 		outcome := known.judge(ctx, unit, func() judged { return r.judge(ctx, unit, model.Graph, validator) })
 		return model.complete(unit, outcome)
@@ -55,8 +55,10 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		}
 		byUnit = append(byUnit, outcome.findings)
 	}
+	skipped := skippedParts(byUnit)
 	filtered, err := r.filterFindings(ctx, model, byUnit)
 	filtered.withoutSchema = withoutSchema
+	filtered.skipped = skipped
 	return filtered, err
 }
 
@@ -78,26 +80,27 @@ func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Gr
 		}
 	}
 	outcomes, err := parallel.Map(ctx, checks, func(check func() judged) judged { return check() })
-	all := judged{withoutSchema: validated.WithoutSchema, err: err}
+	all := judged{findings: slices.Clone(unit.Faults), withoutSchema: validated.WithoutSchema, err: err}
 	for _, outcome := range outcomes {
 		all.findings = append(all.findings, outcome.findings...)
 		all.err = errors.Join(all.err, outcome.err)
 	}
-	return all
+	return all.scrubbed(unit.Secrets())
 }
 
-// complete adds the faults that loading found, and what depends on this run: the change, the named paths and the secrets.
+// complete adds what depends on this run and is not cached, such as the change and the named paths.
 func (m *Model) complete(unit *object.Unit, outcome judged) judged {
-	outcome.findings = slices.Concat(unit.Faults, outcome.findings)
+	secrets := unit.Secrets()
 	change.RaiseFailures(outcome.findings, unit, m.earlier)
 	for i := range outcome.findings {
 		found := &outcome.findings[i]
+		found.Secrets = secrets
 		found.InNamedUnit = m.namedThrough(unit)(found.At.File())
 		if unit.Built {
 			found.Builds = []string{unit.Name}
 		}
 	}
-	return outcome.scrubbed(unit.Secrets())
+	return outcome
 }
 
 // scrubbed is the one place where secrets are taken out of findings.

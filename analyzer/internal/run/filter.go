@@ -19,6 +19,8 @@ type verdict struct {
 	findings, suppressed []finding.Finding
 	// old marks the findings that are older than a change. It is nil where there is none.
 	old []bool
+	// skipped lists the parts of builds that were left out.
+	skipped []finding.Skip
 	// withoutSchema holds the objects whose fields could not be checked.
 	withoutSchema map[*object.Object]bool
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/digest"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 	"github.com/klint-dev/klint/analyzer/internal/world"
@@ -47,9 +48,10 @@ type treeResults struct {
 	*results
 	settings digest.Sum
 	world    *world.World
+	input    *load.Input
 }
 
-func (r *results) under(rules *Rules, all *world.World) *treeResults {
+func (r *results) under(rules *Rules, model *Model) *treeResults {
 	if r.store == nil && !r.twice || !rules.policies.IsRepeatable() {
 		return nil
 	}
@@ -57,7 +59,7 @@ func (r *results) under(rules *Rules, all *world.World) *treeResults {
 	if err != nil {
 		return nil
 	}
-	return &treeResults{results: r, settings: digest.Of(settings), world: all}
+	return &treeResults{results: r, settings: digest.Of(settings), world: model.Graph.World, input: model.Input}
 }
 
 // judge calls compute unless the unit was judged before, with the same answers from the world.
@@ -67,7 +69,7 @@ func (t *treeResults) judge(ctx context.Context, unit *object.Unit, compute func
 		return compute()
 	}
 	view := t.world.View(unit)
-	key := digest.Join(t.settings, view.Digest())
+	key := digest.Join(t.settings, view.Digest(), t.input.SourceDigest(unit))
 	if outcome, found := t.lookUp(key, unit); found {
 		return outcome
 	}
@@ -94,6 +96,9 @@ func rootsOf(unit *object.Unit) []*value.Node {
 	}
 	for _, resource := range unit.Resources {
 		roots = append(roots, resource.Entry)
+	}
+	for _, fault := range unit.Faults {
+		roots = append(roots, fault.Root)
 	}
 	return roots
 }

@@ -13,7 +13,7 @@ import (
 
 // summary counts what was read in the named paths.
 func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
-	summary := report.Summary{Skipped: m.skipped()}
+	summary := report.Summary{Skipped: m.skipped(judged.skipped...)}
 	for _, idle := range rules.policies.Idle {
 		summary.Skipped = append(summary.Skipped, report.Skip{File: idle.File, Reason: idle.Reason})
 	}
@@ -54,7 +54,22 @@ func (m *Model) countBuilds(coverage *report.Coverage, unit *object.Unit) {
 	}
 }
 
-func (m *Model) skipped() []report.Skip {
+// skippedParts lists what the builds lack, each once.
+func skippedParts(byUnit [][]finding.Finding) (skipped []finding.Skip) {
+	listed := map[finding.Skip]bool{}
+	for _, findings := range byUnit {
+		for _, found := range findings {
+			skip := finding.Skip{File: found.At.File(), Reason: found.Message}
+			if found.Rule == finding.RenderFailed && found.Severity == finding.Note && found.Object == "" && !listed[skip] {
+				skipped = append(skipped, skip)
+				listed[skip] = true
+			}
+		}
+	}
+	return skipped
+}
+
+func (m *Model) skipped(parts ...finding.Skip) []report.Skip {
 	read := map[string]bool{}
 	for _, unit := range m.Units {
 		for _, file := range unit.Files {
@@ -62,7 +77,7 @@ func (m *Model) skipped() []report.Skip {
 		}
 	}
 	skipped := []report.Skip{}
-	for _, skip := range m.Skipped {
+	for _, skip := range slices.Concat(m.Skipped, parts) {
 		// A build or a Terraform module reads its files also where the walk does not.
 		if read[skip.File] && skip.Reason == discover.IgnoredByGit {
 			continue

@@ -25,6 +25,9 @@ const (
 // stems let most names pass without being split into words. Each word that likelihoodOf looks for holds one.
 var stems = []string{"pass", "pw", "token", "secret", "key", "cred", "auth", "salt", "dsn", "signature"}
 
+// startsStem marks the first letters of the stems.
+var startsStem = [256]bool{'p': true, 't': true, 's': true, 'k': true, 'c': true, 'a': true, 'd': true}
+
 // likelihoodOf judges a name by its words, in any of the usual spellings: dbPassword, DB_PASSWORD, --db-password.
 func likelihoodOf(name string) likelihood {
 	const longest = 128
@@ -68,6 +71,9 @@ func likelihoodOf(name string) likelihood {
 func hasStem(name string) bool {
 	for i := range len(name) {
 		first := name[i] | 0x20
+		if !startsStem[first] {
+			continue
+		}
 		for _, stem := range stems {
 			if stem[0] != first || len(name)-i < len(stem) || stem[1] != name[i+1]|0x20 {
 				continue

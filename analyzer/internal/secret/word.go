@@ -124,6 +124,9 @@ var (
 
 // literalParts leaves out the placeholders of a value, which say where a secret comes from and are none.
 func literalParts(text string) (parts []source.Range) {
+	if isPlainAction(text) {
+		return nil
+	}
 	var matches [][]int
 	if strings.ContainsAny(text, "{$<") {
 		matches = placeholder().FindAllStringIndex(text, -1)
@@ -144,6 +147,17 @@ func literalParts(text string) (parts []source.Range) {
 	return parts
 }
 
+// isPlainAction tells the commonest value of a template, such as {{ .Values.image }}, without the costly search.
+func isPlainAction(text string) bool {
+	inside, opens := strings.CutPrefix(text, "{{")
+	inside, closes := strings.CutSuffix(inside, "}}")
+	inside = strings.TrimLeft(inside, "- ")
+	firstWord, _, hasArguments := strings.Cut(inside, " ")
+	isAction := strings.HasPrefix(inside, ".") || strings.HasPrefix(inside, "$") || hasArguments && isPlainWord(firstWord)
+	return opens && closes && isAction && !strings.Contains(inside, "}}") &&
+		!strings.Contains(inside, "default") && !strings.Contains(inside, "b64enc")
+}
+
 // saysNothing holds for text that stands where a credential would, and is none: a placeholder, a switch, an
 // empty value, or YAML's mark for a block of text.
 func saysNothing(text string) bool {
@@ -151,6 +165,9 @@ func saysNothing(text string) bool {
 	switch text {
 	case "", "true", "false", "null", "~", "{}", "[]", "{", "[", source.Mask:
 		return true
+	}
+	if isWordByte(text[0]) {
+		return false
 	}
 	return len(literalParts(text)) == 0 || (text[0] == '|' || text[0] == '>') && blockHeader().MatchString(text)
 }

@@ -38,9 +38,8 @@ type chart struct {
 	// absent holds the keys under which the dependencies that are not at hand have their values, at any depth.
 	absent []string
 	// imports is true if one of those may set any value of its parent.
-	imports bool
-	// fileReaders is the text in which its templates may name the files that they read.
-	fileReaders func() string
+	imports     bool
+	fileReaders func() *fileReaders
 	// notes say what is missing, and creators stand for it.
 	notes    []finding.Finding
 	creators []object.PossibleCreator
@@ -54,7 +53,7 @@ func (r *Reader) chart(dir string) *chart {
 	return r.charts.Get(dir, func() *chart {
 		c := &chart{dir: dir, files: map[string]string{}, dependencies: map[string]*value.Node{}}
 		r.addChart(c, dir, "", nil)
-		c.fileReaders = sync.OnceValue(func() string { return r.textThatNamesFiles(c) })
+		c.fileReaders = sync.OnceValue(func() *fileReaders { return r.findFileReaders(c) })
 		return c
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
 )
 
 // helmsOwn are the entries of a chart's folder that mean something to Helm.
@@ -36,29 +37,44 @@ func (r *Reader) isPart(c *chart, inside string) bool {
 	case slices.Contains(helmsOwn, top):
 		return true
 	}
-	text := c.fileReaders()
-	return strings.Contains(text, top) || strings.Contains(text, path.Base(inside)) ||
-		anyFolder().MatchString(text) && !IsExtraValuesFile(inside)
+	readers := c.fileReaders()
+	return readers.readsAny && !IsExtraValuesFile(inside) || readers.names(top) || readers.names(path.Base(inside))
+}
+
+// fileReaders is the text in which a chart's templates may name the files that they read.
+type fileReaders struct {
+	text     string
+	readsAny bool
+	named    build.Memo[bool]
+}
+
+func (f *fileReaders) names(word string) bool {
+	return f.text != "" && f.named.Get(word, func() bool { return strings.Contains(f.text, word) })
 }
 
 // anyFolder is a use of .Files that names no folder.
 var anyFolder = lazy.Regexp(`\.Files\.Glob +"\*|range [^}]*\.Files *-?\}\}`)
 
-// textThatNamesFiles joins the templates and the defaults of a chart whose templates read files. For any other it is empty.
-func (r *Reader) textThatNamesFiles(c *chart) string {
+// findFileReaders joins the defaults and the templates of a chart that uses .Files. Any other has no such text.
+func (r *Reader) findFileReaders(c *chart) *fileReaders {
 	var texts []string
+	readers := &fileReaders{}
 	readsFiles := false
 	for inside, name := range c.files {
-		if topOf(inside) == "templates" || inside == "values.yaml" {
-			text, _ := r.Text(name)
-			texts = append(texts, text)
-			readsFiles = readsFiles || strings.Contains(text, ".Files")
+		if topOf(inside) != "templates" && inside != "values.yaml" {
+			continue
+		}
+		text, _ := r.Text(name)
+		texts = append(texts, text)
+		if strings.Contains(text, ".Files") {
+			readsFiles = true
+			readers.readsAny = readers.readsAny || anyFolder().MatchString(text)
 		}
 	}
-	if !readsFiles {
-		return ""
+	if readsFiles {
+		readers.text = strings.Join(texts, "\n")
 	}
-	return strings.Join(texts, "\n")
+	return readers
 }
 
 func topOf(inside string) string {
