@@ -43,6 +43,7 @@ const (
 	StateEncrypted  = "state-encrypted"
 	RenderFailed    = "render-failed"
 	IgnoredDocument = "ignored-document"
+	UnusedPatch     = "unused-patch"
 )
 
 // RootBuild is the name of the build in the root itself.

@@ -66,6 +66,8 @@ type Install struct {
 	WithoutDefaults bool
 	// TemplateOnly means that `helm template` renders it with no cluster, so its own CRDs are not among the APIs.
 	TemplateOnly bool
+	// SkipCRDs leaves out the files of crds/.
+	SkipCRDs bool
 }
 
 // Values is a file of the tree, or else text that stands elsewhere.
@@ -200,6 +202,9 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 	inPart := len(failures) > 0
 	created := map[object.Key]bool{}
 	for _, output := range result.Outputs {
+		if output.Verbatim && r.SkipCRDs {
+			continue
+		}
 		read, ofOutput, broken := r.read(output)
 		if output.Verbatim {
 			read = notYetCreated(read, created)

@@ -57,7 +57,7 @@ func (r *Reader) findEntries(l *layer) {
 	spec.Generators, spec.Transformers = r.plugins(l, field(l.root, "generators")), r.plugins(l, field(l.root, "transformers"))
 	// Validators change nothing.
 	spec.Validators = nil
-	r.dropCharts(l)
+	r.findCharts(l)
 	l.modernize()
 }
 
@@ -72,23 +72,6 @@ func (l *layer) modernize() {
 	spec.CommonLabels, spec.SortOptions, spec.BuildMetadata = nil, nil, nil
 	// Kustomize refuses a kustomization that is empty, as this one may be by now.
 	spec.MetaData = &types.ObjectMeta{Name: "klint"}
-}
-
-func (r *Reader) dropCharts(l *layer) {
-	for _, key := range []string{"helmCharts", "helmChartInflationGenerator"} {
-		for chart := range field(l.root, key).Items() {
-			name := cmp.Or(chart.Get("name"), chart.Get("chartName"), chart)
-			l.leaveOut(name, fmt.Sprintf("the chart %q", name), "which Kustomize inflates only by running Helm")
-			l.absentResources++
-			chart.Walk(func(node *value.Node) bool {
-				if strings.HasSuffix(node.Key(), "aluesFile") {
-					r.claimWords(l, node.Text())
-				}
-				return true
-			})
-		}
-	}
-	l.spec.HelmCharts, l.spec.HelmGlobals = nil, nil
 }
 
 func (r *Reader) addChild(l *layer, entry *value.Node, component bool) {

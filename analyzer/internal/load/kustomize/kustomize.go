@@ -3,11 +3,13 @@
 package kustomize
 
 import (
+	"context"
 	"path"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -21,19 +23,22 @@ func IsFileName(name string) bool { return slices.Contains(fileNames, path.Base(
 // Reader reads each kustomization and resource once, for all the builds that share it. It is safe for concurrent use.
 type Reader struct {
 	*build.Workspace
+	helm      *helm.Reader
 	layers    build.Memo[*layer]
 	resources build.Memo[*resourceFile]
 }
 
 // NewReader reads from the workspace.
-func NewReader(workspace *build.Workspace) *Reader { return &Reader{Workspace: workspace} }
+func NewReader(workspace *build.Workspace) *Reader {
+	return &Reader{Workspace: workspace, helm: helm.NewReader(workspace)}
+}
 
 // Inherit takes over what another tree's reader has made of the files that the edits leave alone.
 func (r *Reader) Inherit(other *Reader, edits build.Edits) {
 	r.resources.Inherit(&other.resources, build.Untouched[*resourceFile](edits))
 	r.layers.Inherit(&other.layers, func(dir string, l *layer) bool {
-		// To explain what it lacks, a layer looks at further files.
-		if l == nil || len(l.absent)+len(l.faults)+len(l.notes) > 0 || r.Tree.HasLinks(dir) {
+		// To explain what it lacks, a layer looks at further files. So does a chart.
+		if l == nil || len(l.absent)+len(l.faults)+len(l.notes)+len(l.charts) > 0 || r.Tree.HasLinks(dir) {
 			return false
 		}
 		return !edits.Touch(dir) && !edits.TouchAny(l.files) &&
@@ -164,13 +169,16 @@ func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) 
 }
 
 func (r *Reader) plan(name string, top *layer) *build.Plan {
-	job := &overlay{Reader: r, top: top, layers: append([]*layer{top}, r.layersBelow(top.childDirs())...)}
+	layers := append([]*layer{top}, r.layersBelow(top.childDirs())...)
 	plan := &build.Plan{Name: name, Dir: top.dir, Format: object.Kustomize}
-	for _, l := range job.layers {
+	for _, l := range layers {
 		plan.Files, plan.Absent = append(plan.Files, l.files...), append(plan.Absent, l.absent...)
 	}
 	slices.Sort(plan.Files)
 	plan.Files = slices.Compact(plan.Files)
-	plan.Fill = job.fill
+	plan.Fill = func(ctx context.Context, unit *object.Unit) {
+		job := &overlay{Reader: r, top: top, layers: layers, inflated: map[*chart][]*object.Object{}}
+		job.fill(ctx, unit)
+	}
 	return plan
 }

@@ -36,6 +36,7 @@ type layer struct {
 	children   []child
 	patches    []*patch
 	generators []*generator
+	charts     []*chart
 	// data maps the other paths that Kustomize will read to the files that hold their content.
 	data map[string]string
 	// pluginDirs are kustomizations that only list this one's transformers.

@@ -15,6 +15,10 @@ type lineage struct {
 	// Either a resource or a generator made the object.
 	resource  *object.Object
 	generator *generator
+	// fromChart marks a resource that a chart gave, whose namespace Kustomize leaves alone.
+	fromChart bool
+	// built is the object in the output. It is nil if a patch deletes it.
+	built *object.Object
 	// layers are those that could change it, innermost first.
 	layers []*layer
 	// names are those that it had on the way, and namespace the last that it was given.
@@ -37,6 +41,14 @@ func (v *overlay) accumulate(l *layer, gathered []*lineage) []*lineage {
 			gathered = append(gathered, v.accumulate(v.layer(child.dir), nil)...)
 		}
 	}
+	for _, c := range l.charts {
+		for i, o := range v.inflated[c] {
+			gathered = append(gathered, &lineage{
+				tag: sourceTag(c.outputFile, i), kind: o.Kind, resource: o, fromChart: true,
+				names: []string{o.Name}, namespace: o.Get("metadata", "namespace").Text(),
+			})
+		}
+	}
 	for _, g := range l.generators {
 		gathered = append(gathered, &lineage{kind: g.Kind, generator: g, names: []string{g.name}})
 	}
@@ -50,7 +62,7 @@ func (v *overlay) accumulate(l *layer, gathered []*lineage) []*lineage {
 		if l.spec.NamePrefix+l.spec.NameSuffix != "" {
 			g.names = append(g.names, l.spec.NamePrefix+g.name()+l.spec.NameSuffix)
 		}
-		if l.spec.Namespace != "" {
+		if l.spec.Namespace != "" && !g.fromChart {
 			g.namespace = l.spec.Namespace
 		}
 	}
@@ -62,9 +74,9 @@ func (g *lineage) name() string { return g.names[len(g.names)-1] }
 // lineageIndex holds lineages by their tag and by their kind and last name, and those of generators by their kind too.
 type lineageIndex map[string][]*lineage
 
-func (v *overlay) lineages() lineageIndex {
+func indexLineages(lineages []*lineage) lineageIndex {
 	index := lineageIndex{}
-	for _, g := range v.accumulate(v.top, nil) {
+	for _, g := range lineages {
 		if g.tag != "" {
 			index[g.tag] = append(index[g.tag], g)
 		}

@@ -21,6 +21,8 @@ type overlay struct {
 	*Reader
 	top    *layer
 	layers []*layer
+	// inflated holds the objects of each chart that was rendered.
+	inflated map[*chart][]*object.Object
 }
 
 func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
@@ -30,14 +32,11 @@ func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
 	job := &render.Job{Dir: v.top.dir, Files: map[string]string{}}
 	v.checkChildren(found, v.top, nil, map[*layer]bool{})
 	for _, l := range v.layers {
-		found.faults, found.notes, found.creators = append(
-			found.faults,
-			l.faults...), append(
-			found.notes,
-			l.notes...), append(
-			found.creators,
-			l.creators...)
+		found.faults = append(found.faults, l.faults...)
+		found.notes = append(found.notes, l.notes...)
+		found.creators = append(found.creators, l.creators...)
 		v.addFiles(job, found, l)
+		v.inflate(ctx, job, unit, found, l)
 	}
 	if v.top.empty && v.top == v.layer(v.top.dir) {
 		found.fail(v.top.at, "this kustomization is empty, so Kustomize refuses it", emptyHelp)
@@ -47,18 +46,27 @@ func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
 		return
 	}
 	var fragments []*object.Object
-	if slices.ContainsFunc(found.notes, isLeftOut) {
+	inPart := slices.ContainsFunc(found.notes, isLeftOut)
+	if inPart {
 		fragments = v.leaveOutForeignEdits(job)
 	}
 	switch result := v.render(ctx, job); {
 	case result.Failure == nil:
-		v.addObjects(unit, result.Outputs)
+		lineages := v.addObjects(unit, result.Outputs)
 		unit.Add(fragments...)
+		if !inPart {
+			unit.Faults = append(unit.Faults, v.unusedPatches(lineages)...)
+		}
 	case result.Failure.Cause == render.Aborted:
 		unit.Faults = append(unit.Faults, build.Aborted(v.top.at, "the kustomization", result.Failure.Message))
 	case v.mayLackForFailure(found, result.Failure.Message):
 		for i := range unit.Faults {
 			unit.Faults[i].Message = strings.Replace(unit.Faults[i].Message, checkedWithout, "the build cannot be checked without ", 1)
+		}
+		if unit.Rendering() == object.Rendered {
+			unit.Faults = append(unit.Faults, build.Undecided(v.top.at,
+				"the build was not checked, because it needs the objects of a chart that is not at hand",
+				"Pipe the output of `kustomize build --enable-helm` to `klint check -`."))
 		}
 	default:
 		unit.Faults = append(unit.Faults, v.explain(result.Failure.Message))
@@ -159,8 +167,10 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 	job.Files[l.jobFile()] = string(spec)
 }
 
-func (v *overlay) addObjects(unit *object.Unit, outputs []render.Output) {
-	lineages := v.lineages()
+// addObjects returns the lineage of each object that went through the build.
+func (v *overlay) addObjects(unit *object.Unit, outputs []render.Output) []*lineage {
+	all := v.accumulate(v.top, nil)
+	lineages := indexLineages(all)
 	for _, output := range outputs {
 		for _, document := range parse.Documents(v.top.at.File(), output.Text) {
 			objects, _ := manifest.AppliedObjects(document.Root)
@@ -168,8 +178,15 @@ func (v *overlay) addObjects(unit *object.Unit, outputs []render.Output) {
 				from := lineages.of(o, output.Source)
 				from.place(o, v.top.at)
 				from.restoreSchemas(o)
+				if from.built != nil || len(from.names) == 0 {
+					// Its way through the build is not known.
+					from = &lineage{}
+					all = append(all, from)
+				}
+				from.built = o
 			}
 			unit.Add(objects...)
 		}
 	}
+	return all
 }

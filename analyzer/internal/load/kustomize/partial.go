@@ -96,7 +96,7 @@ func (v *overlay) mayLackForFailure(found *layer, message string) bool {
 			leftOut++
 		}
 	}
-	resources := 0
+	resources := found.absentResources
 	for _, l := range v.layers {
 		resources += l.absentResources
 	}

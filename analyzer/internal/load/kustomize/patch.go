@@ -21,10 +21,12 @@ import (
 type patch struct {
 	entry, target *value.Node
 	file          string
+	// precedesNamespace is true of those that Kustomize applies before the namespace of their own kustomization.
+	precedesNamespace bool
 
 	once      sync.Once
 	documents []parse.Document
-	// patterns holds the target's kind, group and name, which are regular expressions.
+	// patterns holds the fields of the target that are regular expressions.
 	patterns map[string]*regexp.Regexp
 }
 
@@ -53,6 +55,9 @@ func (r *Reader) findPatches(l *layer) {
 		return kept
 	}
 	spec.Patches, spec.PatchesStrategicMerge = slices.Concat(merges, keep(spec.Patches, field(l.root, "patches"))), nil
+	for _, p := range l.patches {
+		p.precedesNamespace = true
+	}
 	spec.PatchesJson6902 = keep(spec.PatchesJson6902, field(l.root, "patchesJson6902"))
 }
 
@@ -78,7 +83,7 @@ func (p *patch) read(files *build.Workspace) []parse.Document {
 			}
 		}
 		p.patterns = map[string]*regexp.Regexp{}
-		for _, key := range []string{"kind", "group", "name"} {
+		for _, key := range []string{"kind", "group", "version", "name", "namespace"} {
 			if text := field(p.target, key).Text(); text != "" {
 				p.patterns[key], _ = regexp.Compile("^(?:" + text + ")$")
 			}
@@ -129,12 +134,16 @@ func selectorFits(selector, pairs *value.Node) bool {
 	if !selector.IsSet() {
 		return true
 	}
+	parsed, err := labels.Parse(selector.Text())
+	return err == nil && parsed.Matches(labelSet(pairs))
+}
+
+func labelSet(pairs *value.Node) labels.Set {
 	set := labels.Set{}
 	for key, content := range pairs.Fields() {
 		set[key] = content.Text()
 	}
-	parsed, err := labels.Parse(selector.Text())
-	return err == nil && parsed.Matches(set)
+	return set
 }
 
 func pointerSteps(pointer string) []string {

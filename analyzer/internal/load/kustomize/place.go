@@ -31,6 +31,10 @@ var identityKeys = []string{"name", "port", "containerPort", "mountPath", "host"
 // place takes edits with the outermost first, and the resource last.
 func (p placer) place(node *value.Node, edits []edit, parent source.Span, depth int) {
 	if from := p.setter(node, edits); from != nil {
+		if from.IsUnknown() && from.Text() == "" && node.Len() == 0 && node.Text() == "" {
+			// Kustomize was given empty text for a value that a chart leaves open.
+			node.Replace(*from)
+		}
 		node.MoveTo(from)
 	} else {
 		node.Move(source.Span{}, parent)
