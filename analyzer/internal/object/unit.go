@@ -59,6 +59,9 @@ type Unit struct {
 	Faults []finding.Finding
 	// SecretSources tell of what a build was made from, since its objects do not show which values are copies.
 	SecretSources []func(*secret.Collector)
+	// Refiners correct the place or the severity of a finding by how the build made its object.
+	// That costs too much to work out for every value.
+	Refiners []func(*finding.Finding)
 }
 
 // PossibleCreator is something that may make objects which klint cannot see: a remote chart, a Helm release,

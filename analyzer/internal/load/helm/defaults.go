@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
-	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -32,16 +31,7 @@ func (t *template) leavesOpen(node *value.Node, number int, from []string) bool 
 	if from == nil {
 		return false
 	}
-	if setting, given := t.setting(from); setting != nil {
-		return !given && isEmpty(setting)
-	}
-	// A key that a map of the defaults lacks, or one that is nearly a default's, is a slip.
-	for key := range t.release.defaults().Fields() {
-		if key == from[0] || nearmiss.Typo(from[0], key) {
-			return false
-		}
-	}
-	return len(t.Subchart) == 0
+	return t.gapAt(from) != noGap
 }
 
 // readsAwaitedValue reports whether a line reads an unset value that a dependency has a default for, or that may be

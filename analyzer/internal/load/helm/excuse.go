@@ -17,14 +17,18 @@ import (
 // failedLine is what is known of the values on which a render failed.
 type failedLine struct {
 	*template
+	number        int
 	text, message string
 	// paths lead to the values that the failed expression reads, or else its line.
 	paths [][]string
+	// namesPath is true if they are the expression's.
+	namesPath bool
 }
 
 func (t *template) failedAt(number int, expression, message string) failedLine {
-	failed := failedLine{template: t, text: t.line(number), message: message}
+	failed := failedLine{template: t, number: number, text: t.line(number), message: message}
 	paths := pathsIn(expression)
+	failed.namesPath = len(paths) > 0
 	if len(paths) == 0 {
 		paths = pathsIn(failed.text)
 	}
@@ -103,7 +107,10 @@ func (t *template) isMisspelt(steps []string) bool {
 var (
 	// absentArgument is how a function refuses a value that is not set.
 	absentArgument = lazy.Regexp(`invalid value; expected |expected \w+; got interface \{\}`)
-	nilParent      = lazy.Regexp(`nil pointer evaluating .*\.(\w+)$`)
+	// absentValue is any way in which the engine fails on a value that is not set, or is empty.
+	absentValue = lazy.Regexp(`nil pointer|invalid value; expected |; got (interface \{\}|<nil>)|(index|len|slice) of (untyped )?nil|` +
+		`index out of range|nil data|on type nil|on zero Value|nil map|invalid type for comparison|iterate over\s*$`)
+	nilParent = lazy.Regexp(`nil pointer evaluating .*\.(\w+)$`)
 )
 
 // awaitsValues reports whether the line fails for want of a value that an installation gives.
@@ -115,6 +122,9 @@ func (f failedLine) awaitsValues() bool {
 	if absentArgument().MatchString(f.message) || r.demandsValues && f.readsUnset() {
 		return true
 	}
+	if absentValue().MatchString(f.message) && f.gap() == emptyDefault {
+		return true
+	}
 	match := nilParent().FindStringSubmatch(f.message)
 	return match != nil && slices.ContainsFunc(f.paths, func(steps []string) bool {
 		parent := steps[:max(0, slices.Index(steps, match[1]))]
@@ -122,6 +132,21 @@ func (f failedLine) awaitsValues() bool {
 			// A deployer gives all its charts the same globals.
 			return steps[0] == "global" || follow(r.root(file), parent).IsSet()
 		})
+	})
+}
+
+// gap is the strongest among the values that the line reads. Where the failure names a path, only that counts.
+func (f failedLine) gap() gap {
+	if nilParent().MatchString(f.message) && len(f.paths) == 1 && f.namesPath {
+		return f.gapAt(f.paths[0])
+	}
+	return f.release.trace().gaps[templateLine{f.release.chart.files[f.Source], f.number}]
+}
+
+// printsGap reports whether the line writes out a value that is still to come.
+func (f failedLine) printsGap() bool {
+	return slices.ContainsFunc(f.release.trace().printed[f.release.chart.files[f.Source]], func(printed printedValue) bool {
+		return printed.line == f.number && printed.gap >= emptyDefault
 	})
 }
 

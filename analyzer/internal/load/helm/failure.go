@@ -36,7 +36,9 @@ func (r *release) explain(failure *render.Failure) []finding.Finding {
 	if !failure.Unparsed && line.needsDependency() {
 		return nil
 	}
-	return []finding.Finding{line.fault(failure)}
+	fault := line.fault(failure)
+	fault.Missing = failure.Cause == render.Demanded || !failure.Unparsed && absentValue().MatchString(message)
+	return []finding.Finding{fault}
 }
 
 func (f failedLine) fault(failure *render.Failure) finding.Finding {
@@ -48,7 +50,7 @@ func (f failedLine) fault(failure *render.Failure) finding.Finding {
 	switch {
 	case failure.Unparsed:
 		return build.Failure(at, "the template does not parse: "+f.message, correct)
-	case demanded && asksCluster && f.release.Whole, strings.Contains(f.text, "lookup "):
+	case demanded && asksCluster && f.release.Whole, strings.Contains(f.text, "lookup "), f.gap() == fromCluster:
 		return build.Undecided(at, "this template was not checked, because it asks the cluster: "+f.message,
 			"Pipe the output of `helm template --dry-run=server` to `klint check -`.")
 	case demanded && f.release.Whole:
@@ -95,7 +97,9 @@ func (r *release) misfit(failure *render.Failure) []finding.Finding {
 	}
 	what := "values.schema.json says that " + strings.Join(append([]string{".Values"}, path...), ".") + " " + failure.Message
 	if r.Whole && (len(path) == 0 || !r.isPlaceholderAt(nil)(path)) {
-		return []finding.Finding{build.Failure(at, "the chart refuses these values: "+what, "Correct the value, or the schema.")}
+		fault := build.Failure(at, "the chart refuses these values: "+what, "Correct the value, or the schema.")
+		fault.Missing = r.isDemand(failure)
+		return []finding.Finding{fault}
 	}
 	note := build.Undecided(at, "the chart was not checked whole, because it needs other values: "+what, passValues)
 	note.Suspect = !r.Whole && !r.isDemand(failure)
@@ -115,10 +119,8 @@ func (r *release) isDemand(failure *render.Failure) bool {
 func (r *release) unloadable(message string) finding.Finding {
 	var files []string
 	for inside, name := range r.chart.files {
-		if base := path.Base(
-			inside,
-		); slices.Contains([]string{FileName, "values.yaml", "requirements.yaml"}, base) &&
-			strings.Contains(message, base) {
+		base := path.Base(inside)
+		if slices.Contains([]string{FileName, "values.yaml", "requirements.yaml"}, base) && strings.Contains(message, base) {
 			files = append(files, name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -34,7 +35,8 @@ const maxChartBytes = 100 << 20
 // Reader lists each chart once, however often it is installed. It is safe for concurrent use.
 type Reader struct {
 	*build.Workspace
-	charts build.Memo[*chart]
+	charts    build.Memo[*chart]
+	templates build.Memo[*parsedTemplate]
 }
 
 // NewReader reads from the workspace.
@@ -151,6 +153,8 @@ type release struct {
 	chart *chart
 	// demandsValues is true once the chart has openly asked for a value that the installer is still to give.
 	demandsValues bool
+	// trace is made on first use.
+	trace func() *trace
 }
 
 func (r *release) namespace() string { return cmp.Or(r.Namespace, r.Settings.DefaultNamespace()) }
@@ -167,6 +171,9 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 		return
 	}
 	result := r.Render(ctx, job)
+	charts := chartsOf(result)
+	r.trace = sync.OnceValue(func() *trace { return r.newTrace(charts) })
+	unit.Refiners = append(unit.Refiners, r.refine)
 	objects, faults := r.readResult(result, unit)
 	unit.Faults = append(unit.Faults, faults...)
 	if slices.ContainsFunc(faults, build.IsFailure) {
@@ -187,6 +194,24 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 	objects, faults = applyHooks(objects)
 	unit.Faults = append(unit.Faults, faults...)
 	unit.Add(objects...)
+}
+
+// chartsOf names one template of the top chart, and of each subchart in a folder that took part in a render.
+func chartsOf(result render.Result) []render.Output {
+	charts := []render.Output{{Source: "templates/"}}
+	add := func(template string, subchart []string) {
+		isKnown := func(chart render.Output) bool { return slices.Equal(chart.Subchart, subchart) }
+		if strings.Contains(template, "/templates/") && !slices.ContainsFunc(charts, isKnown) {
+			charts = append(charts, render.Output{Source: template, Subchart: subchart})
+		}
+	}
+	for _, output := range result.Outputs {
+		add(output.Source, output.Subchart)
+	}
+	for _, failure := range result.LeftOut {
+		add(failure.Source, failure.Subchart)
+	}
+	return charts
 }
 
 // readResult takes the objects of the templates that rendered. The others become faults, and what they make is unknown.

@@ -93,7 +93,7 @@ func (t *template) explainBroken(document parse.Document) []finding.Finding {
 		return nil
 	case t.release.awaitsTag(document.Text):
 		fault = t.release.awaiting(fault.At, "an image has no tag")
-	case slices.ContainsFunc(lines, failedLine.awaitsValues):
+	case slices.ContainsFunc(lines, failedLine.awaitsValues), slices.ContainsFunc(lines, failedLine.printsGap):
 		fault = t.release.awaiting(fault.At, "it writes broken YAML without them")
 	}
 	return []finding.Finding{fault}

@@ -33,7 +33,10 @@ func (r *release) template(output render.Output) *template {
 			t.archived = cmp.Or(r.chart.dependencies[output.Subchart[0]].Span(), t.archived)
 		}
 		t.origin = &source.Origin{File: t.archived.File(), Privacy: t.archived.Origin.Privacy}
-		t.archived.Origin, t.Lines = t.origin, nil
+		t.archived.Origin = t.origin
+		if output.Template != "" {
+			t.lines = strings.Split(output.Template, "\n")
+		}
 		return t
 	}
 	text, _ := r.Text(name)
@@ -56,6 +59,9 @@ func (t *template) line(number int) string {
 
 // span marks a line of the template from a byte on.
 func (t *template) span(number, start int) source.Span {
+	if t.archived.Origin != nil {
+		return t.archived
+	}
 	text := t.line(number)
 	return source.Span{
 		Origin: t.origin,
@@ -211,7 +217,13 @@ func holds(built, setting *value.Node) bool {
 	return true
 }
 
-// credit adds the line that sets a value. If that is not the chart's own default, it is the line to edit.
+// These say what a finding's second place is.
+const (
+	setHere  = "the value is set here"
+	usedHere = "the template that uses the value"
+)
+
+// credit adds the line that sets a value. If that is not a default of the template's own chart, it is the line to edit.
 func (t *template) credit(node *value.Node, from []string) {
 	setting, given := t.setting(from)
 	if setting == nil || setting.Origin() == nil {
@@ -221,14 +233,14 @@ func (t *template) credit(node *value.Node, from []string) {
 	origin := &source.Origin{
 		File:    t.origin.File,
 		Privacy: t.origin.Privacy,
-		Also:    &source.Related{Message: "the value is set here", At: setting.Span()},
+		Also:    &source.Related{Message: setHere, At: setting.Span()},
 	}
-	if given {
+	if given || t.isSetByParent(from) {
 		// Any line of a values file may be the neighbour of a password.
 		origin = &source.Origin{
 			File:    setting.Origin().File,
 			Privacy: max(source.Private, setting.Origin().Privacy),
-			Also:    &source.Related{Message: "the template that uses the value", At: node.Span()},
+			Also:    &source.Related{Message: usedHere, At: node.Span()},
 		}
 		key, at = setting.KeySpan(), setting.ValueSpan()
 	}

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,11 +57,17 @@ func (r *release) lookUp(subchart, steps []string) (node *value.Node, given bool
 
 // setting is lookUp for a template, which also has the defaults of the subchart that it is in.
 func (t *template) setting(steps []string) (node *value.Node, given bool) {
-	if node, given = t.release.lookUp(t.Subchart, steps); node == nil && len(t.Subchart) > 0 {
-		folder, _, _ := strings.Cut(t.Source, "/templates/")
-		node = follow(t.release.root(t.release.chart.files[path.Join(folder, "values.yaml")]), steps)
+	node, given = t.release.lookUp(t.Subchart, steps)
+	if folder := chartFolder(t.Source); node == nil && folder != "" && t.Source != "" {
+		node = follow(t.release.root(t.release.chart.files[folder+"values.yaml"]), steps)
 	}
 	return node, given
+}
+
+// isSetByParent reports whether the template is a subchart's, and the chart above it sets the value.
+func (t *template) isSetByParent(steps []string) bool {
+	node, _ := t.release.lookUp(t.Subchart, steps)
+	return len(t.Subchart) > 0 && node != nil
 }
 
 func follow(node *value.Node, steps []string) *value.Node {

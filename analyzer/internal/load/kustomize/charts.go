@@ -168,6 +168,7 @@ func (v *overlay) renderChart(ctx context.Context, unit *object.Unit, found *lay
 	release := &object.Unit{}
 	v.helm.Plan(install).Fill(ctx, release)
 	unit.SecretSources = append(unit.SecretSources, release.SecretSources...)
+	unit.Refiners = append(unit.Refiners, release.Refiners...)
 	found.creators = append(found.creators, release.PossibleCreators...)
 	if len(release.Objects) == 0 && slices.ContainsFunc(release.Faults, build.IsFailure) {
 		found.faults = append(found.faults, release.Faults...)

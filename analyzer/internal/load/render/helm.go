@@ -147,7 +147,11 @@ func (in *installation) index(current *chart.Chart, subchart []string) {
 		current.Templates[i] = &own
 		name := path.Join(current.ChartFullPath(), file.Name)
 		in.files[&own] = name
-		in.templates[name] = Output{Source: in.source(file), Subchart: subchart}
+		output := Output{Source: in.source(file), Subchart: subchart}
+		if output.Source == "" {
+			output.Template = string(file.Data)
+		}
+		in.templates[name] = output
 	}
 	for _, file := range current.Files {
 		if strings.HasPrefix(file.Name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file.Name))) {

@@ -50,6 +50,8 @@ type Output struct {
 	// generated object, and for a file inside an archive.
 	Source string
 	Text   string
+	// Template is the template's own text, if that lies in an archive.
+	Template string
 	// Lines gives, for each line of a template's text, the template's line that wrote it, or 0.
 	Lines []int32
 	// Verbatim marks a file under crds/, which is no template.

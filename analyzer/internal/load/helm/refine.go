@@ -1,0 +1,261 @@
+package helm
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// refine corrects a finding on a rendered object by what the trace shows: it becomes a note if it only follows from
+// a gap, and it moves to the user's own line if a value of theirs causes it.
+func (r *release) refine(found *finding.Finding) {
+	if found.Root == nil || found.Severity == finding.Note {
+		return
+	}
+	node, _ := found.Root.Find(found.Path.Exact)
+	if found.Path.Exact == "" {
+		node = found.Root
+	}
+	at := r.templateLineOf(found.At)
+	if at.file == "" {
+		r.leadOutOfArchive(found, node)
+		return
+	}
+	t := r.template(render.Output{Source: r.chart.nameOf(at.file)})
+	site := site{template: t, trace: r.trace(), at: at, node: node, isRoot: node == found.Root}
+	if cause := site.gap(found); cause != noGap {
+		found.Severity = finding.Note
+		found.Help = "That is fine if the installer sets the values that the chart leaves empty. " + passValues
+		if cause == fromCluster {
+			found.Help = "That is fine if the cluster has what the template reads with lookup."
+		}
+		return
+	}
+	site.lead(found)
+}
+
+// templateLineOf finds the line of a template that wrote a value, also if the value stands where it was set.
+func (r *release) templateLineOf(at source.Span) templateLine {
+	if at.Origin != nil && at.Origin.Also != nil && at.Origin.Also.Message == usedHere {
+		at = at.Origin.Also.At
+	}
+	if !strings.Contains("/"+r.chart.nameOf(at.File()), "/templates/") {
+		return templateLine{}
+	}
+	return templateLine{at.File(), at.Line}
+}
+
+// nameOf is Helm's name for a file of the tree, or empty if the chart does not have it.
+func (c *chart) nameOf(file string) (first string) {
+	for inside, name := range c.files {
+		if name == file && (first == "" || inside < first) {
+			first = inside
+		}
+	}
+	return first
+}
+
+// site is the value that a finding blames, with the line of the template at which it stands.
+type site struct {
+	*template
+	*trace
+	at     templateLine
+	node   *value.Node
+	isRoot bool
+}
+
+// unknownField is the one rule that blames a key, whatever its value.
+const unknownField = "unknown-field"
+
+func (s site) gap(found *finding.Finding) (strongest gap) {
+	if found.Rule == unknownField || found.Rule == finding.DuplicateKey {
+		return noGap
+	}
+	for _, printed := range s.printed[s.at.file] {
+		if s.node.Len() == 0 && s.shows(printed) {
+			strongest = max(strongest, printed.gap)
+		}
+	}
+	for _, block := range s.skipped[s.at.file] {
+		if s.mayComplete(block, found) {
+			strongest = max(strongest, block.gap)
+		}
+	}
+	// An absent target with a near miss is an error, and is a slip whatever else the chart may make.
+	if kind, _, isKey := strings.Cut(found.Target, "/"); isKey && found.Severity == finding.Warning {
+		for _, blocks := range s.skipped {
+			for _, block := range blocks {
+				if strings.Contains(block.text, "kind: "+kind+"\n") {
+					strongest = max(strongest, block.gap)
+				}
+			}
+		}
+	}
+	return strongest
+}
+
+// shows reports whether an action's output is in the value. What a function writes stands at the key above it.
+func (s site) shows(printed printedValue) bool {
+	isOwnLine := printed.line == s.at.number
+	switch {
+	case printed.key == s.node.Key() && printed.key != "":
+		return isOwnLine || !s.writesKey() && s.parentOf(printed.line, s.insertedAt(printed.line)) == s.at.number
+	case printed.key == "" || s.node.Key() == "":
+		return isOwnLine || (s.writesKey() || s.node.Key() == "") && s.parentOf(printed.line, s.insertedAt(printed.line)) == s.at.number
+	}
+	return false
+}
+
+// writesKey reports whether the value's key is the template's own text.
+func (s site) writesKey() bool {
+	return s.node.Key() != "" && strings.Contains(s.line(s.at.number), s.node.Key()+":")
+}
+
+var blockKey = lazy.Regexp(`(?m)^[ -]*["']?([\w./-]+)["']?:(?: |$)`)
+
+// mayComplete reports whether a block that was skipped would write what the value lacks.
+func (s site) mayComplete(block skippedBlock, found *finding.Finding) bool {
+	indent := indentOf(block.text)
+	if block.inHelper {
+		indent = s.insertedAt(block.line)
+	}
+	parent := s.parentOf(block.line, indent)
+	isInside := parent == s.at.number || parent == 0 && s.isRoot
+	if isBlank(s.node) {
+		return isInside || block.line == s.at.number
+	}
+	if !isInside || s.node.Len() == 0 || !strings.Contains(found.Target, " Required value ") {
+		return false
+	}
+	// A fault that names no field of the map asks for one of several.
+	lacking, _, _ := strings.Cut(found.Target, " ")
+	keys := blockKey().FindAllStringSubmatch(block.text, -1)
+	return len(keys) == 0 || lacking == s.node.Key() || lacking == "" ||
+		slices.ContainsFunc(keys, func(key []string) bool { return strings.Contains(found.Target, key[1]) })
+}
+
+var indentCall = lazy.Regexp(`\bn?indent (\d+)`)
+
+// indentOf is the depth at which a piece of a template writes its first line. An item counts as deeper than
+// its list's key, which may stand at the same column.
+func indentOf(text string) int {
+	for line := range strings.Lines(text) {
+		content := strings.TrimLeft(line, " ")
+		if match := indentCall().FindStringSubmatch(content); match != nil && strings.HasPrefix(content, "{{") {
+			depth, _ := strconv.Atoi(match[1])
+			return depth + 1
+		}
+		if isContent(content) || strings.HasPrefix(content, "{{") && outputAction().MatchString(content) {
+			return depthOf(line)
+		}
+	}
+	return 0
+}
+
+func (t *template) insertedAt(number int) int { return indentOf(t.line(number)) }
+
+func isContent(line string) bool {
+	line = strings.TrimSpace(line)
+	return line != "" && !strings.HasPrefix(line, "{{") && !strings.HasPrefix(line, "#")
+}
+
+func depthOf(line string) int {
+	content := strings.TrimLeft(line, " ")
+	if strings.HasPrefix(content, "- ") {
+		return len(line) - len(content) + 1
+	}
+	return len(line) - len(content)
+}
+
+// parentOf finds the line of the key or the item that holds what is written at a depth, or 0 for the object itself.
+func (t *template) parentOf(number, depth int) int {
+	for ; number > 0; number-- {
+		line := t.line(number)
+		opens := strings.HasSuffix(line, ":") || blockText().MatchString(line)
+		isItem := strings.HasPrefix(strings.TrimLeft(line, " "), "- ")
+		if isContent(line) && depthOf(line) < depth && (opens || isItem) {
+			return number
+		}
+	}
+	return 0
+}
+
+var blockText = lazy.Regexp(`: [|>][-+\d]*$`)
+
+// lead moves a finding to the one line of the user's that gave its value.
+func (s site) lead(found *finding.Finding) {
+	inTemplate := found.At.File() == s.at.file
+	blamesKey := found.Rule == unknownField
+	if blamesKey && s.writesKey() && !inTemplate {
+		// The value is the user's, but the key is not.
+		moveTo(found, found.At.Origin.Also.At, setHere)
+	}
+	if !inTemplate || blamesKey && s.writesKey() || !blamesKey && s.node.Text() == "" {
+		return
+	}
+	var settings []*value.Node
+	for _, printed := range s.printed[s.at.file] {
+		fits := printed.written.Text() != "" && strings.Contains(s.node.Text(), printed.written.Text())
+		if blamesKey {
+			fits = printed.written.Key() == s.node.Key()
+		}
+		if fits && s.shows(printed) && !slices.Contains(settings, printed.written) {
+			settings = append(settings, printed.written)
+		}
+	}
+	// A part of a longer text may be right, and the template's own part wrong.
+	if len(settings) == 1 && (blamesKey || settings[0].Text() == s.node.Text()) {
+		moveToSetting(found, settings[0])
+	}
+}
+
+// leadOutOfArchive has no template to go by, so it looks for the very value among those of the dependency.
+func (r *release) leadOutOfArchive(found *finding.Finding, node *value.Node) {
+	blamesKey := found.Rule == unknownField
+	var settings []*value.Node
+	for key, entry := range r.chart.dependencies {
+		if entry.Span().Compare(found.At) != 0 || !blamesKey && node.Text() == "" {
+			continue
+		}
+		for _, root := range append(r.overrides(), r.defaults()) {
+			root.Get(key).Walk(func(setting *value.Node) bool {
+				sameKey := setting.Key() == node.Key()
+				if blamesKey && sameKey || !blamesKey && setting.Equal(node) && (sameKey || node.Kind() == value.String) {
+					settings = append(settings, setting)
+				}
+				return true
+			})
+		}
+	}
+	if len(settings) == 1 {
+		moveToSetting(found, settings[0])
+	}
+}
+
+func moveToSetting(found *finding.Finding, setting *value.Node) {
+	if setting.Origin() == nil {
+		return
+	}
+	if found.Rule == unknownField {
+		moveTo(found, setting.KeySpan(), usedHere)
+	} else {
+		moveTo(found, setting.Span(), usedHere)
+	}
+}
+
+// moveTo keeps the former place as the second one, so that a suppression there still holds.
+func moveTo(found *finding.Finding, at source.Span, formerRole string) {
+	former := found.At
+	former.Origin = &source.Origin{File: former.File(), Privacy: former.Origin.Privacy}
+	at.Secret = at.Secret || former.Secret
+	// Any line of a values file may be the neighbour of a password.
+	privacy := max(source.Private, at.Origin.Privacy)
+	at.Origin = &source.Origin{File: at.File(), Privacy: privacy, Also: &source.Related{Message: formerRole, At: former}}
+	found.At = at
+}
