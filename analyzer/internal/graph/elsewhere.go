@@ -57,7 +57,7 @@ func folderOf(o *object.Object) string {
 // mayUse reports whether the object is another unit's, and may be applied together with this unit. That is not so if
 // the other unit is a variant, or if the object lies beside this unit's kustomization, which does not list it.
 func (s *Scope) mayUse(o *object.Object) bool {
-	return o.Unit != nil && o.Unit != s.unit && !s.isVariant(o.Unit) && !s.unlistedFiles()[o.Span().File()]
+	return o.Unit != nil && o.Unit.FirstGuess() != s.unit.FirstGuess() && !s.isVariant(o.Unit) && !s.unlistedFiles()[o.Span().File()]
 }
 
 func (s *Scope) indexUnlistedFiles() map[string]bool {
@@ -71,7 +71,7 @@ func (s *Scope) indexUnlistedFiles() map[string]bool {
 // isVariant reports whether both units define one workload, as dev and prod do. They are then never applied together.
 func (s *Scope) isVariant(other *object.Unit) bool {
 	return s.variants.Get(other, func() bool {
-		fewer, more := s.workloads(), s.others.scopeOf(other).workloads()
+		fewer, more := s.others.scopeOf(s.unit.FirstGuess()).workloads(), s.others.scopeOf(other).workloads()
 		if len(fewer) > len(more) {
 			fewer, more = more, fewer
 		}

@@ -15,6 +15,8 @@ type Graph struct {
 	World   *world.World
 	scopes  map[*object.Unit]*Scope
 	indexes indexes
+	// secondGuess is the scope of a unit that stands in for one of the world.
+	secondGuess *Scope
 }
 
 // New resolves nothing yet, since a unit whose findings are cached needs no references. Trees may be nil.
@@ -23,10 +25,24 @@ func New(ctx context.Context, units []*object.Unit, settings *config.Settings, t
 	g.World = world.New(units, g.topicsOf, trees)
 	g.indexes = g.newIndexes()
 	for _, unit := range units {
-		g.scopes[unit] = newScope(ctx, others{g, g.World.View(unit)}, settings)
+		g.scopes[unit] = newScope(ctx, unit, others{g, g.World.View(unit)}, settings)
 	}
 	return g
 }
 
+// With returns a graph that also has a scope for a unit's second guess. No other unit sees that.
+func (g *Graph) With(ctx context.Context, second *object.Unit, settings *config.Settings) *Graph {
+	with := *g
+	with.secondGuess = newScope(ctx, second, others{&with, g.World.View(second)}, settings)
+	return &with
+}
+
+func (g *Graph) scopeOf(unit *object.Unit) *Scope {
+	if g.secondGuess != nil && g.secondGuess.unit == unit {
+		return g.secondGuess
+	}
+	return g.scopes[unit]
+}
+
 // Scope returns a unit's part of the graph, with its references resolved.
-func (g *Graph) Scope(unit *object.Unit) *Scope { return g.scopes[unit].resolved() }
+func (g *Graph) Scope(unit *object.Unit) *Scope { return g.scopeOf(unit).resolved() }

@@ -133,7 +133,7 @@ func (o others) creatorsIn(namespace string) []placedCreator {
 }
 
 // scopeOf opens a unit that an answer led to. That records nothing more, as an answer stands for the whole of its units.
-func (o others) scopeOf(unit *object.Unit) *Scope { return o.graph.scopes[unit] }
+func (o others) scopeOf(unit *object.Unit) *Scope { return o.graph.scopeOf(unit) }
 
 func (g *Graph) indexObjects(units []*object.Unit) *index {
 	if len(units) == 1 {

@@ -44,8 +44,7 @@ type Scope struct {
 	byReferrer map[*object.Object][]*Reference
 }
 
-func newScope(ctx context.Context, all others, settings *config.Settings) *Scope {
-	unit := all.view.Unit
+func newScope(ctx context.Context, unit *object.Unit, all others, settings *config.Settings) *Scope {
 	s := &Scope{unit: unit, others: all, settings: settings}
 	s.resolved = sync.OnceValue(func() *Scope {
 		s.resolve(ctx)

@@ -11,6 +11,9 @@ import (
 // Version is a minor release of Kubernetes 1.
 type Version int
 
+// SecondGuess is tried beside the newest version where nobody states one.
+const SecondGuess = Newest - 3
+
 // ParseVersion reads "1.N", also as clusters print it: v1.31.4-eks-2d5f260. Empty text is the newest.
 func ParseVersion(text string) (Version, error) {
 	if text == "" {

@@ -115,8 +115,8 @@ func (c *catalog) inChart(name string) bool {
 
 // isPostRenderer reports whether a kustomization in a chart's folder works on that chart's output, which is in no file yet.
 func (c *catalog) isPostRenderer(plan *build.Plan) bool {
-	for range c.chartsAbove(path.Join(plan.Dir, "kustomization.yaml")) {
-		return len(plan.Absent) > 0 || slices.ContainsFunc(plan.Files, c.inChart)
+	for chart := range c.chartsAbove(path.Join(plan.Dir, "kustomization.yaml")) {
+		return !inflates(plan, chart) && (len(plan.Absent) > 0 || slices.ContainsFunc(plan.Files, c.inChart))
 	}
 	return false
 }

@@ -34,6 +34,10 @@ func (c *catalog) addCharts(ctx context.Context, dirs []string) error {
 	for _, dir := range dirs {
 		installs = append(installs, c.installs(dir, flagged)...)
 	}
+	// A kustomization's helmCharts take the place of the bare chart.
+	installs = slices.DeleteFunc(installs, func(install helm.Install) bool {
+		return len(install.Values) == 0 && slices.ContainsFunc(c.builds, func(e *entry) bool { return inflates(e.Plan, install.Dir) })
+	})
 	for _, install := range installs {
 		for _, values := range install.Values {
 			c.claimed[values.File] = true
@@ -50,6 +54,12 @@ func (c *catalog) addCharts(ctx context.Context, dirs []string) error {
 	})
 	c.builds = append(c.builds, entries...)
 	return err
+}
+
+// inflates reports whether a kustomization's build renders the chart in a folder.
+func inflates(plan *build.Plan, chart string) bool {
+	_, found := slices.BinarySearch(plan.Files, path.Join(chart, helm.FileName))
+	return found
 }
 
 // failForAbsentValues makes a plan fail at the line where the configuration names a values file that is not there.

@@ -62,6 +62,7 @@ type Unit struct {
 	// Refiners correct the place or the severity of a finding by how the build made its object.
 	// That costs too much to work out for every value.
 	Refiners []func(*finding.Finding)
+	Guesses  Guesses
 }
 
 // PossibleCreator is something that may make objects which klint cannot see: a remote chart, a Helm release,
@@ -90,6 +91,15 @@ func (u *Unit) Add(objects ...*Object) {
 		o.Unit = u
 	}
 	u.Objects = append(u.Objects, objects...)
+}
+
+// Refine applies the unit's refiners to its findings.
+func (u *Unit) Refine(findings []finding.Finding) {
+	for _, refine := range u.Refiners {
+		for i := range findings {
+			refine(&findings[i])
+		}
+	}
 }
 
 // Reads reports whether the unit depends on a path that fits.

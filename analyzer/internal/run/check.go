@@ -19,6 +19,8 @@ import (
 // judged is what the API server and the rules say of one unit.
 type judged struct {
 	findings []finding.Finding
+	// validated are those of the findings that the API server gave.
+	validated []finding.Finding
 	// withoutSchema holds the indexes of the objects whose fields could not be checked.
 	withoutSchema []int
 	err           error
@@ -32,7 +34,7 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	}
 	known := model.results.under(r, model)
 	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
-		outcome := known.judge(ctx, unit, func() judged { return r.judge(ctx, unit, model.Graph, validator) })
+		outcome := known.judge(ctx, unit, func() judged { return r.judgeWithGuesses(ctx, unit, model.Graph, validator) })
 		return model.complete(unit, outcome)
 	})
 	if err != nil {
@@ -80,11 +82,13 @@ func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Gr
 		}
 	}
 	outcomes, err := parallel.Map(ctx, checks, func(check func() judged) judged { return check() })
-	all := judged{findings: slices.Clone(unit.Faults), withoutSchema: validated.WithoutSchema, err: err}
+	all := judged{findings: slices.Clone(unit.Faults), validated: validated.Findings, withoutSchema: validated.WithoutSchema, err: err}
 	for _, outcome := range outcomes {
 		all.findings = append(all.findings, outcome.findings...)
 		all.err = errors.Join(all.err, outcome.err)
 	}
+	unit.Refine(all.findings)
+	unit.Refine(all.validated)
 	return all.scrubbed(unit.Secrets())
 }
 

@@ -65,9 +65,10 @@ func (d *definition) served() (names []string, known bool) {
 }
 
 func (d *definition) compile(kind schema.GroupVersionKind, target kinds.Version) (*compiled, error) {
-	once, ok := d.compiled.Load(kind.Version)
+	key := kind.Version + " on " + target.String()
+	once, ok := d.compiled.Load(key)
 	if !ok {
-		once, _ = d.compiled.LoadOrStore(kind.Version, sync.OnceValues(func() (*compiled, error) { return d.build(kind, target) }))
+		once, _ = d.compiled.LoadOrStore(key, sync.OnceValues(func() (*compiled, error) { return d.build(kind, target) }))
 	}
 	return once.(func() (*compiled, error))()
 }

@@ -44,7 +44,7 @@ func (ov *objectValidator) refuse(errs field.ErrorList) {
 	}
 	ov.reportUnknownFields()
 	refusals = slices.DeleteFunc(refusals, func(r *refusal) bool {
-		return ov.object.Role == object.Fragment && !r.isWrong() ||
+		return ov.object.Role == object.Fragment && !r.isWrong() || ov.isCostOfLaterVersion(r) ||
 			slices.ContainsFunc(ov.uncertainPaths, func(uncertain path) bool { return ov.mayCause(uncertain, r) })
 	})
 	var reported []*refusal

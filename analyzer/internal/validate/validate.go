@@ -47,6 +47,11 @@ func New(settings *config.Settings, all *world.World, givenCRDs []*object.Object
 	return &Validator{version: version, world: all, crds: crds}, nil
 }
 
+// For returns a validator with the same CRDs for another version.
+func (v *Validator) For(version kinds.Version) *Validator {
+	return &Validator{version: version, world: v.world, crds: v.crds}
+}
+
 // crdsOf opens the CRDs of an API group for the judging of an object.
 func (v *Validator) crdsOf(group string, o *object.Object) *library {
 	return v.crds.Read(v.world.View(o.Unit), world.CRDs(group))
@@ -69,8 +74,13 @@ type Verdict struct {
 }
 
 // Check judges the objects of one unit. It returns nothing once ctx is done.
-func (v *Validator) Check(ctx context.Context, unit *object.Unit) (verdict Verdict) {
-	results, err := parallel.Map(ctx, unit.Objects, func(o *object.Object) result { return v.examine(ctx, o) })
+func (v *Validator) Check(ctx context.Context, unit *object.Unit) Verdict {
+	return v.CheckObjects(ctx, unit.Objects)
+}
+
+// CheckObjects is Check for some of a unit's objects.
+func (v *Validator) CheckObjects(ctx context.Context, objects []*object.Object) (verdict Verdict) {
+	results, err := parallel.Map(ctx, objects, func(o *object.Object) result { return v.examine(ctx, o) })
 	if err != nil {
 		return verdict
 	}
@@ -110,7 +120,7 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 	if _, isBuiltIn := builtIn().apis[kind]; isBuiltIn {
 		return by(nil)
 	}
-	crds := v.crdsOf(kind.Group, o).find(kind.GroupKind(), o.Unit)
+	crds := v.crdsOf(kind.Group, o).find(kind.GroupKind(), o.Unit.FirstGuess())
 	if len(crds) == 0 {
 		return by(nil)
 	}

@@ -48,8 +48,8 @@ func New(units []*object.Unit, topicsOf func(*object.Unit) iter.Seq[Topic], tree
 	return w
 }
 
-// View returns one unit's view of the others.
-func (w *World) View(unit *object.Unit) *View { return w.views[unit] }
+// View returns one unit's view of the others. A second guess shares that of its unit.
+func (w *World) View(unit *object.Unit) *View { return w.views[unit.FirstGuess()] }
 
 // Answers stands for all that the world says on the topics: the whole of each unit that has something to say on one.
 // An empty answer counts too, since a unit that starts to speak of a topic changes it.

@@ -39,7 +39,17 @@ func (p *Plan) Then(step func(*object.Unit)) {
 
 // Load renders the plan. A unit that fails has no objects, and its files count as unread.
 func (w *Workspace) Load(ctx context.Context, plan *Plan) *object.Unit {
+	unit := w.load(ctx, plan, 0)
+	if unit.Guesses.Used != 0 {
+		unit.Guesses.Faults = len(unit.Faults)
+		unit.Guesses.Rebuild = func(ctx context.Context, second object.Guess) *object.Unit { return w.load(ctx, plan, second) }
+	}
+	return unit
+}
+
+func (w *Workspace) load(ctx context.Context, plan *Plan, second object.Guess) *object.Unit {
 	unit := &object.Unit{Name: plan.Name, Dir: plan.Dir, Format: plan.Format, Files: plan.Files, Built: true}
+	unit.Guesses.Second = second
 	if rest, atRoot := strings.CutPrefix(unit.Name+" ", ". "); atRoot {
 		unit.Name = strings.TrimSpace(finding.RootBuild + " " + rest)
 	}

@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
-	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -23,11 +22,6 @@ import (
 
 // FileName makes a folder a chart.
 const FileName = "Chart.yaml"
-
-const (
-	defaultRelease = "release-name"
-	shortRelease   = "r"
-)
 
 // maxChartBytes is Helm's own limit.
 const maxChartBytes = 100 << 20
@@ -132,7 +126,8 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	slices.Sort(plan.Files)
 	plan.Files = slices.Compact(plan.Files)
 	plan.Fill = func(ctx context.Context, unit *object.Unit) {
-		installed := &release{Reader: r, Install: install, chart: c}
+		installed := &release{Reader: r, Install: install, chart: c, second: unit.Guesses.Second}
+		unit.Guesses.Used |= installed.guesses()
 		unit.SecretSources = append(unit.SecretSources, installed.collectSecrets)
 		installed.fill(ctx, unit)
 	}
@@ -151,13 +146,13 @@ type release struct {
 	*Reader
 	Install
 	chart *chart
+	// second holds the guesses for which it takes the second one.
+	second object.Guess
 	// demandsValues is true once the chart has openly asked for a value that the installer is still to give.
 	demandsValues bool
 	// trace is made on first use.
 	trace func() *trace
 }
-
-func (r *release) namespace() string { return cmp.Or(r.Namespace, r.Settings.DefaultNamespace()) }
 
 func (r *release) start() source.Span {
 	return source.Start(cmp.Or(r.chart.files[FileName], path.Join(r.Dir, FileName)))
@@ -179,17 +174,11 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 	if slices.ContainsFunc(faults, build.IsFailure) {
 		return
 	}
-	guessed := r.Namespace == "" && r.Settings.Namespace == ""
+	guessed := r.guessesNamespace()
 	for _, o := range objects {
 		o.SetNamespace(r.namespace(), guessed)
 		// Templates write .Release.Namespace out, which is no more than the guess.
 		o.NamespaceGuessed = guessed && o.Namespace == r.namespace()
-	}
-	if r.Release == "" && (slices.ContainsFunc(objects, hasLongName) || haveClippedNames(objects)) {
-		// The length of a name that klint made up is no fault of the chart.
-		r.Release = shortRelease
-		r.fill(ctx, unit)
-		return
 	}
 	objects, faults = applyHooks(objects)
 	unit.Faults = append(unit.Faults, faults...)
@@ -274,29 +263,9 @@ func firstOfEachCause(faults []finding.Finding) []finding.Finding {
 	})
 }
 
-func hasLongName(o *object.Object) bool {
-	longest := 63
-	if o.Kind == "CronJob" {
-		longest = 52
-	}
-	return len(o.Name) > longest && strings.Contains(o.Name, defaultRelease) && (o.GroupKind == kinds.Service || o.PodTemplate() != nil)
-}
-
-// haveClippedNames reports whether `trunc 63` has cut off what told two objects apart.
-func haveClippedNames(objects []*object.Object) bool {
-	// A dash at the cut is trimmed too.
-	const clipped = 62
-	seen := map[object.Key]bool{}
-	return slices.ContainsFunc(objects, func(o *object.Object) bool {
-		repeated := seen[o.Key()]
-		seen[o.Key()] = true
-		return repeated && len(o.Name) >= clipped && strings.Contains(o.Name, defaultRelease)
-	})
-}
-
 func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 	options := render.Release{
-		Name: cmp.Or(r.Release, defaultRelease), Namespace: r.namespace(),
+		Name: r.name(), Namespace: r.namespace(),
 		KubeVersion: "v" + r.kubeVersion().String(), APIVersions: slices.Concat(apiVersionsOf(r.target()), r.APIVersions),
 		SkipSchema: r.SkipSchema, TemplateOnly: r.TemplateOnly,
 	}

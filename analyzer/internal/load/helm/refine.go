@@ -122,11 +122,12 @@ var blockKey = lazy.Regexp(`(?m)^[ -]*["']?([\w./-]+)["']?:(?: |$)`)
 // mayComplete reports whether a block that was skipped would write what the value lacks.
 func (s site) mayComplete(block skippedBlock, found *finding.Finding) bool {
 	indent := indentOf(block.text)
-	if block.inHelper {
+	if block.inHelper || !strings.HasPrefix(block.text, "\n") && !strings.HasPrefix(block.text, "{{") {
+		// The block's own text does not start a line.
 		indent = s.insertedAt(block.line)
 	}
 	parent := s.parentOf(block.line, indent)
-	isInside := parent == s.at.number || parent == 0 && s.isRoot
+	isInside := parent == s.at.number || block.inHelper && block.line == s.at.number || parent == 0 && s.isRoot
 	if isBlank(s.node) {
 		return isInside || block.line == s.at.number
 	}
@@ -149,7 +150,7 @@ func indentOf(text string) int {
 		content := strings.TrimLeft(line, " ")
 		if match := indentCall().FindStringSubmatch(content); match != nil && strings.HasPrefix(content, "{{") {
 			depth, _ := strconv.Atoi(match[1])
-			return depth + 1
+			return depth
 		}
 		if isContent(content) || strings.HasPrefix(content, "{{") && outputAction().MatchString(content) {
 			return depthOf(line)
@@ -175,13 +176,19 @@ func depthOf(line string) int {
 
 // parentOf finds the line of the key or the item that holds what is written at a depth, or 0 for the object itself.
 func (t *template) parentOf(number, depth int) int {
-	for ; number > 0; number-- {
-		line := t.line(number)
+	isNearest := true
+	for above := number - 1; above > 0; above-- {
+		line := t.line(above)
+		if !isContent(line) {
+			continue
+		}
 		opens := strings.HasSuffix(line, ":") || blockText().MatchString(line)
 		isItem := strings.HasPrefix(strings.TrimLeft(line, " "), "- ")
-		if isContent(line) && depthOf(line) < depth && (opens || isItem) {
-			return number
+		// A function may write a list at the very column of its key.
+		if depthOf(line) < depth && (opens || isItem) || depthOf(line) == depth && opens && isNearest {
+			return above
 		}
+		isNearest = false
 	}
 	return 0
 }

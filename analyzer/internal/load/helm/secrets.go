@@ -10,7 +10,7 @@ import (
 
 // collectSecrets tells of all the values that a template may copy, and of the templates' own text.
 func (r *release) collectSecrets(secrets *secret.Collector) {
-	secrets.Text(strings.Join([]string{r.Release, defaultRelease, r.namespace()}, "\n"))
+	secrets.Text(strings.Join([]string{r.name(), r.namespace()}, "\n"))
 	for _, root := range r.overrides() {
 		secrets.Values(root)
 	}

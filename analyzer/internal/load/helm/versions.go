@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -29,6 +30,9 @@ func apiVersionsOf(version kinds.Version) []string {
 
 // target is the version of the cluster.
 func (r *release) target() kinds.Version {
+	if r.second&object.GuessedVersion != 0 {
+		return kinds.SecondGuess
+	}
 	version, err := kinds.ParseVersion(r.Settings.KubernetesVersion)
 	if err != nil {
 		return kinds.Newest

@@ -66,6 +66,10 @@ func (r *Reader) addChart(l *layer, home string, spec types.HelmChart, entry *va
 		Name: dir, Dir: dir, Release: spec.ReleaseName, Values: values, Whole: true,
 		KubeVersion: spec.KubeVersion, APIVersions: spec.ApiVersions, TemplateOnly: true, SkipCRDs: !spec.IncludeCRDs,
 	}
+	if spec.ReleaseName == "" && spec.NameTemplate == "" {
+		// This is no guess, but what `helm template` calls the release.
+		added.install.Release = helm.DefaultRelease
+	}
 	added.outputFile = path.Join(l.dir, fmt.Sprintf("klint-chart-%d.yaml", len(l.charts)))
 	l.files = append(l.files, r.helm.Plan(added.install).Files...)
 	l.spec.Resources = append(l.spec.Resources, l.relative(added.outputFile))
@@ -164,9 +168,10 @@ func (v *overlay) inflate(ctx context.Context, job *render.Job, unit *object.Uni
 
 func (v *overlay) renderChart(ctx context.Context, unit *object.Unit, found *layer, c *chart, namespace string) []*object.Object {
 	install := c.install
-	install.Namespace = namespace
-	release := &object.Unit{}
+	install.Namespace = cmp.Or(namespace, v.Settings.DefaultNamespace())
+	release := &object.Unit{Guesses: object.Guesses{Second: unit.Guesses.Second}}
 	v.helm.Plan(install).Fill(ctx, release)
+	unit.Guesses.Used |= release.Guesses.Used
 	unit.SecretSources = append(unit.SecretSources, release.SecretSources...)
 	unit.Refiners = append(unit.Refiners, release.Refiners...)
 	found.creators = append(found.creators, release.PossibleCreators...)
