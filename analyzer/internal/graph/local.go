@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
@@ -48,7 +49,7 @@ func (s *Scope) resolveSelector(ref *Reference) {
 			break
 		}
 	}
-	ref.Open = possible != nil || ref.Selector.Unknown || ref.namespaceUnknown
+	ref.Open = possible != nil || ref.Selector.Unknown || ref.namespaceUnknown || s.mayLackSelected(ref)
 	// A policy or budget for a whole namespace is of use even while the input puts no pod there.
 	coversNamespace := ref.Selector.SelectsAll() && ref.Edge.Rule == registry.SelectorRule
 	switch {
@@ -65,6 +66,18 @@ func (s *Scope) resolveSelector(ref *Reference) {
 		ref.unlikelyProduct = unlikely
 		ref.concludePossible(possible)
 	}
+}
+
+// mayLackSelected reports whether a template of the build that was not rendered may make more of what a selector
+// selects, with ports of its own. One that states no kind leaves it to a helper.
+func (s *Scope) mayLackSelected(ref *Reference) bool {
+	sign := "containerPort"
+	if ref.GroupKind == kinds.Service {
+		sign = "kind: Service"
+	}
+	return s.unit.Built && slices.ContainsFunc(s.unit.Unread, func(unread object.Unread) bool {
+		return strings.Contains(unread.Text, sign) || !strings.Contains(unread.Text, "kind:")
+	})
 }
 
 // patchesUnselected reports whether o is a fragment that adds no label to an object of the unit which is not selected.

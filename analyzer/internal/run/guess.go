@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -34,7 +35,7 @@ func (r *Rules) judgeWithGuesses(ctx context.Context, unit *object.Unit, resolve
 			// What could not be judged refutes nothing.
 			return nil
 		}
-		return &secondOpinion{unit: second, findings: again.findings}
+		return &secondOpinion{unit: second, findings: again.findings, toDeleted: referencesToDeleted(resolved.Scope(unit))}
 	})
 	return outcome
 }
@@ -43,6 +44,17 @@ func (r *Rules) judgeWithGuesses(ctx context.Context, unit *object.Unit, resolve
 type secondOpinion struct {
 	unit     *object.Unit
 	findings []finding.Finding
+	// toDeleted are the references whose target a change deletes. That is known only by its first name.
+	toDeleted []source.Span
+}
+
+func referencesToDeleted(scope *graph.Scope) (places []source.Span) {
+	for _, ref := range scope.References() {
+		if ref.Reason == graph.Deleted {
+			places = append(places, ref.At.Span())
+		}
+	}
+	return places
 }
 
 // revalidate is for a unit whose objects are the same in any version. Only the API server's verdict can differ.
@@ -111,7 +123,7 @@ func (s *secondOpinion) weaken(unit *object.Unit, findings []finding.Finding, gu
 			if severities[faultPlace{object: at.object, rule: lacksAPI}] != finding.Error {
 				found = onOneVersion(found)
 			}
-		case involvesOtherUnit(unit, found):
+		case involvesOtherUnit(unit, found), slices.ContainsFunc(s.toDeleted, func(at source.Span) bool { return standsAt(found, at) }):
 		case found.Rule == finding.RenderFailed:
 			// The note stays, since the chart has not been checked.
 			found.Severity = finding.Note
@@ -124,6 +136,11 @@ func (s *secondOpinion) weaken(unit *object.Unit, findings []finding.Finding, gu
 		kept = append(kept, found)
 	}
 	return kept
+}
+
+// standsAt also knows the place from which a finding was led to the user's line.
+func standsAt(found finding.Finding, at source.Span) bool {
+	return slices.ContainsFunc(filter.PlacesOf(found), func(place source.Span) bool { return place.Compare(at) == 0 })
 }
 
 func onOneVersion(found finding.Finding) finding.Finding {

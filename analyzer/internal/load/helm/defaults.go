@@ -66,6 +66,24 @@ func (r *release) environments() (files []string) {
 	return files
 }
 
+// expects reports whether the chart's other files show that an installation sets a value.
+func (r *release) expects(steps []string) bool {
+	// Some charts keep the schema as YAML, and convert it when they are packaged.
+	for _, name := range []string{"values.schema.json", "values.schema.yaml"} {
+		schema := r.root(r.chart.files[name])
+		for _, step := range steps {
+			schema = schema.Get("properties", step)
+		}
+		if schema.IsSet() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.environments(), func(file string) bool {
+		// A deployer gives all its charts the same globals.
+		return steps[0] == "global" || follow(r.root(file), steps).IsSet()
+	})
+}
+
 var emptyTag = lazy.Regexp(`(?m)^[ -]*image: +[^\s"']*: *$`)
 
 // awaitsTag reports whether text may be broken only by an unquoted image that has no tag yet.

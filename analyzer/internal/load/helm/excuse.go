@@ -17,18 +17,15 @@ import (
 // failedLine is what is known of the values on which a render failed.
 type failedLine struct {
 	*template
-	number        int
-	text, message string
+	number                    int
+	text, expression, message string
 	// paths lead to the values that the failed expression reads, or else its line.
 	paths [][]string
-	// namesPath is true if they are the expression's.
-	namesPath bool
 }
 
 func (t *template) failedAt(number int, expression, message string) failedLine {
-	failed := failedLine{template: t, number: number, text: t.line(number), message: message}
+	failed := failedLine{template: t, number: number, text: t.line(number), expression: expression, message: message}
 	paths := pathsIn(expression)
-	failed.namesPath = len(paths) > 0
 	if len(paths) == 0 {
 		paths = pathsIn(failed.text)
 	}
@@ -48,6 +45,9 @@ func (f failedLine) needsDependency() bool {
 	}
 	if match := absentHelper().FindStringSubmatch(f.message); match != nil {
 		return !f.release.definesNearMiss(match[1] + match[2])
+	}
+	if f.message != "" && f.gap() == fromDependency {
+		return true
 	}
 	if len(f.paths) == 0 {
 		// The value came through a variable or an argument, so only the whole template tells whose it may be.
@@ -128,19 +128,17 @@ func (f failedLine) awaitsValues() bool {
 	match := nilParent().FindStringSubmatch(f.message)
 	return match != nil && slices.ContainsFunc(f.paths, func(steps []string) bool {
 		parent := steps[:max(0, slices.Index(steps, match[1]))]
-		return len(parent) > 0 && slices.ContainsFunc(r.environments(), func(file string) bool {
-			// A deployer gives all its charts the same globals.
-			return steps[0] == "global" || follow(r.root(file), parent).IsSet()
-		})
+		return len(parent) > 0 && r.expects(parent)
 	})
 }
 
 // gap is the strongest among the values that the line reads. Where the failure names a path, only that counts.
 func (f failedLine) gap() gap {
-	if nilParent().MatchString(f.message) && len(f.paths) == 1 && f.namesPath {
-		return f.gapAt(f.paths[0])
+	at := read{templateLine: templateLine{f.release.chart.files[f.Source], f.number}}
+	if nilParent().MatchString(f.message) && strings.IndexAny(f.expression, ".$") == 0 {
+		at.expression = f.expression
 	}
-	return f.release.trace().gaps[templateLine{f.release.chart.files[f.Source], f.number}]
+	return f.release.trace().gaps[at]
 }
 
 // printsGap reports whether the line writes out a value that is still to come.

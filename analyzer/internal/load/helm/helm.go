@@ -212,6 +212,9 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 	r.demandsValues = !r.Whole && slices.ContainsFunc(failures, r.isDemand)
 	for _, failure := range failures {
 		faults = append(faults, r.explain(failure)...)
+		if failure.Line > 0 {
+			r.leaveUnread(unit, failure.Outermost)
+		}
 	}
 	inPart := len(failures) > 0
 	created := map[object.Key]bool{}
@@ -225,7 +228,10 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 		}
 		objects = append(objects, read...)
 		faults = append(faults, ofOutput...)
-		inPart = inPart || broken
+		if broken {
+			inPart = true
+			r.leaveUnread(unit, output.Source)
+		}
 	}
 	if inPart {
 		unit.PossibleCreators = append(
@@ -234,6 +240,16 @@ func (r *release) readResult(result render.Result, unit *object.Unit) (objects [
 		)
 	}
 	return objects, firstOfEachCause(faults)
+}
+
+// leaveUnread records a template that gave no objects. The text of one in an archive is not at hand.
+func (r *release) leaveUnread(unit *object.Unit, template string) {
+	unread := object.Unread{File: r.start().File()}
+	if name := r.chart.files[template]; name != "" {
+		text, _ := r.Text(name)
+		unread = object.Unread{File: name, Text: source.Decode(text)}
+	}
+	unit.Unread = append(unit.Unread, unread)
 }
 
 // notYetCreated drops the objects of crds/ that an earlier file has created, as Helm skips those.

@@ -31,13 +31,20 @@ func (r *release) refine(found *finding.Finding) {
 	site := site{template: t, trace: r.trace(), at: at, node: node, isRoot: node == found.Root}
 	if cause := site.gap(found); cause != noGap {
 		found.Severity = finding.Note
-		found.Help = "That is fine if the installer sets the values that the chart leaves empty. " + passValues
-		if cause == fromCluster {
-			found.Help = "That is fine if the cluster has what the template reads with lookup."
-		}
+		found.Help = cause.help()
 		return
 	}
 	site.lead(found)
+}
+
+func (g gap) help() string {
+	switch g {
+	case fromCluster:
+		return "That is fine if the cluster has what the template reads with lookup."
+	case fromDependency:
+		return "That is fine if a dependency that is not at hand has a default for it. To check, run `helm dependency build` first."
+	}
+	return "That is fine if the installer sets the values that the chart leaves empty. " + passValues
 }
 
 // templateLineOf finds the line of a template that wrote a value, also if the value stands where it was set.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"text/template/parse"
 
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
@@ -28,6 +29,8 @@ const (
 	// undeclared is a top-level key that the defaults have nothing like.
 	undeclared
 	emptyDefault
+	// fromDependency is a value that a dependency which is not at hand may have a default for.
+	fromDependency
 	// fromCluster is the result of lookup, which finds nothing offline.
 	fromCluster
 )
@@ -126,7 +129,7 @@ func (w *tracer) operand(node parse.Node, s scope) (result term) {
 	case *parse.IdentifierNode:
 		result = w.call(node.Ident, nil)
 	}
-	w.noteRead(result.gap)
+	w.noteRead(node, result.gap)
 	return result
 }
 
@@ -150,6 +153,11 @@ func (w *tracer) at(path []string) term {
 	if len(path) < 2 || path[0] != "Values" {
 		return term{path: path, isPath: true}
 	}
+	for end := len(path); end > 1 && len(w.assigned) > 0; end-- {
+		if assigned, found := w.assigned[strings.Join(path[:end], ".")]; found {
+			return w.followAssigned(assigned, path[end:])
+		}
+	}
 	steps := path[1:]
 	setting, _ := w.setting(steps)
 	var t term
@@ -166,8 +174,19 @@ func (w *tracer) at(path []string) term {
 	t.path = path
 	t.isPath = true
 	t.gap = w.gapAt(steps)
+	if setting == nil && w.mayComeFromDependency(steps) {
+		t.gap = fromDependency
+	}
 	t.made = [][]string{steps}
 	return t
+}
+
+// followAssigned passes over further assignments, which could lead back to this one.
+func (w *tracer) followAssigned(from term, steps []string) term {
+	assigned := w.assigned
+	w.assigned = nil
+	defer func() { w.assigned = assigned }()
+	return w.follow(from, steps...)
 }
 
 // gapAt tells what the chart leaves to its installer from a slip: a key that a map of the defaults lacks,
@@ -234,6 +253,9 @@ func (w *tracer) call(function string, arguments []term) term {
 		return w.include(arguments[0].text, arguments[1])
 	case function == "tpl" && count == 2:
 		return combine(arguments[0], w.evaluate(arguments[0].text, arguments[1]))
+	case function == "set" && count == 3 && arguments[0].isPath:
+		w.assigned[strings.Join(append(slices.Clip(arguments[0].path), arguments[1].text), ".")] = arguments[2]
+		return arguments[0]
 	case slices.Contains(merges, function):
 		// An empty map adds nothing to the others.
 		merged := combine(arguments...)

@@ -24,7 +24,13 @@ type trace struct {
 	printed map[string][]printedValue
 	skipped map[string][]skippedBlock
 	// gaps holds the strongest gap among the values that a line reads, also in a helper.
-	gaps map[templateLine]gap
+	gaps map[read]gap
+}
+
+// read is one expression on a line, or with no expression the whole line.
+type read struct {
+	templateLine
+	expression string
 }
 
 type templateLine struct {
@@ -83,7 +89,9 @@ type tracer struct {
 	*trace
 	// definitions gives the file that defines each helper.
 	definitions map[string]string
-	steps       int
+	// assigned holds what the template at hand has put into its values with `set`, by their path.
+	assigned map[string]term
+	steps    int
 
 	// top is the line of the template whose output is being written, and frames lead from there to the action at hand.
 	top    templateLine
@@ -101,7 +109,7 @@ type frame struct {
 
 // newTrace takes the folder and the path of each chart that the render shows to be switched on.
 func (r *release) newTrace(charts []render.Output) *trace {
-	result := &trace{printed: map[string][]printedValue{}, skipped: map[string][]skippedBlock{}, gaps: map[templateLine]gap{}}
+	result := &trace{printed: map[string][]printedValue{}, skipped: map[string][]skippedBlock{}, gaps: map[read]gap{}}
 	names := slices.Sorted(maps.Keys(r.chart.files))
 	definitions := map[string]string{}
 	for _, inside := range names {
@@ -115,6 +123,7 @@ func (r *release) newTrace(charts []render.Output) *trace {
 		w := &tracer{template: &template{Output: chart, release: r}, trace: result, definitions: definitions}
 		for _, inside := range names {
 			if strings.HasPrefix(inside, chartFolder(chart.Source)+"templates/") && !strings.HasPrefix(path.Base(inside), "_") {
+				w.assigned = map[string]term{}
 				w.top = templateLine{file: r.chart.files[inside]}
 				w.run(w.top.file, r.parsed(w.top.file), topTree, term{isPath: true})
 			}
@@ -271,9 +280,12 @@ func keysOf(node *value.Node) (keys []string) {
 	return keys
 }
 
-func (w *tracer) noteRead(found gap) {
-	if found != noGap {
-		at := templateLine{w.frame().file, w.frame().line()}
+func (w *tracer) noteRead(node parse.Node, found gap) {
+	if found == noGap {
+		return
+	}
+	line := templateLine{w.frame().file, w.frame().line()}
+	for _, at := range []read{{line, ""}, {line, node.String()}} {
 		w.gaps[at] = max(w.gaps[at], found)
 	}
 }

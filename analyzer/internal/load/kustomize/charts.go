@@ -173,6 +173,7 @@ func (v *overlay) renderChart(ctx context.Context, unit *object.Unit, found *lay
 	v.helm.Plan(install).Fill(ctx, release)
 	unit.Guesses.Used |= release.Guesses.Used
 	unit.SecretSources = append(unit.SecretSources, release.SecretSources...)
+	unit.Unread = append(unit.Unread, release.Unread...)
 	unit.Refiners = append(unit.Refiners, release.Refiners...)
 	found.creators = append(found.creators, release.PossibleCreators...)
 	if len(release.Objects) == 0 && slices.ContainsFunc(release.Faults, build.IsFailure) {

@@ -252,6 +252,7 @@ func (in *installation) failure(err error) (failure *Failure, outermost *common.
 			failure.Line, _ = strconv.Atoi(message[match[4]:match[5]])
 		}
 	}
+	failure.Outermost = in.templates[first].Source
 	for file, name := range in.files {
 		if name == first && !strings.HasPrefix(path.Base(file.Name), "_") {
 			outermost = file

@@ -82,6 +82,8 @@ type Failure struct {
 	Source   string
 	Subchart []string
 	Line     int
+	// Outermost is the job's file whose execution led there, and which gave no output.
+	Outermost string
 	// Expression is the one that failed, such as .Values.image.tag, where the engine tells.
 	Expression string
 	// Unparsed means that the template's syntax is wrong, whatever the values.
