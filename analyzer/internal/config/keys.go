@@ -33,6 +33,7 @@ func (d *decoder) keys() keys {
 		"service-types": func(n *value.Node) { s.ServiceTypes = listOf(d, n, d.serviceType) },
 		"namespace":     func(n *value.Node) { s.Namespace = d.text(n) },
 		"complete":      func(n *value.Node) { s.Complete = d.boolean(n) },
+		"repository":    func(n *value.Node) { s.Repository = listOf(d, n, d.text) },
 		"cluster-name":  func(n *value.Node) { s.ClusterName = d.text(n) },
 
 		"kubernetes-version": func(n *value.Node) { s.KubernetesVersion = d.kubernetesVersion(n) },

@@ -34,6 +34,8 @@ type Settings struct {
 
 	// ClusterName is the name that the AWS Load Balancer Controller knows the cluster by.
 	ClusterName string
+	// Repository lists URLs by which deployers name this repository, beside those of git's remotes.
+	Repository []string
 	// Charts says how particular charts are rendered.
 	Charts     []Chart
 	chartPaths []Mention

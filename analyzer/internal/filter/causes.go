@@ -41,6 +41,7 @@ var supersededBy = []struct {
 		causes:   []string{"orphaned-backend", "orphaned-service", "target-port", "missing-reference", "missing-key", "cross-cluster-reference"},
 		distance: sameObject,
 	},
+	{rule: finding.RenderFailed, target: finding.MalformedDeployer, causes: []string{"invalid-field", "unknown-field"}, distance: sameObject},
 	{rule: "pending-operation", target: "initErrors", distance: sameObject},
 }
 

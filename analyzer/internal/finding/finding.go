@@ -42,9 +42,13 @@ const (
 	InputLimit      = "input-limit"
 	StateEncrypted  = "state-encrypted"
 	RenderFailed    = "render-failed"
+	UnsetVariable   = "unset-variable"
 	IgnoredDocument = "ignored-document"
 	UnusedPatch     = "unused-patch"
 )
+
+// MalformedDeployer is the target of a render-failed finding that a CRD of the deployer reports too.
+const MalformedDeployer = "malformed"
 
 // RootBuild is the name of the build in the root itself.
 const RootBuild = "the root folder"

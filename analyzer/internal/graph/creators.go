@@ -58,6 +58,9 @@ func (s *Scope) indexOperators() operators {
 func (s *Scope) possibleCreator(ref *Reference) *object.PossibleCreator {
 	namespaces := ref.namespaces()
 	for i, creator := range s.unit.PossibleCreators {
+		if creator.Cluster != nil && creator.Cluster.Differs(s.unit.Cluster) {
+			continue
+		}
 		if creator.Namespace == "" || ref.namespaceGuessed || slices.Contains(namespaces, creator.Namespace) {
 			return &s.unit.PossibleCreators[i]
 		}
@@ -137,12 +140,15 @@ func (s *Scope) hasWorkload(namespace, name string) bool {
 	return false
 }
 
-// creatorElsewhere asks the other units, whose possible creators count only in a namespace that they state.
+// creatorElsewhere asks the other units, whose possible creators count in a namespace that they state.
 func (s *Scope) creatorElsewhere(namespaces []string) *object.PossibleCreator {
 	var first placedCreator
+	if s.unit.Cluster.IsKnown() {
+		namespaces = append(slices.Clip(namespaces), "")
+	}
 	for _, namespace := range namespaces {
 		for _, placed := range s.others.creatorsIn(namespace) {
-			if placed.unit == s.unit || s.isVariant(placed.unit) {
+			if !s.mayCreateFor(placed) {
 				continue
 			}
 			if first.creator == nil || placed.rank < first.rank {
@@ -152,6 +158,20 @@ func (s *Scope) creatorElsewhere(namespaces []string) *object.PossibleCreator {
 		}
 	}
 	return first.creator
+}
+
+// mayCreateFor reports whether another unit's creator acts in this unit's cluster. A source that
+// states no namespace may fill any, so it counts only if that cluster is surely the same.
+func (s *Scope) mayCreateFor(placed placedCreator) bool {
+	creator := placed.creator
+	switch {
+	case placed.unit == s.unit:
+		return false
+	case creator.Cluster == nil:
+		return creator.Namespace != "" && !s.isVariant(placed.unit)
+	}
+	relation := creator.Cluster.Relate(s.unit.Cluster)
+	return relation == object.SameCluster || relation == object.UndecidedCluster && creator.Namespace != "" && !s.sharesWorkload(placed.unit)
 }
 
 func operatorOf(resource *object.Object) *object.PossibleCreator {

@@ -68,8 +68,13 @@ func (s *Scope) indexUnlistedFiles() map[string]bool {
 	return files
 }
 
-// isVariant reports whether both units define one workload, as dev and prod do. They are then never applied together.
+// isVariant reports whether two units are never applied together: they go to different clusters, or share a workload.
 func (s *Scope) isVariant(other *object.Unit) bool {
+	return s.unit.Cluster.Differs(other.Cluster) || s.sharesWorkload(other)
+}
+
+// sharesWorkload reports whether both units define one workload, as dev and prod do.
+func (s *Scope) sharesWorkload(other *object.Unit) bool {
 	return s.variants.Get(other, func() bool {
 		fewer, more := s.others.scopeOf(s.unit.FirstGuess()).workloads(), s.others.scopeOf(other).workloads()
 		if len(fewer) > len(more) {

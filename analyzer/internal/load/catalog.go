@@ -24,11 +24,13 @@ type catalog struct {
 	claimed, charts map[string]bool
 	// switchedOff holds the paths that kustomizations list in comments.
 	switchedOff map[string]bool
-	// deployed holds one build for each deployer, however many builds hold that.
-	deployed build.Memo[*entry]
+	// roots are the builds and plain files that no deployer replaces. Their deploys lead to all other builds.
+	roots []*entry
+	// deployed holds each render of a deployer's build, which several clusters may share.
+	deployed build.Memo[*object.Unit]
 }
 
-// entry is one build.
+// entry is one build, or with no Plan a file that holds deployers.
 type entry struct {
 	*build.Plan
 	// replacedWith is the file by which a deployer takes the build's place. It is empty for a deployer's own build.
@@ -40,6 +42,14 @@ type entry struct {
 	unlisted      []*object.Object
 	// deploys are the builds of the deployers that it holds.
 	deploys []*entry
+	// file is set for a plain file.
+	file *file
+	// deployer made the build, and holder is the first entry that holds it. Both are nil for a root.
+	deployer *object.Object
+	holder   *entry
+	// bootstrap is set for a root that applies itself, to the build that does so. The root then is no unit.
+	bootstrap *entry
+	cluster   object.Destination
 	// unit is nil until it is rendered.
 	unit *object.Unit
 }
@@ -146,18 +156,22 @@ func (c *catalog) unused() (skipped []finding.Skip) {
 	return skipped
 }
 
+// loadOnce gives each cluster a unit of its own from one render.
+func (c *catalog) loadOnce(ctx context.Context, e *entry) *object.Unit {
+	if e.deployer == nil {
+		return c.loadBuild(ctx, e)
+	}
+	return c.deployed.Get(e.identity, func() *object.Unit { return c.loadBuild(ctx, e) }).Clone()
+}
+
 // render loads the builds that are not loaded yet, in parallel.
 func (c *catalog) render(ctx context.Context, builds []*entry) error {
 	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return e.unit != nil })
 	c.request.Host.progress(len(builds), 0)
 	_, err := parallel.Map(ctx, builds, func(e *entry) struct{} {
-		e.unit = c.loadBuild(ctx, e)
+		e.unit = c.loadOnce(ctx, e)
 		e.unit.OtherInputs = slices.Concat(e.Absent, e.deployerFiles)
 		findKubeconfigs(e.unit)
-		followed := c.follow(e.unit.Objects, e.Provisional)
-		e.deploys = followed.builds
-		e.unit.PossibleCreators = append(e.unit.PossibleCreators, followed.creators...)
-		e.unit.Faults = append(e.unit.Faults, followed.notes...)
 		c.request.Host.progress(0, 1)
 		return struct{}{}
 	})

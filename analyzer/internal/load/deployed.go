@@ -14,42 +14,72 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// maxDeployerDepth ends a chain of deployers that change each other on every round.
-const maxDeployerDepth = 12
-
-// followed is what some deployers apply.
-type followed struct {
-	builds []*entry
-	// creators and notes stand for the sources that are not at hand.
-	creators []object.PossibleCreator
-	notes    []finding.Finding
-}
-
-// follow plans what the deployers among the objects apply.
-func (c *catalog) follow(objects []*object.Object, provisional bool) (result followed) {
-	for _, o := range objects {
-		if !deployer.Is(o) {
-			continue
-		}
-		plans, remote := c.Follow(o, objects, provisional)
-		result.creators = append(result.creators, remote...)
-		if len(remote) > 0 {
-			result.notes = append(result.notes, deployer.NotRendered(o))
-		}
-		for i, plan := range plans {
-			// Clusters often repeat one deployer, each with a ConfigMap of its own.
-			identity := []string{plan.Name, o.ID(), strconv.Itoa(i), strconv.FormatBool(provisional), build.JSON(o.Get("spec"))}
-			for _, settings := range plan.Settings {
-				identity = append(identity, build.JSON(settings))
-			}
-			key := strings.Join(identity, "\x00")
-			result.builds = append(result.builds, c.deployed.Get(key, func() *entry {
-				return &entry{Plan: plan, identity: key, deployerFiles: deployerFiles(o, plan.Settings)}
-			}))
+// applyDeployers puts each deployer's build in the place of the bare folder's, and returns the plain
+// files that no deployer applies. It takes two rounds. The first follows the deployers of every bare build
+// and file, to learn which of those are roots. The second starts at the roots alone, so that each deployer
+// counts as it is built, in its cluster.
+func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, error) {
+	bare := slices.Clone(c.builds)
+	for _, f := range files {
+		if slices.ContainsFunc(f.manifest.Objects, deployer.Is) {
+			bare = append(bare, &entry{replacedWith: f.name, file: f})
 		}
 	}
-	return result
+	if err := c.newDescent(true).run(ctx, bare); err != nil {
+		return nil, err
+	}
+	roots := chooseRoots(bare)
+	giveClusters(roots)
+	if err := c.newDescent(false).run(ctx, roots); err != nil {
+		return nil, err
+	}
+	live := reachedFrom(roots...)
+	c.roots = roots
+	c.builds = slices.DeleteFunc(slices.Clone(roots), func(e *entry) bool { return e.Plan == nil || e.bootstrap != nil })
+	c.builds = append(c.builds, live.builds...)
+	nameClusters(c.builds)
+	slices.SortStableFunc(c.builds, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
+	return slices.DeleteFunc(files, func(f *file) bool { return len(f.units) == 0 && live.applied[f.name] }), nil
 }
+
+// objects are those of the build or of the plain file. A build has none until it is rendered.
+func (e *entry) objects() []*object.Object {
+	switch {
+	case e.file != nil:
+		return e.file.manifest.Objects
+	case e.unit != nil:
+		return e.unit.Objects
+	}
+	return nil
+}
+
+// record tells a holder of the sources that its deployers name and that are not rendered.
+func (e *entry) record(creators []object.PossibleCreator, faults []finding.Finding) {
+	if e.file != nil {
+		e.file.creators = append(e.file.creators, creators...)
+		e.file.manifest.Faults = append(slices.Clip(e.file.manifest.Faults), faults...)
+		return
+	}
+	e.unit.PossibleCreators = append(e.unit.PossibleCreators, creators...)
+	e.unit.Faults = append(e.unit.Faults, faults...)
+}
+
+// deployedEntry makes the entry for the nth plan of a deployer.
+func deployedEntry(plan *build.Plan, nth int, o *object.Object, holder *entry) *entry {
+	e := &entry{Plan: plan, deployer: o, holder: holder, cluster: plan.Cluster, deployerFiles: deployerFiles(o, plan.Settings)}
+	// Clusters often repeat one deployer, each with a ConfigMap of its own.
+	identity := []string{
+		plan.Name, plan.Variant, strconv.Itoa(nth), strconv.FormatBool(holder.isProvisional()),
+		o.ID(), o.Span().String(), build.JSON(o.Get("spec")),
+	}
+	for _, settings := range plan.Settings {
+		identity = append(identity, build.JSON(settings))
+	}
+	e.identity = strings.Join(slices.Concat(identity, plan.Files, e.deployerFiles), "\x00")
+	return e
+}
+
+func (e *entry) isProvisional() bool { return e.Plan != nil && e.Provisional }
 
 // deployerFiles lists the files that gave a deployer and its settings their values.
 func deployerFiles(o *object.Object, settings []*value.Node) (files []string) {
@@ -57,48 +87,23 @@ func deployerFiles(o *object.Object, settings []*value.Node) (files []string) {
 		// A template can make a value of any file of its chart.
 		files = slices.Concat(o.Unit.Files, o.Unit.OtherInputs)
 	}
+	add := func(name string) {
+		if name != "" && !slices.Contains(files, name) {
+			files = append(files, name)
+		}
+	}
 	for _, root := range append(slices.Clip(settings), o.Root) {
 		root.Walk(func(node *value.Node) bool {
-			if name := node.Span().File(); name != "" && !slices.Contains(files, name) {
-				files = append(files, name)
+			if origin := node.Origin(); origin != nil {
+				add(origin.File)
+				if origin.Also != nil {
+					add(origin.Also.At.File())
+				}
 			}
 			return true
 		})
 	}
 	return files
-}
-
-// applyDeployers puts each deployer's build in the place of the bare folder's, and returns the plain
-// files that no deployer applies. Only the builds that may hold deployers are rendered for this.
-func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, error) {
-	bare := slices.Clone(c.builds)
-	var deployed []*entry
-	for _, f := range files {
-		followed := c.follow(f.manifest.Objects, false)
-		f.creators = followed.creators
-		f.manifest.Faults = slices.Concat(f.manifest.Faults, followed.notes)
-		if len(followed.builds) > 0 {
-			bare = append(bare, &entry{replacedWith: f.name, deploys: followed.builds})
-			deployed = append(deployed, followed.builds...)
-		}
-	}
-	seen := map[*entry]bool{}
-	wave := slices.Concat(deployed, c.builds)
-	for range maxDeployerDepth {
-		wave = slices.DeleteFunc(wave, func(e *entry) bool { repeated := seen[e]; seen[e] = true; return repeated })
-		holders := slices.DeleteFunc(wave, func(e *entry) bool { return !c.mayHoldDeployer(e) })
-		if err := c.render(ctx, holders); err != nil {
-			return nil, err
-		}
-		wave = nil
-		for _, holder := range holders {
-			wave = append(wave, holder.deploys...)
-		}
-	}
-	live := choose(bare)
-	c.builds = slices.DeleteFunc(live.builds, func(e *entry) bool { return e.Plan == nil })
-	slices.SortStableFunc(c.builds, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
-	return slices.DeleteFunc(files, func(f *file) bool { return len(f.units) == 0 && live.applied[f.name] }), nil
 }
 
 // mayHoldDeployer spares the render of a bare build that a deployer is about to replace.
@@ -109,7 +114,22 @@ func (c *catalog) mayHoldDeployer(e *entry) bool {
 	})
 }
 
-// deployment is a set of builds, with the files that those of deployers apply.
+// requireNamespaces reports the objects that a deployer with no default namespace cannot apply.
+// That needs the CRDs of all units, which tell the scope of custom resources.
+func (c *catalog) requireNamespaces(units []*object.Unit, givenCRDs []*object.Object) {
+	namespaced := deployer.NamespacedKinds{}
+	namespaced.Add(givenCRDs)
+	for _, unit := range units {
+		namespaced.Add(unit.Objects)
+	}
+	for _, e := range c.builds {
+		if e.NeedsNamespaces && e.unit != nil {
+			e.unit.Faults = append(e.unit.Faults, namespaced.WithoutNamespace(e.unit)...)
+		}
+	}
+}
+
+// deployment is the builds that some holders lead to, with the files that those apply.
 type deployment struct {
 	builds  []*entry
 	has     map[*entry]bool
@@ -129,7 +149,8 @@ func (d *deployment) addDeployed(holder *entry) {
 		if d.has[e] {
 			continue
 		}
-		d.builds, d.has[e] = append(d.builds, e), true
+		d.builds = append(d.builds, e)
+		d.has[e] = true
 		for _, name := range e.Files {
 			d.applied[name] = true
 		}
@@ -137,29 +158,54 @@ func (d *deployment) addDeployed(holder *entry) {
 	}
 }
 
-// choose keeps the bare builds that no deployer replaces, and all that these lead to. A bare
-// build's deployers count only if it does, since a deployer that applies it may change them.
-func choose(bare []*entry) *deployment {
+// chooseRoots keeps the bare builds and files that no deployer replaces. A bare build's deployers
+// count only if it does, since a deployer that applies it may change them.
+func chooseRoots(bare []*entry) (roots []*entry) {
 	anywhere, live := reachedFrom(bare...), reachedFrom()
+	isRoot := map[*entry]bool{}
 	keep := func(e *entry) {
-		live.builds, live.has[e] = append(live.builds, e), true
+		roots = append(roots, e)
+		isRoot[e] = true
 		live.addDeployed(e)
 	}
+	isLeft := func(e *entry) bool { return !isRoot[e] && !live.applied[e.replacedWith] }
 	for _, e := range bare {
 		if !anywhere.applied[e.replacedWith] {
 			keep(e)
 		}
 	}
-	// Flux's own folder is applied by a deployer that lies in it.
+	// Flux's own folder is applied by a deployer that lies in it. Of several such, one may reach the others.
+	reach := map[*entry]*deployment{}
+	var selfApplying []*entry
 	for _, e := range bare {
-		if !live.has[e] && !live.applied[e.replacedWith] && reachedFrom(e).applied[e.replacedWith] {
-			live.addDeployed(e)
+		if isLeft(e) && len(e.deploys) > 0 {
+			reach[e] = reachedFrom(e)
+			if reach[e].applied[e.replacedWith] {
+				selfApplying = append(selfApplying, e)
+			}
 		}
 	}
-	for _, e := range bare {
-		if !live.has[e] && !live.applied[e.replacedWith] {
+	slices.SortStableFunc(selfApplying, func(a, b *entry) int { return len(reach[b].applied) - len(reach[a].applied) })
+	for _, e := range selfApplying {
+		if isLeft(e) {
+			e.bootstrap = bootstrapOf(e)
 			keep(e)
 		}
 	}
-	return live
+	for _, e := range bare {
+		if isLeft(e) {
+			keep(e)
+		}
+	}
+	return roots
+}
+
+// bootstrapOf finds the build by which a holder's own deployers come to apply the holder.
+func bootstrapOf(holder *entry) *entry {
+	appliesHolder := func(e *entry) bool { return slices.Contains(e.Files, holder.replacedWith) }
+	i := slices.IndexFunc(holder.deploys, appliesHolder)
+	if i < 0 {
+		i = slices.IndexFunc(holder.deploys, func(e *entry) bool { return reachedFrom(e).applied[holder.replacedWith] })
+	}
+	return holder.deploys[i]
 }

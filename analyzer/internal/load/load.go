@@ -90,6 +90,7 @@ func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 		return nil, err
 	}
 	input.GivenCRDs = given
+	builds.requireNamespaces(input.Units, given)
 	input.Units = object.WithCRDScopes(input.Units, given)
 	input.Refusal = cmp.Or(input.Refusal, input.refuseOnlyEncrypted(request))
 	return input, nil

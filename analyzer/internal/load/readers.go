@@ -26,11 +26,13 @@ type readers struct {
 func newReaders(request Request) *readers {
 	workspace := &build.Workspace{
 		Tree: build.NewListed(request.Tree, request.Roots), Settings: request.Settings, Render: request.Host.renderer(),
-		LeftOut: func(name string) bool { return discover.LeftOut(request.Tree, request.Roots, name) },
 	}
 	from := &readers{Follower: &deployer.Follower{
 		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots,
 	}}
+	workspace.LeftOut = func(name string) bool {
+		return discover.LeftOut(request.Tree, request.Roots, name) || from.IsIncluded(name)
+	}
 	if request.ForChange {
 		from.manifests = &build.Memo[*file]{}
 	}

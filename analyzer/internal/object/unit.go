@@ -39,6 +39,8 @@ type Unit struct {
 	// Built marks the output of Kustomize, Helm or a deployer, which is applied whole: two copies
 	// of an object are then never alternatives.
 	Built bool
+	// Cluster is where its deployer sends the objects.
+	Cluster Destination
 
 	Objects     []*Object
 	Kubeconfigs []*Kubeconfig
@@ -73,6 +75,8 @@ type PossibleCreator struct {
 	// What completes the sentence "... may make it": "the remote chart of HelmRelease shop/redis".
 	What string
 	At   source.Span
+	// Cluster is where a deployer's source makes its objects. It is nil for a creator that acts in its unit's cluster.
+	Cluster *Destination
 	// Partial means that the unit itself is shown only in part, so not even a near miss or
 	// --complete proves that an object is absent.
 	Partial bool

@@ -25,6 +25,8 @@ type Origin struct {
 	Privacy Privacy
 	// Also is a second place that bears on these values, such as the values file that fills a template.
 	Also *Related
+	// Key is where the key of a value stands, if the value itself was given in another file.
+	Key *Span
 }
 
 // Span is a stretch of one line. Lines and columns count from 1, and columns count characters.

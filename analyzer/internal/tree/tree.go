@@ -20,6 +20,8 @@ type Tree interface {
 	Escapes(name string) bool
 	// Tracking tells whether git tracks a file, or any file below a folder.
 	Tracking(name string) Tracking
+	// Refs tells the remotes, branches and tags of the repository that holds a folder.
+	Refs(folder string) Refs
 	// Checkout returns the disk that a snapshot leaves its untracked files to. It is nil for the disk itself.
 	Checkout() Tree
 }

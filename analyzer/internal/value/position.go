@@ -32,6 +32,9 @@ func (n *Node) ValueSpan() source.Span {
 
 // KeySpan is where the key stands, or the value if it has none.
 func (n *Node) KeySpan() source.Span {
+	if origin := n.Origin(); origin != nil && origin.Key != nil {
+		return *origin.Key
+	}
 	if n == nil || n.keyLine == 0 {
 		return n.ValueSpan()
 	}

@@ -24,6 +24,12 @@ type Plan struct {
 	Provisional bool
 	// Settings are the objects, beside its deployer, that give it values or variables.
 	Settings []*value.Node
+	// Variant stands for all else that decides the output, so that two plans of one deployer are not taken for equal.
+	Variant string
+	// Cluster is where the deployer sends the objects.
+	Cluster object.Destination
+	// NeedsNamespaces means that the deployer has no default namespace.
+	NeedsNamespaces bool
 	// Fill adds the objects and faults to the unit.
 	Fill func(context.Context, *object.Unit)
 }

@@ -4,11 +4,14 @@ package deployer
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
@@ -33,13 +36,43 @@ type Follower struct {
 	// Roots are the repositories, and Files all that the walk found in them, sorted.
 	Roots, Files []string
 
-	configMaps build.Memo[*value.Node]
+	// These are kept by root.
+	refs    build.Memo[tree.Refs]
+	surveys build.Memo[*survey]
+	usages  build.Memo[usages]
+	ignores build.Memo[ignoreFiles]
+	// configMaps is kept by name.
+	configMaps build.Memo[[]*object.Object]
+}
+
+// Holder is the build or the file that a deployer lies in.
+type Holder struct {
+	// Objects are applied together with the deployer.
+	Objects []*object.Object
+	// Provisional means that they come from a chart's defaults, so what a deployer lacks is no fault.
+	Provisional bool
+	// Cluster is where the objects go.
+	Cluster object.Destination
+	// Inventory holds what other builds apply to that cluster. It may be nil.
+	Inventory *Inventory
+
+	usages build.Memo[usages]
+	own    lazy.Map[struct{}, *Inventory]
+}
+
+// Result is what one deployer applies.
+type Result struct {
+	Plans []*build.Plan
+	// Creators stand for what klint cannot render, and Faults say why. Both belong to the holder.
+	Creators []object.PossibleCreator
+	Faults   []finding.Finding
 }
 
 // MayLead reports whether text could give a deployer that names a folder of the repository.
 func MayLead(text string) bool {
 	has := func(part string) bool { return strings.Contains(text, part) }
-	return has(fluxKustomization.Group+"/v") || has(helmRelease.Group+"/v") && has("GitRepository") ||
+	return has(fluxKustomization.Group+"/v") ||
+		has(helmRelease.Group+"/v") && (has(gitRepository.Kind) || has(externalArtifact) || has("kind: "+helmChart.Kind)) ||
 		has(application.Group+"/v") && (has("repoURL") || has("kind: Application"))
 }
 
@@ -49,42 +82,45 @@ func Is(o *object.Object) bool {
 		slices.Contains([]kinds.GroupKind{fluxKustomization, helmRelease, application, applicationSet}, o.GroupKind)
 }
 
-// Follow plans what a deployer applies from the repository. What it takes from elsewhere, it may
-// make. Neighbours are the objects that are applied with it. A provisional deployer comes from a
-// chart's defaults, so what it lacks is no fault.
-func (f *Follower) Follow(o *object.Object, neighbours []*object.Object, provisional bool) ([]*build.Plan, []object.PossibleCreator) {
-	var plan *build.Plan
-	switch o.GroupKind {
-	case fluxKustomization:
-		plan = f.fluxKustomization(o, neighbours)
-	case helmRelease:
-		plan = f.helmRelease(o, neighbours, provisional)
-	case application:
-		return f.application(o, provisional)
+// Follow plans what a deployer applies from the repository. What it takes from elsewhere, it may make.
+func (f *Follower) Follow(o *object.Object, holder *Holder) Result {
+	var result Result
+	switch fault, isMalformed := malformed(o, holder); {
+	case isMalformed:
+		result = Refused(o, fault)
+	case o.GroupKind == fluxKustomization:
+		result = f.fluxKustomization(o, holder)
+	case o.GroupKind == helmRelease:
+		result = f.helmRelease(o, holder)
+	case o.GroupKind == application:
+		result = f.application(o, holder)
+	default:
+		result = notAtHand(o)
 	}
-	if plan == nil {
-		return nil, []object.PossibleCreator{remote(o)}
-	}
-	return []*build.Plan{plan}, nil
+	result.sendTo(f.destination(o, holder))
+	return result
 }
 
-// remote stands for what a deployer makes from a source that is not at hand.
-func remote(o *object.Object) object.PossibleCreator {
-	spec := o.Get("spec")
-	made := object.PossibleCreator{What: "the source of " + o.String(), At: o.Span()}
-	namespace := cmp.Or(
-		spec.Get("targetNamespace"),
-		spec.Get("destination", "namespace"),
-		spec.Get("template", "spec", "destination", "namespace"),
-	)
-	made.Namespace = namespace.Str()
-	if o.GroupKind == helmRelease {
-		made.What = "the chart of " + o.String()
-		if !namespace.IsSet() && !o.NamespaceUnknown && !o.NamespaceGuessed {
-			made.Namespace = o.Namespace
-		}
+func planned(plan *build.Plan) Result { return Result{Plans: []*build.Plan{plan}} }
+
+// sendTo gives a cluster to the plans and creators that have none yet.
+func (r *Result) sendTo(cluster object.Destination) {
+	for _, plan := range r.Plans {
+		plan.Cluster = cmp.Or(plan.Cluster, cluster)
 	}
-	return made
+	for i := range r.Creators {
+		r.Creators[i].Cluster = cmp.Or(r.Creators[i].Cluster, &cluster)
+	}
+}
+
+// failed is a build that fails before anything is rendered. It reads no file, so the folder is still checked as it lies.
+func failed(o *object.Object, dir string, fault finding.Finding) Result {
+	fill := func(_ context.Context, unit *object.Unit) {
+		unit.Faults = append(unit.Faults, fault)
+		unit.PossibleCreators = append(unit.PossibleCreators, remote(o))
+		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Root}))
+	}
+	return planned(&build.Plan{Name: unitName(o, dir), Dir: dir, Format: object.Kustomize, Absent: []string{dir}, Fill: fill})
 }
 
 // rootOf is the repository that holds the deployer.
@@ -97,34 +133,40 @@ func (f *Follower) rootOf(o *object.Object) string {
 	return "."
 }
 
-// folder finds a path from the repository's root. A path that is not there belongs to another repository.
-func (f *Follower) folder(o *object.Object, written *value.Node) (string, bool) {
-	dir, info, err := f.Find(f.rootOf(o), strings.TrimLeft(written.Str(), "/"))
-	return dir, err == nil && info.IsDir() && !written.IsUnknown()
-}
-
-// below lists the walked files in a folder and those below it.
-func (f *Follower) below(dir string) []string {
-	if dir == "." {
-		return f.Files
-	}
-	start, _ := slices.BinarySearch(f.Files, dir+"/")
-	end, _ := slices.BinarySearch(f.Files, dir+string(rune('/'+1)))
-	return f.Files[start:end]
-}
-
 func relative(dir, name string) string { return strings.TrimPrefix(name, dir+"/") }
 
 func unitName(o *object.Object, dir string) string {
 	return dir + " by " + o.Kind + " " + cmp.Or(o.Name, "(unnamed)")
 }
 
-// change makes a deployer's setting a field of a kustomization, at the deployer's own line.
+// changes makes a deployer's settings fields of a kustomization, each at the deployer's own line.
+func changes(settings *value.Node, keys ...string) (fields []value.Node) {
+	for _, key := range keys {
+		fields = append(fields, change(key, settings.Get(key))...)
+	}
+	return fields
+}
+
 func change(key string, setting *value.Node) []value.Node {
 	if !setting.IsSet() || setting.Len() == 0 && setting.Text() == "" {
 		return nil
 	}
 	return []value.Node{value.Field(key, setting.KeySpan(), *setting)}
+}
+
+// components lists those that a deployer adds to the kustomization in a folder.
+func (f *Follower) components(dir string, settings *value.Node) []value.Node {
+	var kept []value.Node
+	for component := range settings.Get("components").Items() {
+		_, _, err := f.Find(dir, component.Text())
+		if err == nil || !settings.Get("ignoreMissingComponents").IsTrue() {
+			kept = append(kept, *component)
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	return []value.Node{listOf("components", kept, settings.Get("components").Span())}
 }
 
 func listOf(key string, items []value.Node, at source.Span) value.Node {

@@ -1,6 +1,7 @@
 package deployer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
@@ -9,6 +10,33 @@ import (
 )
 
 const pipeItIn = "To check it, render it yourself and pipe the output to `klint check -`."
+
+// remote stands for what a deployer makes from a source that is not at hand.
+func remote(o *object.Object) object.PossibleCreator {
+	spec := o.Get("spec")
+	made := object.PossibleCreator{What: "the source of " + o.String(), At: o.Span()}
+	namespace := cmp.Or(
+		spec.Get("targetNamespace"),
+		spec.Get("destination", "namespace"),
+		spec.Get("template", "spec", "destination", "namespace"),
+	)
+	made.Namespace = namespace.Str()
+	if o.GroupKind == helmRelease {
+		made.What = "the chart of " + o.String()
+		if !namespace.IsSet() {
+			made.Namespace = statedNamespace(o)
+		}
+	}
+	return made
+}
+
+// notAtHand is the result for a source that cannot be rendered from this repository.
+func notAtHand(o *object.Object) Result { return Refused(o, NotRendered(o)) }
+
+// Refused is the result for a deployer that is not followed. The fault says why.
+func Refused(o *object.Object, fault finding.Finding) Result {
+	return Result{Creators: []object.PossibleCreator{remote(o)}, Faults: []finding.Finding{fault}}
+}
 
 // AllRemote takes the sources of all the deployers among the objects as not at hand.
 func AllRemote(objects []*object.Object) (creators []object.PossibleCreator, notes []finding.Finding) {

@@ -1,138 +1,295 @@
 package deployer
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/fluxcd/pkg/envsubst"
+	"sigs.k8s.io/yaml"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
-	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// substituteFrom finds the ConfigMaps and Secrets of postBuild that the input has.
-func (f *Follower) substituteFrom(o *object.Object, neighbours []*object.Object) (sources []*value.Node) {
-	for reference := range o.Get("spec", "postBuild", "substituteFrom").Items() {
-		if configMap := f.referenced(reference, neighbours); configMap != nil {
-			sources = append(sources, configMap)
-		}
-		for _, other := range neighbours {
-			if other.GroupKind == kinds.Secret && reference.Get("kind").Str() == other.Kind && other.Name == reference.Get("name").Str() {
-				sources = append(sources, other.Root)
-			}
-		}
-	}
-	return sources
+// substitution fills in the variables of one build.
+type substitution struct {
+	*variables
+	dir string
+	// inserted counts the bytes that variables have added.
+	inserted int
+	// faults and reported are those of the current object, in which each unset variable is reported once.
+	faults   []finding.Finding
+	reported map[string]bool
 }
 
-// variablesOf gives those of postBuild that the input states. A Secret's stay unknown, since they would be printed.
-func variablesOf(o *object.Object, sources []*value.Node) map[string]string {
-	variables := map[string]string{}
-	add := func(pairs *value.Node) {
-		for name, content := range pairs.Fields() {
-			variables[name] = content.Text()
-			if content.IsSecret() || content.IsUnknown() {
-				delete(variables, name)
+// substituteIn replaces the unit's objects with what Flux makes of them.
+func (v *variables) substituteIn(unit *object.Unit) {
+	if !v.areApplied() {
+		return
+	}
+	s := &substitution{variables: v, dir: unit.Dir}
+	for i, o := range unit.Objects {
+		// The schemas of CRDs are large, and builds share them.
+		if fluxSetting(o, "substitute") == "disabled" || o.GroupKind == kinds.CRD {
+			continue
+		}
+		s.faults = nil
+		s.reported = map[string]bool{}
+		if root := s.fill(o.Root); root != o.Root {
+			filled := object.New(root)
+			filled.Unit = o.Unit
+			filled.Role = o.Role
+			filled.FormerNames = o.FormerNames
+			unit.Objects[i] = filled
+		}
+		for _, fault := range s.faults {
+			if fault.Rule == finding.UnsetVariable {
+				fault.Object = unit.Objects[i].ID()
 			}
+			unit.Faults = append(unit.Faults, fault)
 		}
 	}
-	for _, from := range sources {
-		add(from.Get("data"))
-		add(from.Get("stringData"))
-	}
-	add(o.Get("spec", "postBuild", "substitute"))
-	maps.DeleteFunc(variables, func(_, content string) bool { return strings.Contains(content, "\n") })
-	return variables
-}
-
-// referenced finds the ConfigMap that a deployer reads: among its neighbours, or else the repository's only one of that name.
-func (f *Follower) referenced(reference *value.Node, neighbours []*object.Object) *value.Node {
-	name := reference.Get("name").Str()
-	if reference.Get("kind").Str() != kinds.ConfigMap.Kind || name == "" {
-		return nil
-	}
-	isNamed := func(o *object.Object) bool { return o.GroupKind == kinds.ConfigMap && o.Name == name }
-	if i := slices.IndexFunc(neighbours, isNamed); i >= 0 {
-		return neighbours[i].Root
-	}
-	return f.configMaps.Get(name, func() *value.Node {
-		var found []*object.Object
-		for _, file := range f.Files {
-			if !hasExtension(file, ".yaml", ".yml") {
-				continue
-			}
-			if text, _ := f.Text(file); strings.Contains(text, name) && strings.Contains(text, "ConfigMap") {
-				if strings.Contains(text, "configMapGenerator") {
-					return nil
-				}
-				found = append(
-					found,
-					slices.DeleteFunc(manifest.Read(build.Parse(file, text), false).Objects, func(o *object.Object) bool { return !isNamed(o) })...)
-			}
-		}
-		if len(found) != 1 {
-			return nil
-		}
-		return found[0].Root
-	})
-}
-
-var variable = lazy.Regexp(`\$?\$\{(\w+)(?::?[-=][^${}]*)?\}`)
-
-// substitute returns the object with the known variables filled in.
-func substitute(o *object.Object, variables map[string]string) *object.Object {
-	const switchKey = "kustomize.toolkit.fluxcd.io/substitute"
-	if len(variables) == 0 || o.Annotation(switchKey).Str() == "disabled" || o.Labels().Get(switchKey).Str() == "disabled" {
-		return o
-	}
-	o.Root.Walk(func(node *value.Node) bool {
-		// Builds share the schemas of a CRD.
-		if o.GroupKind == kinds.CRD && node.Key() == "versions" {
-			return false
-		}
-		if !node.IsUnknown() || !strings.Contains(node.Text(), "${") {
-			return true
-		}
-		text := variable().ReplaceAllStringFunc(node.Text(), func(use string) string {
-			if content := variables[variable().FindStringSubmatch(use)[1]]; content != "" && !strings.HasPrefix(use, "$$") {
-				return content
-			}
-			return use
+	if s.inserted > source.MaxManifestBytes {
+		message := "the variables add more than " + source.Size(source.MaxManifestBytes) + " to the build, so the rest were not filled in"
+		at := v.deployer.Get("spec", "postBuild").Span()
+		unit.Faults = append(unit.Faults, finding.Finding{
+			Rule: finding.InputLimit, Severity: finding.Error, At: at, Message: message, Help: "Keep large values out of variables.",
 		})
-		if filled, known := retype(node, text); known && text != node.Text() {
-			filled = value.Field(node.Key(), node.KeySpan(), filled)
-			filled.MoveTo(node)
-			if node.IsSecret() {
-				filled.MarkSecret()
-			}
-			*node = filled
+	}
+}
+
+func hasVariable(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "$$")
+}
+
+// fill returns the node itself if nothing in it changes, and else a copy.
+func (s *substitution) fill(node *value.Node) *value.Node {
+	filled := node
+	if hasVariable(node.Text()) {
+		filled = s.fillScalar(node)
+	} else if children := s.fillChildren(node); children != nil {
+		filled = node.WithChildren(children)
+	}
+	if hasVariable(node.Key()) {
+		key := s.expand(node.Key())
+		s.reportUnset(key, node, true)
+		if key.err == nil && !key.partial {
+			filled = new(value.Field(key.text, filled.KeySpan(), *filled))
 		}
+	}
+	return filled
+}
+
+func (s *substitution) fillChildren(node *value.Node) (copies []value.Node) {
+	children := slices.Collect(node.Items())
+	for _, field := range node.Fields() {
+		children = append(children, field)
+	}
+	for i, child := range children {
+		filled := s.fill(child)
+		if filled == child {
+			continue
+		}
+		for len(copies) < len(children) {
+			copies = append(copies, *children[len(copies)])
+		}
+		copies[i] = *filled
+	}
+	return copies
+}
+
+// expansion is a text with its variables filled in.
+type expansion struct {
+	text string
+	// used are the variables that gave a value, and unset those that have neither a value nor a default.
+	used, unset []string
+	// partial means that some variable is unset or unknown. It then stays a placeholder.
+	partial bool
+	err     error
+}
+
+// nestedReplacement finds a variable inside a replacement, by which a short text can grow without bound.
+var nestedReplacement = lazy.Regexp(`\$\{[^{}]*//[^{}]*\$\{`)
+
+func (s *substitution) expand(text string) (e expansion) {
+	if nestedReplacement().MatchString(text) {
+		return expansion{text: text, partial: true}
+	}
+	template, err := envsubst.Parse(text)
+	if err != nil {
+		return expansion{err: err}
+	}
+	// The library stops at the first variable that has no value and no default, which is the last that it asked for.
+	const mostUnset = 100
+	for range mostUnset {
+		var last string
+		e.used = nil
+		e.text, err = template.Execute(func(name string) (string, bool) {
+			last = name
+			return s.lookUp(name, &e)
+		})
+		if err == nil {
+			return e
+		}
+		e.unset = append(e.unset, last)
+	}
+	return expansion{text: text, unset: e.unset, partial: true}
+}
+
+func (s *substitution) lookUp(name string, e *expansion) (content string, exists bool) {
+	definition, defined := s.values[name]
+	switch {
+	case !defined && s.complete && !slices.Contains(e.unset, name):
+		return "", false
+	case !defined || definition.IsSecret() || definition.IsUnknown() || s.inserted > source.MaxManifestBytes:
+		e.partial = true
+		return "${" + name + "}", true
+	}
+	e.used = append(e.used, name)
+	s.inserted += len(definition.Text())
+	return strings.ReplaceAll(definition.Text(), "\n", ""), true
+}
+
+// fillScalar does to one value what Flux does to a whole object: it writes YAML, substitutes, and reads the text again.
+func (s *substitution) fillScalar(node *value.Node) *value.Node {
+	e := s.expand(node.Text())
+	s.reportUnset(e, node, false)
+	switch {
+	case e.err != nil:
+		s.fail(node, "Flux cannot read a ${...} in this value, so the build fails",
+			"Write $${ for text that is no variable, or annotate the object with kustomize.toolkit.fluxcd.io/substitute: disabled.")
+		return node
+	case e.partial && len(e.used) > 0 && value.HasPlaceholder(e.text):
+		return inPlaceOf(node, value.NewString(e.text, source.Span{}))
+	case e.partial:
+		return node
+	}
+	// A map of strings can always be written.
+	written, _ := yaml.Marshal(map[string]string{"value": node.Text()})
+	again := s.expand(string(written))
+	if again.err != nil || again.partial {
+		// A long line was folded inside a variable.
+		return node
+	}
+	documents := parse.Documents("", again.text)
+	if len(documents) != 1 || documents[0].Root.Len() != 1 {
+		s.fail(node, "the YAML is broken once Flux has filled in this value, so the build fails",
+			"Flux drops needless quotes before it substitutes. Put quotes inside the variable's value.")
+		return node
+	}
+	content := documents[0].Root.Get("value")
+	content.Walk(func(below *value.Node) bool {
+		below.Move(source.Span{}, node.ValueSpan())
 		return true
 	})
-	renamed := object.New(o.Root)
-	renamed.Unit, renamed.FormerNames = o.Unit, o.FormerNames
-	return renamed
+	filled := inPlaceOf(node, *content)
+	s.leadToVariable(filled, node, e.used)
+	return filled
 }
 
-// retype reads the filled-in text as YAML, as Flux does. Whether quotes around a placeholder keep a
-// number text depends on how it was written out, so a quoted one stays unknown.
-func retype(node *value.Node, text string) (value.Node, bool) {
-	if value.HasPlaceholder(text) || strings.Contains(text, "\n") {
-		return value.NewString(text, node.ValueSpan()), true
+func inPlaceOf(node *value.Node, content value.Node) *value.Node {
+	filled := value.Field(node.Key(), node.KeySpan(), content)
+	filled.MoveTo(node)
+	if node.IsSecret() {
+		filled.MarkSecret()
 	}
-	documents := parse.Documents("", text)
-	if len(documents) != 1 {
-		return value.Node{}, false
+	return &filled
+}
+
+// leadToVariable moves a value to the line that a person would edit, and keeps the other line as a related place.
+// That is the variable's, if it gives the whole value, or if the deployer states it for a file that others share.
+func (s *substitution) leadToVariable(filled, written *value.Node, used []string) {
+	if len(used) != 1 || written.Origin() == nil || written.IsSecret() || strings.Contains(written.Text(), "\n") {
+		return
 	}
-	switch read := documents[0].Root; read.Kind() {
-	case value.String:
-		return value.NewString(read.Str(), node.ValueSpan()), true
-	case value.Int, value.Float, value.Bool:
-		return *read, node.ValueSpan().Width == len(node.Text())
+	definition := s.values[used[0]]
+	if definition.Origin() == nil || definition.Text() == "" {
+		return
 	}
-	return value.Node{}, false
+	key, at := written.KeySpan(), written.ValueSpan()
+	isShared := !tree.Within(at.File(), s.dir)
+	if !value.IsPlaceholder(written.Text()) && !(isShared && s.isInline(used[0])) {
+		at.Origin = new(*at.Origin)
+		at.Origin.Also = cmp.Or(at.Origin.Also, &source.Related{Message: "the variable " + used[0] + " is set here", At: definition.Span()})
+		filled.Move(key, at)
+		return
+	}
+	// Any variable may be the neighbour of a password.
+	origin := source.Origin{
+		File:    definition.Origin().File,
+		Privacy: max(source.Private, definition.Origin().Privacy),
+		Also:    &source.Related{Message: "the variable " + used[0] + " is used here", At: written.Span()},
+	}
+	at = definition.ValueSpan()
+	at.Origin = &origin
+	filled.Walk(func(below *value.Node) bool {
+		below.Move(definition.KeySpan(), at)
+		return true
+	})
+	if filled.Len() == 0 && written.Key() != "" {
+		origin.Key = &key
+	}
+}
+
+func (s *substitution) fail(node *value.Node, message, help string) {
+	fault := build.Failure(node.Span(), message, help)
+	fault.Related = []source.Related{s.related()}
+	s.faults = append(s.faults, fault)
+}
+
+func (s *substitution) related() source.Related {
+	return source.Related{Message: "the variables of " + s.deployer.String(), At: s.deployer.Get("spec", "postBuild").Span()}
+}
+
+func (s *substitution) reportUnset(e expansion, node *value.Node, inKey bool) {
+	for _, name := range e.unset {
+		if s.reported[name] {
+			continue
+		}
+		s.reported[name] = true
+		fault := finding.Finding{
+			Rule: finding.UnsetVariable, Severity: finding.Warning, Missing: true,
+			At: useOf(name, node), Related: []source.Related{s.related()}, Target: name,
+			Message: fmt.Sprintf("the variable %s has no value, so Flux leaves it empty, or fails in strict mode", name),
+			Help:    fmt.Sprintf("Set it under postBuild, give it a default, or write $${%s} if it is meant for another program.", name),
+		}
+		if inKey {
+			fault.At = node.KeySpan()
+		}
+		if meant, found := nearmiss.Nearest(name, slices.Sorted(maps.Keys(s.values))); found {
+			fault.Help = fmt.Sprintf("Did you mean %s? %s", meant, fault.Help)
+		}
+		if node.IsSecret() && !inKey {
+			// What looks like a name may be a part of a password.
+			fault.Target = node.Key()
+			fault.Message = "a variable in this secret value has no value, so Flux leaves it empty, or fails in strict mode"
+			fault.Help = "Set it under postBuild, or write $${ if it is no variable."
+		}
+		s.faults = append(s.faults, fault)
+	}
+}
+
+// useOf finds the line of a "|" block that uses a variable. Any other value has only one place.
+func useOf(name string, node *value.Node) source.Span {
+	at := node.Span()
+	indent, isBlock := node.LiteralIndent()
+	// Blanks of the same length keep an escaped use from being found.
+	before, _, found := strings.Cut(strings.ReplaceAll(node.Text(), "$$", "  "), "${"+name)
+	if isBlock && found {
+		at.Line += 1 + strings.Count(before, "\n")
+		at.Column = indent + 1 + len([]rune(before[strings.LastIndexByte(before, '\n')+1:]))
+		at.Width = len("${}") + len(name)
+	}
+	return at
 }

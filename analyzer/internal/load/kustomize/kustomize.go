@@ -140,7 +140,7 @@ func (r *Reader) cycles(dirs []string) (members []string) {
 	return members
 }
 
-// Extend plans a folder as a deployer builds it. Changes are fields of a kustomization: lists are
+// Extend plans a folder as a deployer builds it. Changes are fields of a kustomization: lists and maps are
 // added to the folder's own, and other values replace them. A folder with no kustomization has only these.
 func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) *build.Plan {
 	empty := value.NewMap(nil, at)
@@ -153,16 +153,7 @@ func (r *Reader) Extend(name, dir string, at source.Span, changes []value.Node) 
 		extended.notes = slices.DeleteFunc(slices.Clone(own.notes), func(note finding.Finding) bool { return note.Rule != finding.DuplicateKey })
 	}
 	for _, change := range changes {
-		if old := root.Get(change.Key()); old.Kind() == value.List && change.Kind() == value.List {
-			var items []value.Node
-			for _, list := range []*value.Node{old, &change} {
-				for item := range list.Items() {
-					items = append(items, *item)
-				}
-			}
-			change = value.Field(old.Key(), old.KeySpan(), value.NewList(items, old.ValueSpan()))
-		}
-		root = root.With(change)
+		root = root.With(edited(root.Get(change.Key()), change))
 	}
 	r.fill(extended, root)
 	return r.plan(name, extended)

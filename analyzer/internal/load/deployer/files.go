@@ -1,0 +1,55 @@
+package deployer
+
+import (
+	"path"
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
+)
+
+// below lists the walked files in a folder and those below it.
+func (f *Follower) below(dir string) []string {
+	if dir == "." {
+		return f.Files
+	}
+	start, _ := slices.BinarySearch(f.Files, dir+"/")
+	end, _ := slices.BinarySearch(f.Files, dir+string(rune('/'+1)))
+	return f.Files[start:end]
+}
+
+func (f *Follower) isWalked(name string) bool {
+	_, found := slices.BinarySearch(f.Files, name)
+	return found
+}
+
+// deployedBelow lists the files that a deployer finds below a folder. Unlike the walk, it enters
+// folders such as vendor. It leaves out what no commit holds, and what the configuration ignores.
+func (f *Follower) deployedBelow(dir string) (files []string) {
+	entries, _ := f.Tree.ReadDir(dir)
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		walked := f.isWalked(name) || entry.IsDir() && len(f.below(name)) > 0
+		switch {
+		case !walked && f.isKeptOut(name):
+		case entry.IsDir():
+			files = append(files, f.deployedBelow(name)...)
+		case walked || entry.Type().IsRegular():
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+func (f *Follower) isKeptOut(name string) bool {
+	return tree.IsGitData(name) || f.Settings.Ignored != nil && f.Settings.Ignored(name) ||
+		f.LeftOut(name) && f.Tree.Tracking(name) == tree.Untracked
+}
+
+func (f *Follower) decoded(name string) string {
+	text, _ := f.Text(name)
+	return source.Decode(text)
+}
+
+func (f *Follower) isManifest(name string) bool { return manifest.LooksLikeObject(f.decoded(name)) }

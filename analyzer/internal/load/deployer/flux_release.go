@@ -1,0 +1,161 @@
+package deployer
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/helm"
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// maxReleaseName is Helm's limit.
+const maxReleaseName = 53
+
+// helmRelease follows a chart of the repository, if all of its values are known.
+func (f *Follower) helmRelease(o *object.Object, holder *Holder) Result {
+	spec := o.Get("spec")
+	owner, chart := f.chartSpec(o, holder)
+	entry := cmp.Or(chart.Get("chart"), spec.Get("chartRef", "name"))
+	from, isHere := f.artifactOf(owner, holder, cmp.Or(chart.Get("sourceRef"), spec.Get("chartRef")), chart.Get("chart"))
+	if !isHere {
+		return notAtHand(o)
+	}
+	dir, otherwise := f.folder(o, from.checkout, entry, from.path)
+	if otherwise != nil {
+		return *otherwise
+	}
+	if !f.Helm.Has(dir) {
+		return f.lacks(o, from.checkout, entry, dir, helm.FileName)
+	}
+	install := fluxInstall(o, dir)
+	install.Whole = !holder.Provisional
+	if otherwise := f.addValuesFiles(o, from.checkout, chart, &install); otherwise != nil {
+		return *otherwise
+	}
+	carriers, allKnown := f.addValuesFrom(o, holder, &install)
+	// After a post-renderer, what the chart renders is not what is applied.
+	if !allKnown || spec.Get("postRenderers").Len() > 0 {
+		return notAtHand(o)
+	}
+	install.Values = append(install.Values, inlineValues(spec.Get("values"))...)
+	plan := f.chartPlan(o, install)
+	plan.Settings = append(carriers, chart)
+	plan.Then(func(unit *object.Unit) {
+		for _, built := range unit.Objects {
+			addMetadata(built, spec.Get("commonMetadata"))
+		}
+	})
+	return planned(plan)
+}
+
+// chartSpec finds the settings of a release's chart, in the release itself or in the HelmChart that it names.
+func (f *Follower) chartSpec(o *object.Object, holder *Holder) (owner *object.Object, spec *value.Node) {
+	if reference := o.Get("spec", "chartRef"); reference.Get("kind").Str() == helmChart.Kind {
+		if charts := f.definitions(o, holder, keyOf(helmChart, reference, o)); len(charts) == 1 {
+			return charts[0], charts[0].Get("spec")
+		}
+	}
+	return o, o.Get("spec", "chart", "spec")
+}
+
+func fluxInstall(o *object.Object, dir string) helm.Install {
+	spec := o.Get("spec")
+	target := spec.Get("targetNamespace").Text()
+	install := helm.Install{
+		Name:       unitName(o, dir),
+		Dir:        dir,
+		Release:    cmp.Or(spec.Get("releaseName").Text(), strings.TrimPrefix(target+"-"+o.Name, "-")),
+		Namespace:  target,
+		SkipSchema: spec.Get("install", "disableSchemaValidation").IsTrue() || spec.Get("upgrade", "disableSchemaValidation").IsTrue(),
+	}
+	if target == "" && !o.NamespaceGuessed {
+		install.Namespace = o.Namespace
+	}
+	if len(install.Release) > maxReleaseName && !value.HasPlaceholder(install.Release) {
+		// This is how helm-controller shortens a name.
+		digest := sha256.Sum256([]byte(install.Release))
+		install.Release = fmt.Sprintf("%s-%x", install.Release[:40], digest[:6])
+	}
+	return install
+}
+
+// addValuesFiles adds the files that take the place of the chart's values.yaml.
+func (f *Follower) addValuesFiles(o *object.Object, in checkout, chart *value.Node, install *helm.Install) (otherwise *Result) {
+	for entry := range chart.Get("valuesFiles").Items() {
+		name, mode, err := f.find(in, entry.Text())
+		switch {
+		case err == nil && !mode.IsDir():
+			install.Values = append(install.Values, helm.Values{File: name})
+			install.WithoutDefaults = true
+		case !isFinal(entry) || !errors.Is(err, fs.ErrNotExist):
+			return new(notAtHand(o))
+		case !chart.Get("ignoreMissingValuesFiles").IsTrue():
+			return new(f.absent(o, in, absence{
+				entry: entry, name: name, what: fmt.Sprintf("the values file %q", entry), effect: "Flux cannot build the chart",
+				help: "Correct the path, which starts at the root of the repository, or set ignoreMissingValuesFiles.",
+			}))
+		}
+	}
+	return nil
+}
+
+// addValuesFrom adds the values of ConfigMaps. Those of a Secret stay unknown, since they would be printed.
+func (f *Follower) addValuesFrom(o *object.Object, holder *Holder, install *helm.Install) (carriers []*value.Node, allKnown bool) {
+	for reference := range o.Get("spec", "valuesFrom").Items() {
+		from, _ := f.settings(o, holder, reference)
+		carrier := from.Get("data", cmp.Or(reference.Get("valuesKey").Str(), "values.yaml"))
+		if carrier.Text() == "" || from.GroupKind != kinds.ConfigMap {
+			return nil, false
+		}
+		carriers = append(carriers, carrier)
+		if target := reference.Get("targetPath").Text(); target != "" {
+			install.Parameters = append(install.Parameters, helm.Parameter{Name: target, Value: carrier})
+		} else {
+			install.Values = append(install.Values, embeddedValues(carrier))
+		}
+	}
+	return carriers, true
+}
+
+// lacks is for a folder without the file that the deployer's tool starts from.
+func (f *Follower) lacks(o *object.Object, in checkout, entry *value.Node, dir, file string) Result {
+	return f.absent(o, in, absence{
+		entry: cmp.Or(entry, o.Root), name: dir + "/" + file, what: fmt.Sprintf("the %s of %q", file, dir),
+		effect: o.String() + " applies nothing", help: "Correct the path, or add the file.",
+	})
+}
+
+// chartPlan lets a release that cannot be rendered stand for what it would make.
+func (f *Follower) chartPlan(o *object.Object, install helm.Install) *build.Plan {
+	plan := f.Helm.Plan(install)
+	plan.Then(func(unit *object.Unit) {
+		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Get("metadata")}))
+		if len(unit.Objects) == 0 && len(unit.Faults) > 0 {
+			unit.PossibleCreators = append(unit.PossibleCreators, remote(o))
+		}
+	})
+	return plan
+}
+
+func inlineValues(values *value.Node) []helm.Values {
+	if values.Kind() != value.Map {
+		return nil
+	}
+	return []helm.Values{{Text: build.JSON(values), Root: values}}
+}
+
+func embeddedValues(carrier *value.Node) helm.Values {
+	values := helm.Values{Text: carrier.Text()}
+	for _, document := range parse.Embedded(carrier, carrier.Text()) {
+		values.Root = document.Root
+	}
+	return values
+}
