@@ -50,6 +50,10 @@ type entry struct {
 	// bootstrap is set for a root that applies itself, to the build that does so. The root then is no unit.
 	bootstrap *entry
 	cluster   object.Destination
+	// releases are those of its deploys that a helmfile, Terraform or Pulumi installs.
+	releases []*entry
+	// mayApply holds patterns, for value.MayBecome, of the folders that its ApplicationSets may apply beyond those.
+	mayApply []string
 	// unit is nil until it is rendered.
 	unit *object.Unit
 }

@@ -18,8 +18,8 @@ import (
 // files that no deployer applies. It takes two rounds. The first follows the deployers of every bare build
 // and file, to learn which of those are roots. The second starts at the roots alone, so that each deployer
 // counts as it is built, in its cluster.
-func (c *catalog) applyDeployers(ctx context.Context, files []*file) ([]*file, error) {
-	bare := slices.Clone(c.builds)
+func (c *catalog) applyDeployers(ctx context.Context, files []*file, releaseHolders []*entry) ([]*file, error) {
+	bare := slices.Concat(c.builds, releaseHolders)
 	for _, f := range files {
 		if slices.ContainsFunc(f.manifest.Objects, deployer.Is) {
 			bare = append(bare, &entry{replacedWith: f.name, file: f})

@@ -56,6 +56,9 @@ func (c *catalog) newDescent(exploring bool) *descent {
 
 // run sets the deploys of the holders, and of all that they lead to.
 func (d *descent) run(ctx context.Context, holders []*entry) error {
+	for _, e := range holders {
+		holders = append(slices.Clip(holders), e.releases...)
+	}
 	for len(holders)+len(d.waiting) > 0 {
 		if err := d.render(ctx, slices.DeleteFunc(slices.Clone(holders), d.canWait)); err != nil {
 			return err
@@ -87,7 +90,7 @@ func (d *descent) canWait(e *entry) bool {
 
 // collect queues the deployers of a holder, and tells its cluster of the objects that deployers read.
 func (d *descent) collect(e *entry) {
-	e.deploys = nil
+	e.deploys = slices.Clone(e.releases)
 	holder := &deployer.Holder{Objects: e.objects(), Provisional: e.isProvisional(), Cluster: e.cluster}
 	if !d.exploring {
 		if e.unit != nil {
@@ -139,7 +142,11 @@ func (d *descent) takeReady() (ready []heldDeployer) {
 // attach adds what a deployer applies to its holder, and returns the builds that are new.
 func (d *descent) attach(held heldDeployer, result deployer.Result) (added []*entry) {
 	for i, plan := range result.Plans {
-		e := deployedEntry(plan, i, held.Object, held.entry)
+		by := held.Object
+		if application := result.Applications[plan]; application != nil {
+			by, i = application, 0
+		}
+		e := deployedEntry(plan, i, by, held.entry)
 		place := placedBuild{e.identity, e.cluster}
 		if known := cmp.Or(d.entries[place], e.sameDeployerAbove()); known != nil {
 			held.entry.deploys = append(held.entry.deploys, known)
@@ -159,6 +166,7 @@ func (d *descent) attach(held heldDeployer, result deployer.Result) (added []*en
 	}
 	if !d.exploring {
 		held.entry.record(result.Creators, result.Faults)
+		held.entry.mayApply = append(held.entry.mayApply, result.MayApply...)
 	}
 	return added
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/load/helmfile"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/load/terraform/language"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -37,6 +38,8 @@ type file struct {
 	creators []object.PossibleCreator
 	units    []*object.Unit
 	skip     finding.Skip
+	// isHelmfile is read later, together with the files that it names.
+	isHelmfile bool
 	// err ends the run: the user named something that cannot be checked.
 	err error
 }
@@ -113,6 +116,10 @@ func (r Request) read(f *file, reader io.Reader) {
 	}
 	if f.text = source.Decode(raw); tooLarge {
 		f.refuseOversized()
+		return
+	}
+	if f.size > 0 && helmfile.Is(f.name, f.text) {
+		f.isHelmfile = true
 		return
 	}
 	if isTemplateName(f.name) {

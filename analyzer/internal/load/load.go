@@ -152,7 +152,24 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
-	if files, err = in.catalog.applyDeployers(ctx, files); err != nil {
+	streams := make([]*file, len(request.Streams))
+	for i, stream := range request.Streams {
+		streams[i] = request.readStream(stream)
+	}
+	holders, err := in.catalog.followHelmfiles(ctx, files)
+	if err != nil {
+		return err
+	}
+	var states []*object.Unit
+	for _, read := range slices.Concat(files, streams) {
+		states = append(states, read.units...)
+	}
+	configured, err := in.catalog.combineState(ctx, names, states)
+	if err != nil {
+		return err
+	}
+	holders = append(holders, in.catalog.followStacks(slices.Concat(states, configured))...)
+	if files, err = in.catalog.applyDeployers(ctx, files, holders); err != nil {
 		return err
 	}
 	in.catalog.noteUnlisted(files)
@@ -163,15 +180,14 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 			in.Manifests[read.name] = read.text
 		}
 	}
-	for _, stream := range request.Streams {
-		read := request.readStream(stream)
-		in.Texts[stream.Name] = read.text
+	for _, read := range streams {
+		in.Texts[read.name] = read.text
 		if len(read.manifest.Objects) > 0 || len(read.manifest.Faults) > 0 {
 			// A stream lies in no repository, so none of its deployers can be followed.
 			creators, notes := deployer.AllRemote(read.manifest.Objects)
 			read.creators = creators
 			read.manifest.Faults = append(read.manifest.Faults, notes...)
-			read.units = append(read.units, newPlainUnit(stream.Name, ".", []*file{read}))
+			read.units = append(read.units, newPlainUnit(read.name, ".", []*file{read}))
 		}
 		files = append(files, read)
 	}
@@ -182,13 +198,10 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		}
 		units = append(units, read.units...)
 	}
-	if units, err = in.catalog.combineState(ctx, names, units); err != nil {
-		return err
-	}
+	units = append(units, configured...)
 	in.Skipped = append(in.Skipped, in.catalog.terraformTemplates(names)...)
 	for _, unit := range units {
 		findKubeconfigs(unit)
-		unit.Faults = append(unit.Faults, deployer.ReleasesNotRendered(unit)...)
 	}
 	in.Units = units
 	return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -27,7 +27,7 @@ func markPatches(files []*file) {
 	hasNamesake := func(o *object.Object) bool { return copies()[object.Key{GroupKind: o.GroupKind, Name: o.Name}] > 1 }
 	for _, f := range files {
 		objects := f.manifest.Objects
-		if isPatchName(f.name) && (!slices.ContainsFunc(objects, looksWhole) || slices.ContainsFunc(objects, hasNamesake)) {
+		if isPatchName(f.name) && (!slices.ContainsFunc(objects, manifest.LooksWhole) || slices.ContainsFunc(objects, hasNamesake)) {
 			markFragments(f)
 		}
 	}
@@ -58,18 +58,4 @@ func isPatchName(name string) bool {
 	name = strings.ToLower(path.Base(path.Dir(name)) + "-" + path.Base(name))
 	return strings.Contains(name, "patch") &&
 		slices.ContainsFunc(nearmiss.Words(name), func(word string) bool { return word == "patch" || word == "patches" })
-}
-
-// looksWhole reports whether an object has the parts that a patch has no reason to repeat.
-func looksWhole(o *object.Object) bool {
-	if o.GroupKind == kinds.Service {
-		return o.Get("spec", "selector").IsSet() && o.Get("spec", "ports").IsSet()
-	}
-	pod := o.PodTemplate().Get("spec")
-	for container := range pod.Get("containers").Items() {
-		if !container.Get("image").IsSet() {
-			return false
-		}
-	}
-	return pod.Get("containers").Len() > 0 && (o.Get("spec", "selector").IsSet() || pod.Get("restartPolicy").IsSet())
 }

@@ -178,7 +178,8 @@ func (f *file) addFault(tool stateTool, fault finding.Finding) {
 	)
 }
 
-// combineState joins the views that one folder has of the same resources. names are all opened files.
+// combineState joins the views that one folder has of the same resources, and returns the units of the
+// Terraform files. names are all opened files.
 func (c *catalog) combineState(ctx context.Context, names []string, units []*object.Unit) ([]*object.Unit, error) {
 	request := c.request
 	folders := terraform.Folders{Tree: request.Tree, Module: c.module, Wanted: request.Covers}
@@ -194,8 +195,7 @@ func (c *catalog) combineState(ctx context.Context, names []string, units []*obj
 			folders.Views = append(folders.Views, unit)
 		}
 	}
-	configured, err := terraform.Combine(ctx, folders)
-	return append(units, configured...), err
+	return terraform.Combine(ctx, folders)
 }
 
 // terraformTemplates lists the Terraform files that another tool must fill in first. names are all opened files.

@@ -17,6 +17,9 @@ type Resource struct {
 	// Outputs is what the tool recorded of the real thing, if the input tells. For a Kubernetes object it
 	// has the API's own form in both tools, but may have little more than metadata and status.
 	Outputs *value.Node
+	// Values are the entries of a helm_release's values, where a Terraform file writes the list out.
+	// Unlike those in Inputs, each is a tree or a text that stands at its own lines, and may be known in part.
+	Values []*value.Node
 	// At is where a finding on the resource as a whole points.
 	At *value.Node
 	// Program is where the author's code declares the resource, if the input tells.

@@ -1,5 +1,5 @@
 // Package deployer follows the objects that say how a folder is applied: Flux's Kustomization and
-// HelmRelease, and Argo CD's Application.
+// HelmRelease, and Argo CD's Application and ApplicationSet.
 package deployer
 
 import (
@@ -56,6 +56,9 @@ type Holder struct {
 	// Inventory holds what other builds apply to that cluster. It may be nil.
 	Inventory *Inventory
 
+	// isUncertain means that the deployer itself may not exist, since an unknown generator makes it.
+	isUncertain bool
+
 	usages build.Memo[usages]
 	own    lazy.Map[struct{}, *Inventory]
 }
@@ -66,6 +69,12 @@ type Result struct {
 	// Creators stand for what klint cannot render, and Faults say why. Both belong to the holder.
 	Creators []object.PossibleCreator
 	Faults   []finding.Finding
+
+	// Applications gives the deployer of each plan of an ApplicationSet.
+	Applications map[*build.Plan]*object.Object
+	// MayApply holds the paths of the tree that an ApplicationSet applies and that are known only in part.
+	// Each is a pattern for value.MayBecome.
+	MayApply []string
 }
 
 // MayLead reports whether text could give a deployer that names a folder of the repository.
@@ -95,7 +104,8 @@ func (f *Follower) Follow(o *object.Object, holder *Holder) Result {
 	case o.GroupKind == application:
 		result = f.application(o, holder)
 	default:
-		result = notAtHand(o)
+		// Each of its Applications has a cluster of its own.
+		return f.applicationSet(o, holder)
 	}
 	result.sendTo(f.destination(o, holder))
 	return result

@@ -2,7 +2,6 @@ package deployer
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -54,19 +53,4 @@ func NotRendered(o *object.Object) finding.Finding {
 	message := remote(o).What + " was not checked, because it cannot be rendered from this repository alone"
 	fault := rule.Fault{Object: o, At: o.Get("metadata", "name"), Message: message, Help: pipeItIn}
 	return fault.Finding(finding.RenderFailed, finding.Note)
-}
-
-// releaseTypes are the resources by which Terraform and Pulumi install a chart, and whose objects they do not list.
-var releaseTypes = []string{"helm_release", "kubernetes:helm.sh/v3:Release"}
-
-// ReleasesNotRendered gives a note for each Helm release of a Terraform or Pulumi unit.
-func ReleasesNotRendered(unit *object.Unit) (notes []finding.Finding) {
-	for _, resource := range unit.Resources {
-		if slices.Contains(releaseTypes, resource.Type) && !resource.Shadowed && !resource.Data {
-			message := "the chart of the release " + resource.Name + " was not checked, because it is not rendered"
-			fault := rule.Fault{Resource: resource, At: resource.At, Message: message, Help: pipeItIn}
-			notes = append(notes, fault.Finding(finding.RenderFailed, finding.Note))
-		}
-	}
-	return notes
 }

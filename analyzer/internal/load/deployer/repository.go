@@ -162,6 +162,8 @@ func doubtOf(refs tree.Refs, branch string, holder *Holder) string {
 		defaults = []string{"main", "master"}
 	}
 	switch {
+	case holder.isUncertain:
+		return "nothing shows that its ApplicationSet makes it"
 	case holder.Provisional:
 		return "the chart that makes the deployer may be given other values"
 	case branch != "" && branch != refs.Current && !slices.Contains(defaults, branch):

@@ -184,6 +184,12 @@ func (c *configuration) join(view *object.Unit, hidesConfiguration, judgesProvid
 	blocks := blocksOf(view)
 	if shared {
 		c.unit.Stack.Views = append(c.unit.Stack.Views, view)
+		// The configuration has the line to edit.
+		view.Faults = slices.DeleteFunc(view.Faults, func(fault finding.Finding) bool {
+			return fault.Rule == finding.IgnoredDocument && slices.ContainsFunc(c.unit.Faults, func(own finding.Finding) bool {
+				return own.Rule == fault.Rule && own.Object == fault.Object
+			})
+		})
 	}
 	if shared && hidesConfiguration {
 		c.unit.Stack.Shadowed = true

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/klint-dev/klint/analyzer/internal/load/gotemplate"
 	"github.com/klint-dev/klint/analyzer/internal/load/terraform/language"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -75,10 +76,11 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 		}
 		resource.Inputs = scope.Arguments(block, repeat)
 		resource.Entry = resource.Inputs
-		if data := resource.Inputs.Get(
-			"data",
-		); data != nil && strings.HasPrefix(resource.Type, "kubernetes_") &&
-			language.IgnoresChanges(block, "data") {
+		if resource.Type == "helm_release" {
+			resource.Values = scope.YAMLTexts(block, "values", repeat, gotemplate.Unknown)
+		}
+		data := resource.Inputs.Get("data")
+		if data != nil && strings.HasPrefix(resource.Type, "kubernetes_") && language.IgnoresChanges(block, "data") {
 			// What is written only stands in until someone else fills in the real keys.
 			data.Replace(value.NewUnknown(data.ValueSpan()))
 		}

@@ -2,10 +2,13 @@ package terraform
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/load/terraform/language"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -68,6 +71,9 @@ func (w *world) addKubectlManifest(in instance) {
 		w.addPossibleCreator(in, "")
 		return
 	}
+	if in.fate != deleted {
+		w.reportIgnored(in, documents[1:])
+	}
 	root := first.Root
 	for field := range in.Inputs.Get("sensitive_fields").Items() {
 		root.Get(strings.Split(field.Text(), ".")...).MarkSecret()
@@ -79,11 +85,30 @@ func (w *world) addKubectlManifest(in instance) {
 		in.Outputs = withField(root, value.Field("uid", uid.KeySpan(), *uid), "metadata")
 	}
 	o := object.New(root)
+	if serverSide := in.Inputs.Get("server_side_apply"); serverSide.Canonical() == "true" && !manifest.LooksWhole(o) {
+		o.Role = object.Fragment
+	}
 	var wait *object.Wait
 	if o.GroupKind == kinds.Deployment {
 		wait = typedWait(in, o)
 	}
 	w.placeOwn(in, o, wait)
+}
+
+// reportIgnored reports the first of the objects that follow the one which a kubectl_manifest applies.
+func (w *world) reportIgnored(in instance, later []parse.Document) {
+	for _, document := range later {
+		if !hasKind(document.Root) {
+			continue
+		}
+		w.unit.Faults = append(w.unit.Faults, finding.Finding{
+			Rule: finding.IgnoredDocument, Severity: finding.Error, At: document.Root.Get("kind").Span(), Object: in.Address,
+			Message: fmt.Sprintf("%s applies only the first document of yaml_body, so its %s is never made",
+				language.WithoutKeys(in.Address), document.Root.Get("kind")),
+			Help: "Give each document a resource of its own, or split the text with kubectl_file_documents and for_each.",
+		})
+		return
+	}
 }
 
 // addRelease adds a release's objects if experiments.manifest recorded them. Otherwise it may make anything in its namespace.

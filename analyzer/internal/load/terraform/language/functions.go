@@ -101,12 +101,16 @@ func decodeBase64(text string) cty.Value {
 	return cty.StringVal(string(decoded))
 }
 
+// resolve keeps to the input, although a configuration may name any path.
+func (e *evaluation) resolve(name string) (string, error) {
+	return e.files.Resolve(path.Join(e.rootDir, name))
+}
+
 func (e *evaluation) readFile(name string) cty.Value {
 	if path.IsAbs(name) || strings.HasPrefix(name, "~") || e.budget < 0 {
 		return cty.DynamicVal
 	}
-	// A configuration may name any path, but only those inside the input are read.
-	resolved, err := e.files.Resolve(path.Join(e.rootDir, name))
+	resolved, err := e.resolve(name)
 	if err != nil {
 		return cty.DynamicVal
 	}
