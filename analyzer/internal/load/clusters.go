@@ -76,19 +76,31 @@ func underClusters(folder string) string {
 	return ""
 }
 
-// nameClusters adds the cluster to the names that builds of several clusters share.
+// nameClusters tells apart the builds that share a name, by their cluster and then by their deployer's namespace.
+// A fault that several of them have is then one finding.
 func nameClusters(builds []*entry) {
-	first := map[string]object.Destination{}
-	shared := map[string]bool{}
-	for _, e := range builds {
-		if cluster, seen := first[e.Name]; seen && cluster != e.cluster {
-			shared[e.Name] = true
+	addToNames(builds, " for ", func(e *entry) string { return e.cluster.String() })
+	addToNames(builds, " in ", func(e *entry) string {
+		if e.deployer == nil {
+			return ""
 		}
-		first[e.Name] = e.cluster
+		return e.deployer.Namespace
+	})
+}
+
+func addToNames(builds []*entry, joint string, labelOf func(*entry) string) {
+	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return e.unit == nil })
+	labels := map[string]string{}
+	differ := map[string]bool{}
+	for _, e := range builds {
+		if other, seen := labels[e.unit.Name]; seen && other != labelOf(e) {
+			differ[e.unit.Name] = true
+		}
+		labels[e.unit.Name] = labelOf(e)
 	}
 	for _, e := range builds {
-		if shared[e.Name] && e.cluster.IsKnown() && e.unit != nil {
-			e.unit.Name += " for " + e.cluster.String()
+		if differ[e.unit.Name] && labelOf(e) != "" {
+			e.unit.Name += joint + labelOf(e)
 		}
 	}
 }

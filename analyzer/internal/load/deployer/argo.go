@@ -86,7 +86,7 @@ func addLater(unit, later *object.Unit) {
 	copies := map[object.Key][]*object.Object{}
 	var added []*object.Object
 	for _, o := range later.Objects {
-		if o.Name == "" || o.NameUnknown {
+		if o.Name == "" || o.NameUnknown || o.Role != object.Whole {
 			added = append(added, o)
 		} else if !slices.ContainsFunc(copies[o.Key()], o.Equal) {
 			copies[o.Key()] = append(copies[o.Key()], o)

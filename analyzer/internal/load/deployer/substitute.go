@@ -31,6 +31,8 @@ type substitution struct {
 	// faults and reported are those of the current object, in which each unset variable is reported once.
 	faults   []finding.Finding
 	reported map[string]bool
+	// skipped is the current object's part with the schemas of a CRD, which are large and hold only descriptions of variables.
+	skipped *value.Node
 }
 
 // substituteIn replaces the unit's objects with what Flux makes of them.
@@ -40,9 +42,12 @@ func (v *variables) substituteIn(unit *object.Unit) {
 	}
 	s := &substitution{variables: v, dir: unit.Dir}
 	for i, o := range unit.Objects {
-		// The schemas of CRDs are large, and builds share them.
-		if fluxSetting(o, "substitute") == "disabled" || o.GroupKind == kinds.CRD {
+		if fluxSetting(o, "substitute") == "disabled" {
 			continue
+		}
+		s.skipped = nil
+		if o.GroupKind == kinds.CRD {
+			s.skipped = o.Get("spec", "versions")
 		}
 		s.faults = nil
 		s.reported = map[string]bool{}
@@ -75,6 +80,9 @@ func hasVariable(text string) bool {
 
 // fill returns the node itself if nothing in it changes, and else a copy.
 func (s *substitution) fill(node *value.Node) *value.Node {
+	if node == s.skipped {
+		return node
+	}
 	filled := node
 	if hasVariable(node.Text()) {
 		filled = s.fillScalar(node)
@@ -150,7 +158,7 @@ func (s *substitution) expand(text string) (e expansion) {
 func (s *substitution) lookUp(name string, e *expansion) (content string, exists bool) {
 	definition, defined := s.values[name]
 	switch {
-	case !defined && s.complete && !slices.Contains(e.unset, name):
+	case !defined && s.isUnset(name) && !slices.Contains(e.unset, name):
 		return "", false
 	case !defined || definition.IsSecret() || definition.IsUnknown() || s.inserted > source.MaxManifestBytes:
 		e.partial = true

@@ -2,7 +2,9 @@ package deployer
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -17,12 +19,17 @@ type variables struct {
 	sources []*value.Node
 	// complete means that no further variable exists.
 	complete bool
+	// ownText is the deployer's spec, if it is built itself. The Kustomization that builds it may fill in what that leaves open.
+	ownText string
 }
 
 func (f *Follower) variablesOf(o *object.Object, holder *Holder) *variables {
 	postBuild := o.Get("spec", "postBuild")
 	v := &variables{deployer: o, values: map[string]*value.Node{}}
 	v.complete = !holder.Provisional && !postBuild.Get("substituteFrom").IsUnknown()
+	if o.Unit != nil && o.Unit.Built {
+		v.ownText = build.JSON(o.Get("spec"))
+	}
 	for reference := range postBuild.Get("substituteFrom").Items() {
 		from, asApplied := f.settings(o, holder, reference)
 		v.complete = v.complete && asApplied && !isFilledLater(from)
@@ -54,6 +61,11 @@ func isFilledLater(o *object.Object) bool {
 // areApplied reports whether Flux surely substitutes. With no variable at all it does not, unless it is told to.
 func (v *variables) areApplied() bool {
 	return len(v.values) > 0 || v.deployer.Get("spec", "postBuild", "substituteStrategy").Str() == "Always"
+}
+
+// isUnset reports whether nothing gives a value to a variable that the sources lack.
+func (v *variables) isUnset(name string) bool {
+	return v.complete && !strings.Contains(v.ownText, "${"+name+"}") && !strings.Contains(v.ownText, "${"+name+":")
 }
 
 // isInline reports whether the deployer itself states the variable.
