@@ -74,7 +74,8 @@ func Expand(in Input, set *object.Object) Expansion {
 		Input: in, set: set, isGo: spec.Get("goTemplate").IsTrue(), reported: map[string]int{},
 		engine: gotemplate.ForApplicationSet(&gotemplate.Budget{}, isStrict),
 	}
-	if spec.IsUnknown() || spec.Get("generators").IsUnknown() || spec.Get("template").IsUnknown() || spec.Get("goTemplate").IsUnknown() {
+	// One with neither generators nor a template is a patch.
+	if spec.Get("goTemplate").IsUnknown() || !spec.Get("generators").IsSet() && !spec.Get("template").IsSet() {
 		return Expansion{InPart: true}
 	}
 	if !e.require(spec, "generators", value.List) || !e.require(spec, "template", value.Map) {
@@ -122,8 +123,9 @@ func (e *expander) isFirst(made *object.Object, names map[string]*object.Object)
 	}
 	fault := finding.Finding{
 		Rule: "duplicate-object", Severity: finding.Error, At: made.Span(), Missing: true,
-		Message: fmt.Sprintf("%s makes two Applications called %q, and the controller refuses the second", e.set, made.Get("metadata", "name")),
-		Help:    "Put a parameter that tells them apart into the name, or remove one of the two.",
+		Message: fmt.Sprintf("%s makes two Applications called %q, and the controller refuses the second",
+			e.set, made.Get("metadata", "name")),
+		Help: "Put a parameter that tells them apart into the name, or remove one of the two.",
 	}
 	if first.Span().Compare(made.Span()) != 0 {
 		fault.Related = []source.Related{{Message: "the first one", At: first.Span()}}

@@ -11,8 +11,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// ClusterLabel tells the Secrets from which Argo CD knows its clusters.
-const ClusterLabel = "argocd.argoproj.io/secret-type"
+// clusterLabel tells the Secrets from which Argo CD knows its clusters.
+const clusterLabel = "argocd.argoproj.io/secret-type"
 
 const ownServer = "https://kubernetes.default.svc"
 
@@ -23,7 +23,7 @@ func IsCluster(o *object.Object) bool {
 		o.Get("spec", "template", "metadata", "labels"),
 		o.Labels(),
 	)
-	return strings.HasSuffix(o.Kind, kinds.Secret.Kind) && labels.Get(ClusterLabel).Str() == "cluster"
+	return strings.HasSuffix(o.Kind, kinds.Secret.Kind) && labels.Get(clusterLabel).Str() == "cluster"
 }
 
 func (e *expander) clusters(settings *value.Node) (sets []parameters) {
@@ -42,7 +42,10 @@ func (e *expander) clusters(settings *value.Node) (sets []parameters) {
 			continue
 		}
 		seen[name] = true
-		metadata := gotemplate.Map(gotemplate.Field("labels", secret.Labels()), gotemplate.Field("annotations", secret.Get("metadata", "annotations")))
+		metadata := gotemplate.Map(
+			gotemplate.Field("labels", secret.Labels()),
+			gotemplate.Field("annotations", secret.Get("metadata", "annotations")),
+		)
 		sets = append(sets, parameters{Node: e.cluster(name, server, secretText(secret, "project"), metadata), possible: verdict == maybe})
 	}
 	unknown := gotemplate.Unknown

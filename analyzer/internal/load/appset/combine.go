@@ -138,7 +138,8 @@ func (e *expander) checkUnique(sets []parameters, keys *value.Node) {
 			if at.Origin() == nil {
 				at = keys
 			}
-			e.malformed(at, "two sets of parameters of one generator have the same mergeKeys", "Remove one, or add a key that tells them apart.")
+			e.malformed(at, "two sets of parameters of one generator have the same mergeKeys",
+				"Remove one, or add a key that tells them apart.")
 		}
 		seen[joined] = true
 	}

@@ -3,6 +3,7 @@ package appset
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/load/gotemplate"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
@@ -11,7 +12,7 @@ import (
 )
 
 // generatorKinds are those of Argo CD 3. Any other may be of a later version.
-var generatorKinds = []string{"list", "clusters", "git", "matrix", "merge", "scmProvider", "pullRequest", "clusterDecisionResource", "plugin"}
+var generatorKinds = strings.Fields("list clusters git matrix merge scmProvider pullRequest clusterDecisionResource plugin")
 
 // settingsOf returns the field that says which generator an entry is.
 func settingsOf(generator *value.Node) *value.Node {
@@ -31,6 +32,11 @@ func (e *expander) generate(generator *value.Node, outer *parameters, depth int)
 	kind := settings.Key()
 	if generator.IsUnknown() || settings.IsUnknown() {
 		return unknownSets()
+	}
+	if generator.Kind() == value.Map && generator.Len() == 0 {
+		// The schema demands an entry, so a set that another controller completes has an empty one.
+		e.InPart = true
+		return nil
 	}
 	if meant, isTypo := nearmiss.Nearest(kind, generatorKinds); settings == nil || isTypo && !slices.Contains(generatorKinds, kind) {
 		help := "Write list, clusters, git, matrix or merge, with its settings below it."
@@ -132,7 +138,8 @@ func (e *expander) list(settings *value.Node) (sets []parameters) {
 	for element := range settings.Get("elements").Items() {
 		for key, field := range element.Fields() {
 			if !e.isGo && key != "values" && field.Kind() != value.String && !field.IsUnknown() {
-				e.malformed(field, "without goTemplate each value of an element must be a string", "Put it in quotes, or set goTemplate: true.")
+				e.malformed(field, "without goTemplate each value of an element must be a string",
+					"Put it in quotes, or set goTemplate: true.")
 			}
 		}
 		sets = append(sets, e.element(element)...)

@@ -37,7 +37,7 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 		part := f.Follow(made.Object, madeIn)
 		result.addPlans(part.Plans, made)
 		result.addCreators(part.Creators, set)
-		result.MayApply = append(result.MayApply, f.unknownPaths(made.Object, madeIn)...)
+		result.MayApply = append(result.MayApply, f.unknownPaths(set, made.Get("spec"), madeIn)...)
 		for _, fault := range part.Faults {
 			if fault.Message == NotRendered(made.Object).Message {
 				isRemote = true
@@ -47,8 +47,7 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 		}
 	}
 	if expansion.InPart {
-		template := object.New(set.Root.With(value.Field("spec", set.Span(), *orEmpty(set.Get("spec", "template", "spec")))))
-		result.MayApply = append(result.MayApply, f.unknownPaths(template, holder)...)
+		result.MayApply = append(result.MayApply, f.unknownPaths(set, set.Get("spec", "template", "spec"), holder)...)
 		result.addCreators([]object.PossibleCreator{remote(set)}, set)
 	}
 	if isRemote {
@@ -58,13 +57,6 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 }
 
 func isError(fault finding.Finding) bool { return fault.Severity == finding.Error }
-
-func orEmpty(node *value.Node) *value.Node {
-	if node == nil {
-		return new(value.NewMap(nil, node.Span()))
-	}
-	return node
-}
 
 func (f *Follower) generatorInput(set *object.Object, holder *Holder) appset.Input {
 	return appset.Input{
@@ -96,6 +88,12 @@ func (r *Result) addPlans(plans []*build.Plan, made appset.Application) {
 			plan.Variant += " possible"
 			plan.Then(noteMissing)
 		}
+		plan.Then(func(unit *object.Unit) {
+			// A fault of the template's line reads alike for all its Applications, and so is reported once.
+			for i, fault := range unit.Faults {
+				unit.Faults[i].Message = strings.ReplaceAll(fault.Message, made.String(), "an Application of "+made.MadeBy.String())
+			}
+		})
 		r.Plans = append(r.Plans, plan)
 		r.Applications[plan] = made.Object
 	}
@@ -116,7 +114,7 @@ func (r *Result) addCreators(creators []object.PossibleCreator, set *object.Obje
 	for _, creator := range creators {
 		creator.What, creator.At = own.What, own.At
 		isRepeated := slices.ContainsFunc(r.Creators, func(other object.PossibleCreator) bool {
-			sameCluster := other.Cluster == creator.Cluster || other.Cluster != nil && creator.Cluster != nil && *other.Cluster == *creator.Cluster
+			sameCluster := other.Cluster != nil && creator.Cluster != nil && *other.Cluster == *creator.Cluster
 			return other.Namespace == creator.Namespace && sameCluster
 		})
 		if !isRepeated {
@@ -136,18 +134,18 @@ func (r *Result) addFault(fault finding.Finding, set *object.Object) {
 	}
 }
 
-// unknownPaths lists those paths of an Application that are known only in part, and may lie in this repository.
-func (f *Follower) unknownPaths(application *object.Object, holder *Holder) (patterns []string) {
-	for _, from := range argoSources(application.Get("spec")) {
+// unknownPaths lists those paths of an Application's spec that are known only in part, and may lie in this repository.
+func (f *Follower) unknownPaths(set *object.Object, spec *value.Node, holder *Holder) (patterns []string) {
+	for _, from := range argoSources(spec) {
 		written := from.Get("path")
 		if !written.IsUnknown() || written.Text() == "" {
 			continue
 		}
 		start, _, _ := strings.Cut(value.Fill(written.Text(), "\x00"), "\x00")
 		known := from.With(value.Field("path", written.KeySpan(), value.NewString(path.Dir(start), written.Span())))
-		_, isHere := f.argoCheckout(application, holder, known)
+		_, isHere := f.argoCheckout(set, holder, known)
 		// With no known folder in the path, and no remote to compare, nothing shows that it is another repository.
-		root := f.rootOf(application)
+		root := f.rootOf(set)
 		if isHere || from.Get("repoURL").IsUnknown() || path.Dir(start) == "." && len(f.refsOf(root).Remotes) == 0 {
 			patterns = append(patterns, path.Join(root, f.fromRoot(root, written.Text())))
 		}

@@ -176,7 +176,8 @@ func (w *rewriter) operand(node parse.Node) parse.Node {
 func (w *rewriter) field(receiver parse.Node, keys []string) parse.Node {
 	at := receiver.Position()
 	path := strings.Join(keys, ".")
-	return pipeOf(w.call(fieldHook, at, receiver, &parse.StringNode{NodeType: parse.NodeString, Pos: at, Quoted: strconv.Quote(path), Text: path}))
+	literal := &parse.StringNode{NodeType: parse.NodeString, Pos: at, Quoted: strconv.Quote(path), Text: path}
+	return pipeOf(w.call(fieldHook, at, receiver, literal))
 }
 
 func (w *rewriter) use(function *parse.IdentifierNode) {

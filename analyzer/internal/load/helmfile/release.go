@@ -70,7 +70,7 @@ func (s *state) readRelease(declared *value.Node) *Release {
 	r.MakesMore = spec.Get("dependencies").Len() > 0 || mentions(spec.Get("hooks"), "kubectl", "helm")
 	s.findChart(r, cmp.Or(spec.Get("chart"), spec.Get("directory")))
 	s.addValues(r, spec)
-	if s.setting(spec, "postRenderer").IsSet() || slices.ContainsFunc(outputChanges, func(key string) bool { return hasContent(spec.Get(key)) }) {
+	if slices.ContainsFunc(outputChanges, func(key string) bool { return hasContent(s.setting(spec, key)) }) {
 		r.Unrendered = release.PostRendered
 	}
 	r.Files, r.Absent = slices.Clone(s.read), slices.Clone(s.missed)
@@ -125,10 +125,12 @@ func (s *state) inherit(spec *value.Node, through []string) *value.Node {
 		case name.IsUnknown() || template == nil && s.lacksValues:
 			base = overlay(base, gotemplate.Map(gotemplate.Text("values", gotemplate.Unknown)))
 		case template.Kind() != value.Map:
-			s.report(build.Failure(name.Span(), fmt.Sprintf("no template is called %q, so Helmfile stops", name), "Define it under templates."))
+			s.report(build.Failure(name.Span(), fmt.Sprintf("no template is called %q, so Helmfile stops", name),
+				"Define it under templates."))
 			base = overlay(base, gotemplate.Map(gotemplate.Text("values", gotemplate.Unknown)))
 		case slices.Contains(through, name.Text()):
-			s.report(build.Failure(name.Span(), fmt.Sprintf("the template %q inherits from itself, so Helmfile stops", name), "Remove the entry."))
+			s.report(build.Failure(name.Span(), fmt.Sprintf("the template %q inherits from itself, so Helmfile stops", name),
+				"Remove the entry."))
 		case len(through) >= maxNesting || !s.budget.Spend(inheritCost*(1+base.Get("values").Len())):
 			s.passLimit(name.Span(), fmt.Sprintf("has templates that inherit too often, or more than %d deep", maxNesting))
 		default:
@@ -161,7 +163,8 @@ func overlay(base, over *value.Node) *value.Node {
 // releaseData is what the strings and the values files of a release read.
 func (s *state) releaseData(spec *value.Node) *value.Node {
 	text := func(name, key string) value.Node { return gotemplate.Text(name, textOf(spec.Get(key))) }
-	labels := gotemplate.Map(text("name", "name"), text("namespace", "namespace"), gotemplate.Text("chart", path.Base(spec.Get("chart").Text())))
+	chart := gotemplate.Text("chart", path.Base(spec.Get("chart").Text()))
+	labels := gotemplate.Map(text("name", "name"), text("namespace", "namespace"), chart)
 	for _, more := range []*value.Node{s.spec.Get("commonLabels"), spec.Get("labels")} {
 		if more.Kind() == value.Map {
 			labels = gotemplate.Merge(labels, gotemplate.MapScalars(more, func(label *value.Node) value.Node {
@@ -180,7 +183,8 @@ func (s *state) releaseData(spec *value.Node) *value.Node {
 func (s *state) renderStrings(spec *value.Node) *value.Node {
 	// The later keys may read the earlier ones.
 	for _, key := range []string{
-		"name", "namespace", "labels", "version", "chart", "kubeContext", "installedTemplate", "valuesTemplate", "setTemplate", "values", "secrets",
+		"name", "namespace", "labels", "version", "chart", "kubeContext",
+		"installedTemplate", "valuesTemplate", "setTemplate", "values", "secrets",
 	} {
 		field := spec.Get(key)
 		if !mentions(field, "{{") {

@@ -278,7 +278,9 @@ func (s *state) readNested() {
 		if entry.Kind() == value.Map {
 			overrides = s.stateValues(nil, entry, "values", nil)
 		}
-		outer := &state{overrides: gotemplate.Merge(s.overrides, overrides), lacksValues: s.lacksValues, isGuessed: s.isGuessed, read: s.read}
+		outer := &state{
+			overrides: gotemplate.Merge(s.overrides, overrides), lacksValues: s.lacksValues, isGuessed: s.isGuessed, read: s.read,
+		}
 		s.lacksValues = lacksOwn
 		before := len(s.faults)
 		names, isKnown := s.find(written, "helmfile", s.spec.Get("missingFileHandler"))
