@@ -16,8 +16,8 @@ import (
 // These limits end deployers that make further deployers without end. docs/deployers.md states them.
 const (
 	maxDeployerDepth = 12
-	// maxFolderRepeats is how often a chain of deployers may apply one folder that is no chart.
-	maxFolderRepeats  = 3
+	// maxFolderRepeats is how often a chain of deployers may apply the same files. One chart may well serve several levels.
+	maxFolderRepeats  = 4
 	maxDeployedBuilds = 20000
 )
 
@@ -187,7 +187,7 @@ func (d *descent) excess(e *entry) string {
 	depth, repeats := 0, 0
 	for above := e; above != nil && above.deployer != nil; above = above.holder {
 		depth++
-		if above.Dir == e.Dir && e.Format != object.Helm && slices.Equal(above.Files, e.Files) {
+		if above.Dir == e.Dir && slices.Equal(above.Files, e.Files) {
 			repeats++
 		}
 	}

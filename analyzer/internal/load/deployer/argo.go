@@ -26,6 +26,7 @@ func (f *Follower) application(o *object.Object, holder *Holder) (result Result)
 		}
 		part := f.argoSource(o, holder, from)
 		parts = append(parts, part.Plans...)
+		result.MayApply = append(result.MayApply, part.MayApply...)
 		if len(result.Creators) == 0 {
 			result.Creators = part.Creators
 			result.Faults = part.Faults

@@ -58,7 +58,22 @@ func (f *Follower) argoChart(o *object.Object, holder *Holder, here checkout, fr
 			Name: parameter.Get("name").Text(), Value: parameter.Get("value"), AsString: asString,
 		})
 	}
-	return planned(f.chartPlan(o, install))
+	plan := f.chartPlan(o, install)
+	if destination := o.Get("spec", "destination", "namespace").Text(); destination != "" && destination != install.Namespace {
+		plan.Then(func(unit *object.Unit) { fillNamespaces(unit, destination) })
+	}
+	return planned(plan)
+}
+
+// fillNamespaces moves the objects that state no namespace from the release's to the Application's, as Argo CD applies them itself.
+func fillNamespaces(unit *object.Unit, namespace string) {
+	for _, o := range unit.Objects {
+		if written := o.Get("metadata", "namespace"); written.Text() == "" && !written.IsUnknown() {
+			o.Namespace = ""
+			o.NamespaceUnknown = false
+			o.SetNamespace(namespace, false)
+		}
+	}
 }
 
 // remoteChart checks what this repository shows of a source that lies elsewhere: the values files that it takes from here.

@@ -39,6 +39,7 @@ func (f *Follower) argoSource(o *object.Object, holder *Holder, from *value.Node
 	for _, plan := range result.Plans {
 		plan.Settings = overrides
 	}
+	result.MayApply = []string{dir}
 	return result
 }
 

@@ -72,7 +72,7 @@ type Result struct {
 
 	// Applications gives the deployer of each plan of an ApplicationSet.
 	Applications map[*build.Plan]*object.Object
-	// MayApply holds the paths of the tree that an ApplicationSet applies and that are known only in part.
+	// MayApply holds the paths of the tree that are applied without a plan of their own, or that are known only in part.
 	// Each is a pattern for value.MayBecome.
 	MayApply []string
 }

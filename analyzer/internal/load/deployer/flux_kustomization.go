@@ -45,10 +45,9 @@ func (f *Follower) fluxKustomization(o *object.Object, holder *Holder) Result {
 		return notAtHand(o)
 	}
 	if i := slices.IndexFunc(plan.Files, f.omits(from)); i >= 0 && from.doubt == "" {
-		message := fmt.Sprintf("the build needs %s, which Flux leaves out of its source, so %s applies nothing", plan.Files[i], o)
-		fault := build.Failure(at, message, "Let the file through in .sourceignore, or in the GitRepository's spec.ignore.")
-		fault.Missing = true
-		found.faults = append(found.faults, fault)
+		found.faults = append(found.faults, leftOutOfSource(o, plan.Files[i], at))
+	}
+	if len(found.faults) > 0 {
 		plan.Absent = append(plan.Absent, f.ignoreFilesOf(from.root).names...)
 	}
 	variables := f.variablesOf(o, holder)
@@ -58,7 +57,7 @@ func (f *Follower) fluxKustomization(o *object.Object, holder *Holder) Result {
 	if from.definition.Get("spec", "ignore").IsSet() || from.definition.Get("spec", "include").IsSet() {
 		plan.Settings = append(slices.Clip(plan.Settings), from.definition.Root)
 	}
-	plan.Variant = fmt.Sprint(variables.complete, from.doubt)
+	plan.Variant = fmt.Sprint(variables.complete, from.doubt, len(found.faults))
 	plan.NeedsNamespaces = !holder.Provisional
 	plan.Then(func(unit *object.Unit) {
 		unit.SecretSources = append(unit.SecretSources, secretsOf(append([]*value.Node{o.Root}, plan.Settings...)))
@@ -73,6 +72,13 @@ func (f *Follower) fluxKustomization(o *object.Object, holder *Holder) Result {
 		}
 	})
 	return planned(plan)
+}
+
+func leftOutOfSource(o *object.Object, name string, at source.Span) finding.Finding {
+	message := fmt.Sprintf("the build needs %s, which Flux leaves out of its source, so %s applies nothing", name, o)
+	fault := build.Failure(at, message, "Let it through in .sourceignore, or in the GitRepository's spec.ignore.")
+	fault.Missing = true
+	return fault
 }
 
 // fluxSetting reads what an object tells kustomize-controller, by an annotation or a label.
@@ -101,7 +107,12 @@ type scan struct {
 func (f *Follower) scan(o *object.Object, from artifact, dir string, at source.Span) (found scan) {
 	omitted := f.omits(from)
 	listed := map[string]bool{}
-	for _, name := range f.deployedBelow(dir) {
+	files := f.deployedBelow(dir)
+	isKept := func(name string) bool { return !omitted(name) }
+	if len(files) > 0 && !slices.ContainsFunc(files, isKept) && from.doubt == "" {
+		found.faults = append(found.faults, leftOutOfSource(o, dir, at))
+	}
+	for _, name := range files {
 		entry, inChart := f.scannedAs(dir, name)
 		if entry == name && !hasExtension(name, ".yaml", ".yml") || omitted(name) || listed[entry] {
 			continue

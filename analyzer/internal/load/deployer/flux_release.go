@@ -35,9 +35,16 @@ func (f *Follower) helmRelease(o *object.Object, holder *Holder) Result {
 	if !f.Helm.Has(dir) {
 		return f.lacks(o, from.checkout, entry, dir, helm.FileName)
 	}
+	result := f.fluxChart(o, holder, from.checkout, chart, dir)
+	result.MayApply = []string{dir}
+	return result
+}
+
+func (f *Follower) fluxChart(o *object.Object, holder *Holder, in checkout, chart *value.Node, dir string) Result {
+	spec := o.Get("spec")
 	install := fluxInstall(o, dir)
 	install.Whole = !holder.Provisional
-	if otherwise := f.addValuesFiles(o, from.checkout, chart, &install); otherwise != nil {
+	if otherwise := f.addValuesFiles(o, in, chart, &install); otherwise != nil {
 		return *otherwise
 	}
 	carriers, allKnown := f.addValuesFrom(o, holder, &install)

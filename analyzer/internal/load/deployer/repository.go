@@ -128,7 +128,7 @@ func (f *Follower) checkoutOf(o *object.Object, holder *Holder, from gitSource, 
 	}
 	seen, otherIsOwn := f.evidence(root, holder, from.address, stated)
 	seen = f.withUse(seen, root, o, from, written)
-	if !seen.pathExists && !refs.InGit {
+	if !seen.pathExists && !refs.InGit && !f.startsHere(root, written) {
 		here.doubt = "the folder that was checked may be only a part of the repository"
 	}
 	switch {
@@ -139,6 +139,13 @@ func (f *Follower) checkoutOf(o *object.Object, holder *Holder, from gitSource, 
 	}
 	hasSameName := func(remote address) bool { return remote.lastName() == from.lastName() }
 	return here, len(stated) == 0 || slices.ContainsFunc(stated, hasSameName)
+}
+
+// startsHere reports whether the first folder of a path exists at the root.
+func (f *Follower) startsHere(root string, written *value.Node) bool {
+	first, _, _ := strings.Cut(f.fromRoot(root, written.Str()), "/")
+	_, _, err := f.Find(root, first)
+	return err == nil
 }
 
 // evidence asks the deployers in the files, and those that are built with this one, of which a chart may have made some.
