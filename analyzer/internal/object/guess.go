@@ -18,10 +18,15 @@ const (
 	GuessedVersion
 )
 
+// DefaultRelease is what `helm template` calls a release that has no name, and is klint's first guess.
+const DefaultRelease = "release-name"
+
 // Guesses says how a build depends on what klint made up.
 type Guesses struct {
 	// Used are those that the build's output may depend on.
 	Used Guess
+	// OwnName is the second guess for the name of a release that has none.
+	OwnName string
 	// Second are those for which this build takes klint's second guess in place of its first.
 	Second Guess
 	// Rebuild makes the build anew with a second guess, and Faults counts the unit's faults that came from the build itself.

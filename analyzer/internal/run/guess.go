@@ -21,6 +21,7 @@ import (
 // judgeWithGuesses judges a unit, and does so again only if that gave an error or a warning which a guess may have caused.
 func (r *Rules) judgeWithGuesses(ctx context.Context, unit *object.Unit, resolved *graph.Graph, validator *validate.Validator) judged {
 	outcome := r.judge(ctx, unit, resolved, validator)
+	weakenByOtherCharts(outcome.findings, resolved.Scope(unit))
 	outcome.findings = confirm(unit, outcome.findings, r.settings.KubernetesVersion == "", func(guess object.Guess) *secondOpinion {
 		judge := validator
 		if guess == object.GuessedVersion {
@@ -97,7 +98,6 @@ func confirm(unit *object.Unit, findings []finding.Finding, versionGuessed bool,
 	if versionGuessed {
 		guesses = append(guesses, object.GuessedVersion)
 	}
-	isSevere := func(found finding.Finding) bool { return found.Severity > finding.Note }
 	for _, guess := range guesses {
 		if !slices.ContainsFunc(findings, isSevere) {
 			break
@@ -108,6 +108,8 @@ func confirm(unit *object.Unit, findings []finding.Finding, versionGuessed bool,
 	}
 	return findings
 }
+
+func isSevere(found finding.Finding) bool { return found.Severity > finding.Note }
 
 // weaken lowers or drops each finding that the second guess shows more mildly, or not at all.
 func (s *secondOpinion) weaken(unit *object.Unit, findings []finding.Finding, guess object.Guess) (kept []finding.Finding) {

@@ -70,7 +70,12 @@ func (r *release) environments() (files []string) {
 func (r *release) expects(steps []string) bool {
 	// Some charts keep the schema as YAML, and convert it when they are packaged.
 	for _, name := range []string{"values.schema.json", "values.schema.yaml"} {
-		schema := r.root(r.chart.files[name])
+		// Such a chart's .helmignore often lists the YAML.
+		file, _, err := r.Find(r.Dir, name)
+		if err != nil {
+			continue
+		}
+		schema := r.root(file)
 		for _, step := range steps {
 			schema = schema.Get("properties", step)
 		}

@@ -126,20 +126,23 @@ func (f failedLine) awaitsValues() bool {
 		return true
 	}
 	match := nilParent().FindStringSubmatch(f.message)
-	return match != nil && slices.ContainsFunc(f.paths, func(steps []string) bool {
+	return match != nil && slices.ContainsFunc(slices.Concat(f.paths, r.trace().absent[f.read()]), func(steps []string) bool {
 		parent := steps[:max(0, slices.Index(steps, match[1]))]
 		return len(parent) > 0 && r.expects(parent)
 	})
 }
 
-// gap is the strongest among the values that the line reads. Where the failure names a path, only that counts.
-func (f failedLine) gap() gap {
+// read is the failed expression if that is a path which meets nil, and otherwise the whole line.
+func (f failedLine) read() read {
 	at := read{templateLine: templateLine{f.release.chart.files[f.Source], f.number}}
 	if nilParent().MatchString(f.message) && strings.IndexAny(f.expression, ".$") == 0 {
 		at.expression = f.expression
 	}
-	return f.release.trace().gaps[at]
+	return at
 }
+
+// gap is the strongest among the values on which the line failed.
+func (f failedLine) gap() gap { return f.release.trace().gaps[f.read()] }
 
 // printsGap reports whether the line writes out a value that is still to come.
 func (f failedLine) printsGap() bool {

@@ -8,17 +8,18 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 )
 
-// DefaultRelease is what `helm template` calls a release that has no name.
-const DefaultRelease = "release-name"
-
 // otherNamespace is the second guess for a release's namespace.
 const otherNamespace = "release-namespace"
 
 // name is the release's. The second guess is the chart's own name, which is what most people choose.
 func (r *release) name() string {
 	if r.Release != "" || r.second&object.GuessedNames == 0 {
-		return cmp.Or(r.Release, DefaultRelease)
+		return cmp.Or(r.Release, object.DefaultRelease)
 	}
+	return r.ownName()
+}
+
+func (r *release) ownName() string {
 	own := r.root(r.chart.files[FileName]).Get("name").Str()
 	return strings.ReplaceAll(strings.ToLower(cmp.Or(own, "release")), "_", "-")
 }

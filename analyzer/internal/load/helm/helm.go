@@ -128,6 +128,9 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	plan.Fill = func(ctx context.Context, unit *object.Unit) {
 		installed := &release{Reader: r, Install: install, chart: c, second: unit.Guesses.Second}
 		unit.Guesses.Used |= installed.guesses()
+		if install.Release == "" {
+			unit.Guesses.OwnName = installed.ownName()
+		}
 		unit.SecretSources = append(unit.SecretSources, installed.collectSecrets)
 		installed.fill(ctx, unit)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
@@ -124,7 +125,22 @@ func (s site) writesKey() bool {
 	return s.node.Key() != "" && strings.Contains(s.line(s.at.number), s.node.Key()+":")
 }
 
-var blockKey = lazy.Regexp(`(?m)^[ -]*["']?([\w./-]+)["']?:(?: |$)`)
+var blockKey = lazy.Regexp(`^[ -]*["']?([\w./-]+)["']?:(?:\s|$)`)
+
+// outerKeys lists the keys that a piece of a template writes at its own depth.
+func outerKeys(text string) (keys []string) {
+	depth := -1
+	for line := range strings.Lines(text) {
+		match := blockKey().FindStringSubmatch(line)
+		if match != nil && depth < 0 {
+			depth = depthOf(line)
+		}
+		if match != nil && depthOf(line) <= depth {
+			keys = append(keys, match[1])
+		}
+	}
+	return keys
+}
 
 // mayComplete reports whether a block that was skipped would write what the value lacks.
 func (s site) mayComplete(block skippedBlock, found *finding.Finding) bool {
@@ -138,14 +154,19 @@ func (s site) mayComplete(block skippedBlock, found *finding.Finding) bool {
 	if isBlank(s.node) {
 		return isInside || block.line == s.at.number
 	}
-	if !isInside || s.node.Len() == 0 || !strings.Contains(found.Target, " Required value ") {
+	if !isInside || s.node.Len() == 0 {
 		return false
 	}
-	// A fault that names no field of the map asks for one of several.
-	lacking, _, _ := strings.Cut(found.Target, " ")
-	keys := blockKey().FindAllStringSubmatch(block.text, -1)
-	return len(keys) == 0 || lacking == s.node.Key() || lacking == "" ||
-		slices.ContainsFunc(keys, func(key []string) bool { return strings.Contains(found.Target, key[1]) })
+	// The server's error starts with the name of its field.
+	words := strings.FieldsFunc(found.Target, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	keys := outerKeys(block.text)
+	if slices.ContainsFunc(keys, func(key string) bool { return s.node.Get(key) == nil && slices.Contains(words, key) }) {
+		return true
+	}
+	// A function may write any key, and an error that names no field of the map asks for one of several.
+	isAlternatives := len(words) > 0 && words[0] == s.node.Key()
+	asksForMore := strings.Contains(found.Target, " Required value ") || strings.Contains(found.Target, " must validate ")
+	return asksForMore && (len(keys) == 0 || isAlternatives)
 }
 
 var indentCall = lazy.Regexp(`\bn?indent (\d+)`)

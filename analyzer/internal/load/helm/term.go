@@ -129,7 +129,7 @@ func (w *tracer) operand(node parse.Node, s scope) (result term) {
 	case *parse.IdentifierNode:
 		result = w.call(node.Ident, nil)
 	}
-	w.noteRead(node, result.gap)
+	w.noteRead(node, result)
 	return result
 }
 

@@ -25,6 +25,8 @@ type trace struct {
 	skipped map[string][]skippedBlock
 	// gaps holds the strongest gap among the values that a line reads, also in a helper.
 	gaps map[read]gap
+	// absent holds the paths into the values that those stand for.
+	absent map[read][][]string
 }
 
 // read is one expression on a line, or with no expression the whole line.
@@ -109,7 +111,10 @@ type frame struct {
 
 // newTrace takes the folder and the path of each chart that the render shows to be switched on.
 func (r *release) newTrace(charts []render.Output) *trace {
-	result := &trace{printed: map[string][]printedValue{}, skipped: map[string][]skippedBlock{}, gaps: map[read]gap{}}
+	result := &trace{
+		printed: map[string][]printedValue{}, skipped: map[string][]skippedBlock{},
+		gaps: map[read]gap{}, absent: map[read][][]string{},
+	}
 	names := slices.Sorted(maps.Keys(r.chart.files))
 	definitions := map[string]string{}
 	for _, inside := range names {
@@ -280,13 +285,16 @@ func keysOf(node *value.Node) (keys []string) {
 	return keys
 }
 
-func (w *tracer) noteRead(node parse.Node, found gap) {
-	if found == noGap {
+func (w *tracer) noteRead(node parse.Node, found term) {
+	if found.gap == noGap {
 		return
 	}
 	line := templateLine{w.frame().file, w.frame().line()}
 	for _, at := range []read{{line, ""}, {line, node.String()}} {
-		w.gaps[at] = max(w.gaps[at], found)
+		w.gaps[at] = max(w.gaps[at], found.gap)
+		if len(w.absent[at]) < maxItems {
+			w.absent[at] = append(w.absent[at], found.made...)
+		}
 	}
 }
 

@@ -68,7 +68,7 @@ func (r *Reader) addChart(l *layer, home string, spec types.HelmChart, entry *va
 	}
 	if spec.ReleaseName == "" && spec.NameTemplate == "" {
 		// This is no guess, but what `helm template` calls the release.
-		added.install.Release = helm.DefaultRelease
+		added.install.Release = object.DefaultRelease
 	}
 	added.outputFile = path.Join(l.dir, fmt.Sprintf("klint-chart-%d.yaml", len(l.charts)))
 	l.files = append(l.files, r.helm.Plan(added.install).Files...)

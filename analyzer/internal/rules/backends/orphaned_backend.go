@@ -19,6 +19,7 @@ var orphanedBackend = rule.Rule{
 	Summary: "An Ingress, route, webhook, APIService or binding that names a Service that does not exist.",
 	Check: func(pass *rule.Pass) {
 		absence.Report(pass, "orphaned-backend")
+		absence.ReportHookOrder(pass, "orphaned-backend")
 		for _, ingress := range pass.Graph.OfKind(kinds.Ingress) {
 			if ingress.Role == object.Whole {
 				checkActions(pass, ingress)

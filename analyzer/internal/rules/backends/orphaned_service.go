@@ -9,5 +9,8 @@ import (
 var orphanedService = rule.Rule{
 	ID: "orphaned-service", Severity: finding.Error,
 	Summary: "A Service whose selector matches no pod.",
-	Check:   func(pass *rule.Pass) { absence.Report(pass, "orphaned-service") },
+	Check: func(pass *rule.Pass) {
+		absence.Report(pass, "orphaned-service")
+		absence.ReportHookOrder(pass, "orphaned-service")
+	},
 }

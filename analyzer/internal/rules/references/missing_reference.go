@@ -11,6 +11,6 @@ var missingReference = rule.Rule{
 	Summary: "A named ConfigMap, Secret, account, claim, class, role, Gateway or workload that does not exist.",
 	Check: func(pass *rule.Pass) {
 		absence.Report(pass, "missing-reference")
-		reportHookOrder(pass)
+		absence.ReportHookOrder(pass, "missing-reference")
 	},
 }

@@ -1,10 +1,11 @@
-package references
+package absence
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
@@ -17,45 +18,45 @@ var neededToStart = []string{"ServiceAccount", "ConfigMap", "Secret", "Persisten
 // neverOnInstall are the hooks that neither an install nor an upgrade creates.
 var neverOnInstall = []string{"test", "test-success", "pre-delete", "post-delete", "pre-rollback", "post-rollback"}
 
-// reportHookOrder finds the targets that a chart has, but that Helm creates too late or not at all.
+// ReportHookOrder finds the targets of a rule's rows that a chart has, but that Helm creates too late or not at all.
 // See https://helm.sh/docs/topics/charts_hooks/#hooks-and-the-release-lifecycle.
-func reportHookOrder(pass *rule.Pass) {
+func ReportHookOrder(pass *rule.Pass, id string) {
 	if pass.Unit.Format != object.Helm || slices.ContainsFunc(pass.Unit.Objects, isArgoHook) {
 		return
 	}
-	for ref := range pass.Graph.ReferencesFor("missing-reference") {
-		if !podNeeds(ref) {
+	for ref := range pass.Graph.ReferencesFor(id) {
+		if ref.Status != graph.Resolved || len(ref.Targets) == 0 || ref.InOtherUnit() || ref.Open || ref.Optional {
 			continue
 		}
-		var why, help string
+		target := ref.Targets[0]
+		fault := rule.Fault{
+			Object: ref.From, At: ref.At, Missing: true,
+			Target: target.Key().String(), Related: []source.Related{target.Related()},
+		}
 		switch {
-		case holdsUpInstall(ref.From) && all(ref.Targets, comesAfter(ref.From)):
-			why = "which Helm creates only after this pre-install hook has ended"
-			help = fmt.Sprintf("Make the %s a pre-install hook of a lower weight, or run this hook post-install.", ref.Kind)
-		case ref.From.Annotation(object.HookAnnotation) == nil && all(ref.Targets, isNeverInstalled):
-			why = "which is a hook that an install does not create"
-			help = fmt.Sprintf("Remove the annotation %s from the %s.", object.HookAnnotation, ref.Kind)
+		case holdsUpInstall(ref.From) && podNeeds(ref) && all(ref.Targets, comesAfter(ref.From)):
+			fault.Message = fmt.Sprintf("%s %s %s, which Helm creates only after this pre-install hook has ended",
+				ref.From, ref.Verb(), ref.Sought())
+			fault.Help = fmt.Sprintf("Make the %s a pre-install hook of a lower weight, or run this hook post-install.", ref.Kind)
+		case ref.From.Annotation(object.HookAnnotation) == nil && all(ref.Targets, isNeverInstalled) && len(pass.Unit.PossibleCreators) == 0:
+			fault.Message = fmt.Sprintf("%s %s %s, which is a hook that an install does not create", ref.From, ref.Verb(), target)
+			fault.Help = fmt.Sprintf("Remove the annotation %s from the %s, or refer to another.", object.HookAnnotation, target.Kind)
+			if !podNeeds(ref) {
+				// Something outside the chart may supply it.
+				fault.Severity = finding.Warning
+			}
 		default:
 			continue
 		}
-		pass.Report(rule.Fault{
-			Object: ref.From, At: ref.At, Missing: true,
-			Message: fmt.Sprintf("%s %s %s, %s", ref.From, ref.Verb(), ref.Sought(), why),
-			Help:    help,
-			Target:  ref.Targets[0].Key().String(),
-			Related: []source.Related{ref.Targets[0].Related()},
-		})
+		pass.Report(fault)
 	}
 }
 
 // isArgoHook matters because Argo CD ignores all of Helm's hooks in an application that has one of its own.
 func isArgoHook(o *object.Object) bool { return o.Annotation("argocd.argoproj.io/hook").IsSet() }
 
-// podNeeds reports whether a pod cannot start without a target that its own chart defines.
+// podNeeds reports whether a pod cannot start without the target.
 func podNeeds(ref *graph.Reference) bool {
-	if ref.Status != graph.Resolved || len(ref.Targets) == 0 || ref.InOtherUnit() || ref.Open || ref.Optional {
-		return false
-	}
 	if ref.From.PodTemplate() == nil || !slices.Contains(neededToStart, ref.Kind) {
 		return false
 	}
