@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -67,11 +68,13 @@ func (r *release) environments() (files []string) {
 }
 
 // expects reports whether the chart's other files show that an installation sets a value.
-func (r *release) expects(steps []string) bool {
+func (t *template) expects(steps []string) bool {
+	r := t.release
+	dir := path.Dir(r.chart.files[chartFolder(t.Source)+FileName])
 	// Some charts keep the schema as YAML, and convert it when they are packaged.
 	for _, name := range []string{"values.schema.json", "values.schema.yaml"} {
 		// Such a chart's .helmignore often lists the YAML.
-		file, _, err := r.Find(r.Dir, name)
+		file, _, err := r.Find(dir, name)
 		if err != nil {
 			continue
 		}
@@ -85,7 +88,7 @@ func (r *release) expects(steps []string) bool {
 	}
 	return slices.ContainsFunc(r.environments(), func(file string) bool {
 		// A deployer gives all its charts the same globals.
-		return steps[0] == "global" || follow(r.root(file), steps).IsSet()
+		return steps[0] == "global" || follow(r.root(file), slices.Concat(t.Subchart, steps)).IsSet()
 	})
 }
 

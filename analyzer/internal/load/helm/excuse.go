@@ -116,7 +116,7 @@ var (
 // awaitsValues reports whether the line fails for want of a value that an installation gives.
 func (f failedLine) awaitsValues() bool {
 	r := f.release
-	if r.Whole || slices.ContainsFunc(f.paths, f.isMisspelt) {
+	if r.Whole || slices.ContainsFunc(f.paths, f.isMisspelt) && f.gap() == noGap {
 		return false
 	}
 	if absentArgument().MatchString(f.message) || r.demandsValues && f.readsUnset() {
@@ -128,7 +128,7 @@ func (f failedLine) awaitsValues() bool {
 	match := nilParent().FindStringSubmatch(f.message)
 	return match != nil && slices.ContainsFunc(slices.Concat(f.paths, r.trace().absent[f.read()]), func(steps []string) bool {
 		parent := steps[:max(0, slices.Index(steps, match[1]))]
-		return len(parent) > 0 && r.expects(parent)
+		return len(parent) > 0 && f.expects(parent)
 	})
 }
 

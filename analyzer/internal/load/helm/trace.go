@@ -91,7 +91,7 @@ type tracer struct {
 	*trace
 	// definitions gives the file that defines each helper.
 	definitions map[string]string
-	// assigned holds what the template at hand has put into its values with `set`, by their path.
+	// assigned holds what templates have put into the values with `set`, by their path.
 	assigned map[string]term
 	steps    int
 
@@ -126,9 +126,10 @@ func (r *release) newTrace(charts []render.Output) *trace {
 	}
 	for _, chart := range charts {
 		w := &tracer{template: &template{Output: chart, release: r}, trace: result, definitions: definitions}
-		for _, inside := range names {
+		w.assigned = map[string]term{}
+		// Helm goes through them backwards, which decides what one sees of another's `set`.
+		for _, inside := range slices.Backward(names) {
 			if strings.HasPrefix(inside, chartFolder(chart.Source)+"templates/") && !strings.HasPrefix(path.Base(inside), "_") {
-				w.assigned = map[string]term{}
 				w.top = templateLine{file: r.chart.files[inside]}
 				w.run(w.top.file, r.parsed(w.top.file), topTree, term{isPath: true})
 			}
