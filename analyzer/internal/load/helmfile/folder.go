@@ -32,6 +32,10 @@ func (s *state) planFolder(r *Release, spec *value.Node) {
 		}
 		plan.Fill = applyFiles(s.Workspace, plan.Files)
 	}
+	if !r.IsRendered() {
+		// Unlike a chart's templates, the files can still be checked as they lie.
+		plan.Files = nil
+	}
 	r.Build = r.Complete(plan)
 }
 
