@@ -14,6 +14,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 )
 
 // releaseEntry makes the build of a release whose chart is in the repository. Root is the file that leads to it.
@@ -129,6 +130,11 @@ func helmfileUnit(root *helmfile.Helmfile) (*object.Unit, *entry) {
 		Files: root.Files, OtherInputs: root.Absent, Faults: root.Faults,
 	}
 	holder := &entry{replacedWith: root.Name}
+	unit.SecretSources = append(unit.SecretSources, func(secrets *secret.Collector) {
+		for _, values := range root.StateValues {
+			secrets.Values(values)
+		}
+	})
 	noted := map[string]bool{}
 	for _, r := range root.Releases {
 		unit.SecretSources = append(unit.SecretSources, r.CollectSecrets)

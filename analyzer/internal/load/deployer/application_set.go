@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/appset"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -89,6 +90,7 @@ func (r *Result) addPlans(plans []*build.Plan, made appset.Application) {
 			plan.Then(noteMissing)
 		}
 		plan.Then(func(unit *object.Unit) {
+			unit.SecretSources = append(unit.SecretSources, func(secrets *secret.Collector) { secrets.Values(made.Parameters) })
 			// A fault of the template's line reads alike for all its Applications, and so is reported once.
 			for i, fault := range unit.Faults {
 				unit.Faults[i].Message = strings.ReplaceAll(fault.Message, made.String(), "an Application of "+made.MadeBy.String())

@@ -117,6 +117,7 @@ func WithText(carrier *value.Node, text string, read []*value.Node) value.Node {
 	if carrier.IsSecret() {
 		result.MarkSecret()
 	}
+	keepSecret(&result, read)
 	for _, setting := range read {
 		if setting.Len() == 0 && setting.Text() == text && credit(&result, setting) {
 			break

@@ -8,6 +8,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -128,6 +129,7 @@ func (r *run) move(node *value.Node, written []string) {
 	if node.Text() == "" || line < 1 || line > len(r.output.read) {
 		return
 	}
+	keepSecret(node, r.output.read[line-1])
 	for _, read := range r.output.read[line-1] {
 		found := false
 		read.Walk(func(setting *value.Node) bool {
@@ -168,6 +170,15 @@ func (r *run) place(at source.Span, written []string) source.Span {
 		placed.Width = at.Width
 	}
 	return placed
+}
+
+// keepSecret marks a text that holds one of the credentials which were read for it. Its own key may not show that.
+func keepSecret(node *value.Node, read []*value.Node) {
+	for _, setting := range read {
+		if setting.Str() != "" && strings.Contains(node.Text(), setting.Str()) && (setting.IsSecret() || secret.IsCredential(nil, setting)) {
+			node.MarkSecret()
+		}
+	}
 }
 
 // credit moves a value to the line that sets it, and reports whether there is one.

@@ -47,6 +47,8 @@ type Helmfile struct {
 	Faults []finding.Finding
 	// Files are all that was read, sorted, and Absent the paths that were named in vain.
 	Files, Absent []string
+	// StateValues are those of each helmfile in each environment. A template may copy a password of theirs into a fault.
+	StateValues []*value.Node
 }
 
 // Release is a release that one environment installs.
@@ -184,6 +186,7 @@ func (e *environment) readHelmfile(name string, outer *state) {
 	if s.isQuiet {
 		return
 	}
+	e.result.StateValues = append(e.result.StateValues, s.values())
 	s.readReleases()
 	for _, fault := range s.faults {
 		if first, isNew := s.once(fault); isNew {

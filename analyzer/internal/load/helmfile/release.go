@@ -109,6 +109,7 @@ func (s *state) identify(spec *value.Node) *Release {
 		r.APIVersions = append(r.APIVersions, version.Text())
 	}
 	r.SkipSchema = s.setting(spec, "skipSchemaValidation").IsTrue()
+	r.TemplateData = s.values()
 	r.ID = strings.TrimPrefix(r.Namespace+"/"+r.Install.Release, "/")
 	r.Title = fmt.Sprintf("the release %s", spec.Get("name"))
 	r.At = cmp.Or(spec.Get("name"), spec).Span()

@@ -39,6 +39,8 @@ type Release struct {
 	Stopped bool
 	// Files gave it its settings, and Absent are the paths that it names in vain.
 	Files, Absent []string
+	// TemplateData is what the templates of its values could copy from.
+	TemplateData *value.Node
 
 	settings []*value.Node
 	// hasGaps means that its values may have keys that klint does not see.
@@ -120,6 +122,7 @@ func (r *Release) Note(why string) finding.Finding {
 
 // CollectSecrets tells of the passwords among the release's settings.
 func (r *Release) CollectSecrets(secrets *secret.Collector) {
+	secrets.Values(r.TemplateData)
 	for _, settings := range r.settings {
 		secrets.Values(settings)
 	}
