@@ -156,7 +156,8 @@ func (f *Follower) isStray(name string) bool {
 	}
 	return slices.ContainsFunc(f.Documents(name), func(document parse.Document) bool {
 		root := document.Root
-		return root == nil || (root.Len() > 0 || root.Kind() == value.String) && !root.Get("kind").IsSet()
+		isNamed := root.Get("metadata", "name").IsSet() || strings.HasSuffix(root.Get("kind").Text(), "List")
+		return root == nil || (root.Len() > 0 || root.Kind() == value.String) && !(root.Get("kind").IsSet() && isNamed)
 	})
 }
 
