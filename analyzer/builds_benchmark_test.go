@@ -3,7 +3,6 @@ package analyzer_test
 import (
 	"fmt"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,13 +55,6 @@ type edit struct{ name, file, text string }
 var edits = []edit{
 	{"patch", "overlays/team-7/prod/size.yaml", sizePatch("team-7", 5)},
 	{"values", "charts/team-7/values.yaml", "replicas: 5\n"},
-}
-
-func git(b *testing.B, dir string, args ...string) {
-	command := exec.Command("git", slices.Concat([]string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args)...)
-	if output, err := command.CombinedOutput(); err != nil {
-		b.Fatalf("git %s: %v: %s", args[0], err, output)
-	}
 }
 
 // BenchmarkProcess200Builds times a full run, and each edit as a named file and as the staged change.
