@@ -48,7 +48,14 @@ type Summary struct {
 	// Suppressed counts the findings that a comment or an annotation silenced.
 	Suppressed int      `json:"suppressed"`
 	Skipped    []Skip   `json:"skipped"`
+	Parked     []Parked `json:"parked"`
 	Coverage   Coverage `json:"coverage"`
+}
+
+// Parked is a build or a folder that is not applied as it lies, so that what it lacks is only a note.
+type Parked struct {
+	Unit   string `json:"unit"`
+	Reason string `json:"reason"`
 }
 
 // Coverage says how much of the input could be checked.
@@ -75,11 +82,14 @@ func newReport(result *report.Report) *Report {
 		Findings: make([]Finding, len(result.Findings)),
 		Summary: Summary{
 			Files: counts.Files, Objects: counts.Objects, Errors: counts.Errors, Warnings: counts.Warnings, Notes: counts.Notes,
-			Suppressed: counts.Suppressed, Skipped: []Skip{}, Coverage: Coverage(counts.Coverage),
+			Suppressed: counts.Suppressed, Skipped: []Skip{}, Parked: []Parked{}, Coverage: Coverage(counts.Coverage),
 		},
 	}
 	for _, skip := range counts.Skipped {
 		public.Summary.Skipped = append(public.Summary.Skipped, Skip{skip.File, skip.Reason})
+	}
+	for _, parked := range counts.Parked {
+		public.Summary.Parked = append(public.Summary.Parked, Parked(parked))
 	}
 	for i, found := range result.Findings {
 		related := make([]Related, len(found.Related))

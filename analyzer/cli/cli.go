@@ -55,6 +55,7 @@ func Main() int {
 		hookCommand(),
 		locateCommand(),
 		graphCommand(),
+		renderCommand(),
 		cacheCommand(),
 		versionCommand(),
 	)

@@ -20,6 +20,7 @@ func (d *decoder) keys() keys {
 			}
 		},
 		"ignore":    func(n *value.Node) { s.Ignore = d.paths(n) },
+		"deployed":  func(n *value.Node) { s.Deployed = d.paths(n) },
 		"rules":     func(n *value.Node) { s.Levels.everywhere = d.levels(n) },
 		"overrides": func(n *value.Node) { s.Levels.overrides = listOf(d, n, d.override) },
 		"fail-on":   func(n *value.Node) { s.FailOn = d.choice(n, "severity", FailOnChoices...) },

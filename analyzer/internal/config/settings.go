@@ -47,7 +47,9 @@ type Settings struct {
 	// out of this run's walk, and may be nil.
 	Ignore  Paths
 	Ignored func(path string) bool `json:"-"`
-	Levels  Levels                 `json:"-"`
+	// Deployed is what the user says is applied as it lies.
+	Deployed Paths
+	Levels   Levels `json:"-"`
 	// FailOn is one of FailOnChoices, or empty for warning.
 	FailOn string
 

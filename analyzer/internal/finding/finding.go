@@ -43,6 +43,7 @@ const (
 	StateEncrypted  = "state-encrypted"
 	RenderFailed    = "render-failed"
 	UnsetVariable   = "unset-variable"
+	UnlistedFile    = "unlisted-file"
 	IgnoredDocument = "ignored-document"
 	UnusedPatch     = "unused-patch"
 )

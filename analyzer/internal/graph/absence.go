@@ -171,10 +171,6 @@ func (s *Scope) classifyAbsentEverywhere(ref *Reference, deleted []*object.Objec
 	if creator := s.possibleCreator(ref); creator != nil {
 		return Evidence{Reason: MayBeCreated, Creator: creator}
 	}
-	if s.frontsAnExporter(ref) {
-		installer := &object.PossibleCreator{What: "an exporter's own installer", At: ref.From.Span()}
-		return Evidence{Reason: MayBeCreated, Creator: installer}
-	}
 	for _, namespace := range ref.namespaces() {
 		if s.isUnmanagedNamespace(ref, namespace) {
 			return Evidence{Reason: UnmanagedNamespace}
@@ -199,23 +195,17 @@ func (s *Scope) isUnmanagedNamespace(ref *Reference, namespace string) bool {
 	if ref.From.GroupKind == kinds.Service && !contents.pods && !ref.namespaceGuessed && unitHasPods {
 		return true
 	}
-	return namespace != ref.From.Namespace && !contents.pods && !contents.services
+	// A Service does not show what runs in its namespace by being there itself.
+	isShown := contents.pods || contents.services && ref.From.GroupKind != kinds.Service
+	return !isShown && (namespace != ref.From.Namespace || s.others.describesSeveralNamespaces() && !s.isDeployedApart(ref))
 }
 
-// selfLabelled returns a workload whose pods lack nothing but labels that they may give themselves.
-func (s *Scope) selfLabelled(ref *Reference) *object.Object {
-	if ref.Selector == nil || ref.GroupKind != kinds.Pod {
-		return nil
-	}
-	isSetAtRuntime := func(wanted requirement) bool { return registry.IsRuntimePodLabel(wanted.key) }
-	rest := slices.DeleteFunc(slices.Clone(ref.Selector.requirements), isSetAtRuntime)
-	if len(rest) == len(ref.Selector.requirements) {
-		return nil
-	}
-	pods := s.own().pods()
-	return firstWhere(pods.matching(ref.namespaces(), rest), func(o *object.Object) bool {
-		labels := pods.labels(o)
-		hasOtherValue := func(key string) bool { return labels.Get(key) != nil }
-		return !slices.ContainsFunc(ref.Selector.Unmet(labels, o.GroupKind).Keys(), hasOtherValue)
-	})
+// isDeployedApart reports whether deployers put the referrer into one namespace, and an object with the target's name
+// into another of the same cluster. The input then does hold the application, only not where it is looked for.
+func (s *Scope) isDeployedApart(ref *Reference) bool {
+	isDeployed := func(o *object.Object) bool { return o.Unit.Standing.Level == object.Deployed && ref.mayReach(o) }
+	return ref.Selector == nil && isDeployed(ref.From) && slices.ContainsFunc(s.others.named(ref.GroupKind, ref.name), isDeployed)
 }
+
+// IsMissing reports whether what applies the referrer could still add the target, or move it into its namespace.
+func (r *Reference) IsMissing() bool { return r.Reason == Absent || r.Reason == OtherNamespace }

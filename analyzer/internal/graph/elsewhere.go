@@ -12,6 +12,12 @@ import (
 // resolveElsewhere looks for the target in the other units, nearest first, and reports whether that settles it.
 func (s *Scope) resolveElsewhere(ref *Reference) bool {
 	nearest := s.nearest(ref.From, s.others.exact(ref.query()))
+	if len(nearest) > 0 && nearest[0].Unit.IsParked() && !s.unit.IsParked() {
+		// It may be applied by hand, but not surely as it lies.
+		parked := &object.PossibleCreator{What: "applying the parked " + nearest[0].String(), At: nearest[0].Span()}
+		ref.conclude(Evidence{Reason: MayBeCreated, Creator: parked})
+		return true
+	}
 	lacksDependency := s.unit.Format == object.Helm && len(s.unit.PossibleCreators) > 0
 	if len(nearest) > 0 && lacksDependency && nearest[0].Unit.Format == object.Helm {
 		// The other chart may be the absent dependency, which would get other values.
@@ -39,6 +45,9 @@ func (s *Scope) nearest(referrer *object.Object, objects []*object.Object) []*ob
 	home := folderOf(referrer)
 	return s.nearestTo.Get(objects, home, func() []*object.Object {
 		usable := where(objects, s.mayUse)
+		if applied := where(usable, func(o *object.Object) bool { return !o.Unit.IsParked() }); len(applied) > 0 && !s.unit.IsParked() {
+			usable = applied
+		}
 		most := 0
 		for _, o := range usable {
 			most = max(most, tree.SharedFolders(home, folderOf(o)))

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -18,6 +19,8 @@ type indexes struct {
 	unread    world.Index[*unreadTexts]
 	creators  world.Index[map[string][]placedCreator]
 	resources world.Index[map[string][]placedResource]
+
+	severalNamespaces world.Index[bool]
 }
 
 func (g *Graph) newIndexes() indexes {
@@ -26,12 +29,14 @@ func (g *Graph) newIndexes() indexes {
 		unread:    world.NewIndex(g.World, newUnreadTexts),
 		creators:  world.NewIndex(g.World, g.indexCreators),
 		resources: world.NewIndex(g.World, indexResources),
+
+		severalNamespaces: world.NewIndex(g.World, stateSeveralNamespaces),
 	}
 }
 
 // topicsOf lists the topics under which the indexes hold something of a unit. Each query below names those that cover its answer.
 func (g *Graph) topicsOf(unit *object.Unit) iter.Seq[world.Topic] {
-	var topics []world.Topic
+	topics := []world.Topic{world.Namespaces()}
 	for _, o := range withProducts(unit.Objects) {
 		topics = append(topics, world.Kind(o.GroupKind), world.Name(o.GroupKind, o.Name))
 		for _, former := range o.FormerNames {
@@ -112,6 +117,11 @@ func (o others) contentsOf(namespace string) namespaceContents {
 	return o.objects(world.Contents(namespace)).contents()[namespace]
 }
 
+// describesSeveralNamespaces reports whether the objects of the input state more than one namespace.
+func (o others) describesSeveralNamespaces() bool {
+	return o.graph.indexes.severalNamespaces.Read(o.view, world.Namespaces())
+}
+
 // lists reports whether some object has the text in the field that the listing names.
 func (o others) lists(listing *registry.Listing, text string) bool {
 	return o.objects(world.Kind(listing.Kind)).lists(listing, text)
@@ -144,6 +154,21 @@ func (g *Graph) indexObjects(units []*object.Unit) *index {
 		all = append(all, g.scopes[unit].own().objects...)
 	}
 	return newIndex(all)
+}
+
+func stateSeveralNamespaces(units []*object.Unit) bool {
+	first := ""
+	for _, unit := range units {
+		for _, o := range unit.Objects {
+			if o.Namespace == "" || o.NamespaceGuessed {
+				continue
+			}
+			if first = cmp.Or(first, o.Namespace); first != o.Namespace {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // placedResource is a Pulumi or Terraform resource with its unit.

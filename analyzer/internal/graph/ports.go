@@ -74,7 +74,8 @@ func (s *Scope) ServicePorts(services []*object.Object) Ports {
 func servicePorts(services []*object.Object) Ports {
 	var ports Ports
 	for _, service := range services {
-		onlyAPatch := service.Role == object.Fragment && len(services) == 1
+		isItsRest := func(other *object.Object) bool { return other != service && other.Key() == service.Key() }
+		onlyAPatch := service.Role == object.Fragment && !slices.ContainsFunc(services, isItsRest)
 		ports.Vague = ports.Vague || service.Role == object.Opaque || onlyAPatch
 		ports.add(object.FieldOrTypo(service.Get("spec"), "ports"), "port")
 	}

@@ -20,6 +20,8 @@ type catalog struct {
 	*readers
 	request Request
 	builds  []*entry
+	// plain are the files that no build claims.
+	plain []*file
 	// claimed holds the files that kustomizations name or that are given as values, and charts the charts' folders.
 	claimed, charts map[string]bool
 	// switchedOff holds the paths that kustomizations list in comments.
@@ -39,7 +41,7 @@ type entry struct {
 	identity string
 	// deployerFiles gave its deployer the values that it has.
 	deployerFiles []string
-	unlisted      []*object.Object
+	standing      object.Standing
 	// deploys are the builds of the deployers that it holds.
 	deploys []*entry
 	// file is set for a plain file.

@@ -17,6 +17,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/standing"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -35,9 +36,13 @@ type file struct {
 
 	// A manifest's objects join their neighbours'; any other input makes whole units.
 	manifest manifest.Content
-	creators []object.PossibleCreator
-	units    []*object.Unit
-	skip     finding.Skip
+	standing object.Standing
+	// applier is the script that passes the file to kubectl, and testInputs what the file names as a test of a harness.
+	applier    string
+	testInputs []string
+	creators   []object.PossibleCreator
+	units      []*object.Unit
+	skip       finding.Skip
 	// isHelmfile is read later, together with the files that it names.
 	isHelmfile bool
 	// err ends the run: the user named something that cannot be checked.
@@ -134,7 +139,16 @@ func (r Request) read(f *file, reader io.Reader) {
 	if !f.named && !isManifestName(f.name) {
 		return
 	}
-	f.manifest = manifest.Read(documents, f.named)
+	for _, document := range documents {
+		f.testInputs = append(f.testInputs, standing.TestInputs(f.name, document.Root)...)
+	}
+	r.takeManifest(f, manifest.Read(documents, f.named))
+}
+
+func (f *file) holdsManifests() bool { return len(f.manifest.Objects)+len(f.manifest.Faults) > 0 }
+
+func (r Request) takeManifest(f *file, content manifest.Content) {
+	f.manifest = content
 	f.skip = finding.Skip{File: f.name, Reason: f.manifest.Skipped}
 	markDirectives(f)
 	for _, o := range f.manifest.Objects {

@@ -17,7 +17,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -43,6 +42,9 @@ type Stream struct {
 type Input struct {
 	Units   []*object.Unit
 	Skipped []finding.Skip
+	// SetAside are the skipped files that are rightly not applied as they lie: the input of a test, or a template that a
+	// script fills in. To name only such files is no mistake.
+	SetAside []string
 	// GivenCRDs are those of --crds, which are only used.
 	GivenCRDs []*object.Object
 	// Refusal says why something that the user named cannot be checked. The rest is loaded all the same.
@@ -106,8 +108,9 @@ func (in *Input) readBuilds(ctx context.Context, request Request) error {
 	if err := in.catalog.render(ctx, builds); err != nil {
 		return err
 	}
+	attachUnlisted(builds, in.catalog.plain)
 	for _, e := range builds {
-		e.attachUnlisted()
+		in.catalog.giveStanding(e)
 		in.Units = append(in.Units, e.unit)
 	}
 	return nil
@@ -136,11 +139,7 @@ func (in *Input) Text(name string) string {
 	if text, isStream := in.Texts[name]; isStream || slices.Contains([]string{".gz", ".tgz", ".zst"}, path.Ext(name)) {
 		return text
 	}
-	raw, err := in.catalog.Text(name)
-	if err != nil {
-		return ""
-	}
-	return source.Decode(raw)
+	return in.catalog.decoded(name)
 }
 
 // readPlain reads manifests, kubeconfigs, state and streams.
@@ -152,6 +151,7 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 	if err != nil {
 		return err
 	}
+	files = in.withoutTestInputs(files)
 	streams := make([]*file, len(request.Streams))
 	for i, stream := range request.Streams {
 		streams[i] = request.readStream(stream)
@@ -172,7 +172,8 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 	if files, err = in.catalog.applyDeployers(ctx, files, holders); err != nil {
 		return err
 	}
-	in.catalog.noteUnlisted(files)
+	in.catalog.decideStanding(files)
+	in.catalog.plain = files
 	units := plainUnits(files)
 	in.Manifests = make(map[string]string, len(files))
 	for _, read := range files {
@@ -186,6 +187,7 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 			// A stream lies in no repository, so none of its deployers can be followed.
 			creators, notes := deployer.AllRemote(read.manifest.Objects)
 			read.creators = creators
+			read.standing = object.Standing{Level: object.Deployed}
 			read.manifest.Faults = append(read.manifest.Faults, notes...)
 			read.units = append(read.units, newPlainUnit(read.name, ".", []*file{read}))
 		}
@@ -196,12 +198,18 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		if read.skip.Reason != "" {
 			in.Skipped = append(in.Skipped, read.skip)
 		}
+		if read.skip.Reason != "" && read.standing.Level == object.Parked {
+			in.SetAside = append(in.SetAside, read.name)
+		}
 		units = append(units, read.units...)
 	}
 	units = append(units, configured...)
 	in.Skipped = append(in.Skipped, in.catalog.terraformTemplates(names)...)
 	for _, unit := range units {
 		findKubeconfigs(unit)
+		if unit.Format.IsRecord() {
+			unit.Standing = object.Standing{Level: object.Deployed}
+		}
 	}
 	in.Units = units
 	return nil

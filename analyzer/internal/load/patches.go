@@ -6,15 +6,17 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/standing"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-// markPatches takes the objects of a file that no build claims as patches, if their directives say so, or if the
+// findPatches returns the files that no build claims and that are patches: their directives say so, or the
 // file's name does and its content agrees. Scripts hand such files to `kubectl patch` and `kustomize edit`.
-func markPatches(files []*file) {
+func findPatches(files []*file) map[*file]bool {
 	copies := sync.OnceValue(func() map[object.Key]int {
 		counted := map[object.Key]int{}
 		for _, f := range files {
@@ -25,17 +27,27 @@ func markPatches(files []*file) {
 		return counted
 	})
 	hasNamesake := func(o *object.Object) bool { return copies()[object.Key{GroupKind: o.GroupKind, Name: o.Name}] > 1 }
+	patches := map[*file]bool{}
 	for _, f := range files {
 		objects := f.manifest.Objects
-		if isPatchName(f.name) && (!slices.ContainsFunc(objects, manifest.LooksWhole) || slices.ContainsFunc(objects, hasNamesake)) {
-			markFragments(f)
-		}
+		isNamedSo := isPatchName(f.name) && (!slices.ContainsFunc(objects, manifest.LooksWhole) || slices.ContainsFunc(objects, hasNamesake))
+		patches[f] = isNamedSo || slices.ContainsFunc(objects, func(o *object.Object) bool { return o.Role == object.Fragment })
 	}
+	return patches
 }
 
+// markFragments finds the objects of a parked file that are only parts, and so are no targets.
 func markFragments(f *file) {
 	for _, o := range f.manifest.Objects {
-		o.Role = object.Fragment
+		isPart := (o.GroupKind == kinds.Service || o.PodTemplate() != nil) && !manifest.LooksWhole(o)
+		switch f.standing.Reason {
+		case standing.Patch:
+			o.Role = max(o.Role, object.Fragment)
+		case standing.Unlisted, standing.CommentedOut:
+			if isPart {
+				o.Role = max(o.Role, object.Fragment)
+			}
+		}
 	}
 }
 

@@ -1,14 +1,33 @@
 package load
 
 import (
-	"slices"
+	"path"
 
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 )
 
 // plainUnits joins the manifests that no build claims. The files are in path order.
-func plainUnits(files []*file) []*object.Unit {
+// Parked files are not applied with the others, so they make units of their own.
+func plainUnits(files []*file) (units []*object.Unit) {
+	var reasons []string
+	byReason := map[string][]*file{}
+	for _, f := range files {
+		if !f.holdsManifests() && len(f.manifest.Unread) == 0 {
+			continue
+		}
+		if byReason[f.standing.Reason] == nil {
+			reasons = append(reasons, f.standing.Reason)
+		}
+		byReason[f.standing.Reason] = append(byReason[f.standing.Reason], f)
+	}
+	for _, reason := range reasons {
+		units = append(units, joinByFolder(byReason[reason])...)
+	}
+	return units
+}
+
+func joinByFolder(files []*file) []*object.Unit {
 	objects := 0
 	for _, f := range files {
 		objects += len(f.manifest.Objects)
@@ -20,10 +39,11 @@ func plainUnits(files []*file) []*object.Unit {
 	var order []string
 	members := map[string][]*file{}
 	for _, f := range files {
-		if len(f.manifest.Objects)+len(f.manifest.Faults)+len(f.manifest.Unread) == 0 {
-			continue
-		}
 		folder := folders.UnitOf(f.name)
+		if f.standing.Level == object.Parked {
+			// Nothing shows that parked folders are ever applied together.
+			folder = path.Dir(f.name)
+		}
 		if members[folder] == nil {
 			order = append(order, folder)
 		}
@@ -31,28 +51,25 @@ func plainUnits(files []*file) []*object.Unit {
 	}
 	units := make([]*object.Unit, len(order))
 	for i, folder := range order {
-		if units[i] = newPlainUnit(folder, folder, members[folder]); isSnippets(units[i]) {
-			units[i].PossibleCreators = append(
-				units[i].PossibleCreators,
-				object.PossibleCreator{What: "the reader of these examples", At: units[i].Objects[0].Span()},
-			)
-		}
+		units[i] = newPlainUnit(folder, folder, members[folder])
 	}
 	return units
 }
 
-// isSnippets reports whether a unit is examples with no workload, which leave the application to their reader.
-func isSnippets(unit *object.Unit) bool {
-	return len(unit.Objects) > 0 && !slices.ContainsFunc(unit.Objects, func(o *object.Object) bool {
-		return o.PodTemplate() != nil || !discover.IsExample(o.Span().File())
-	})
-}
-
 func newPlainUnit(name, folder string, files []*file) *object.Unit {
-	unit := &object.Unit{Name: name, Dir: folder, Format: object.Manifest}
+	unit := &object.Unit{Name: name, Dir: folder, Format: object.Manifest, Standing: files[0].standing, Appliers: map[string]string{}}
 	for _, f := range files {
 		if f.manifest.Skipped == "" {
 			unit.Files = append(unit.Files, f.name)
+		}
+		if f.standing.Level == object.Presumed {
+			unit.Standing = f.standing
+		}
+		if f.applier != "" {
+			unit.Appliers[f.name] = f.applier
+		}
+		if f.standing.Level == object.Parked {
+			markFragments(f)
 		}
 		unit.Add(f.manifest.Objects...)
 		unit.Faults = append(unit.Faults, f.manifest.Faults...)

@@ -10,6 +10,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/load/terraform/language"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/standing"
 )
 
 // readers hold all that has been read of one tree, so that another side of a change need not read it again.
@@ -33,6 +35,10 @@ func newReaders(request Request) *readers {
 	workspace.LeftOut = func(name string) bool {
 		return discover.LeftOut(request.Tree, request.Roots, name) || from.IsIncluded(name)
 	}
+	var writers build.Memo[string]
+	workspace.WriterOf = func(absent string) string {
+		return writers.Get(absent, func() string { return standing.WriterOf(absent, from.Files, from.decoded) })
+	}
 	if request.ForChange {
 		from.manifests = &build.Memo[*file]{}
 	}
@@ -50,6 +56,12 @@ func (r *readers) inherit(other *readers, edits build.Edits) {
 	r.manifests.Inherit(other.manifests, func(name string, f *file) bool {
 		return !edits.Touch(name) && len(f.units) == 0 && !r.Tree.IsLinked(name)
 	})
+}
+
+// decoded returns a file's text, or nothing if it cannot be read.
+func (r *readers) decoded(name string) string {
+	raw, _ := r.Text(name)
+	return source.Decode(raw)
 }
 
 func (r *readers) module(dir string) *language.Module {

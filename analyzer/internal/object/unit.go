@@ -38,7 +38,10 @@ type Unit struct {
 	OtherInputs []string
 	// Built marks the output of Kustomize, Helm or a deployer, which is applied whole: two copies
 	// of an object are then never alternatives.
-	Built bool
+	Built    bool
+	Standing Standing
+	// Appliers names, for a plain file, the script that passes it to kubectl.
+	Appliers map[string]string
 	// Cluster is where its deployer sends the objects.
 	Cluster Destination
 

@@ -69,6 +69,7 @@ type Summary struct {
 	Notes      int      `json:"notes"`
 	Suppressed int      `json:"suppressed"`
 	Skipped    []Skip   `json:"skipped"`
+	Parked     []Parked `json:"parked"`
 	Coverage   Coverage `json:"coverage"`
 
 	// Change marks the check of a change. OldFaults counts the errors and warnings that were there before it.
@@ -82,6 +83,13 @@ type Skip struct {
 	File   string `json:"file"`
 	Reason string `json:"reason"`
 	Loud   bool   `json:"-"`
+}
+
+// Parked is a unit that is not applied as it lies, so that what it lacks is only a note.
+type Parked struct {
+	// Unit is a build's name, or the folder of plain files.
+	Unit   string `json:"unit"`
+	Reason string `json:"reason"`
 }
 
 // Count adds one finding.

@@ -14,6 +14,9 @@ func writeSummary(out io.Writer, report *Report, options Options) error {
 		for _, skip := range report.Summary.Skipped {
 			fmt.Fprintf(out, "skipped %s: %s\n", source.Printable(skip.File), source.Printable(skip.Reason))
 		}
+		for _, parked := range report.Summary.Parked {
+			fmt.Fprintf(out, "parked %s: %s\n", source.Printable(parked.Unit), source.Printable(parked.Reason))
+		}
 	}
 	_, err := fmt.Fprintln(out, summarise(report, options))
 	return err
@@ -54,6 +57,9 @@ func summarise(report *Report, options Options) string {
 	}
 	if len(summary.Skipped) > 0 && !options.Verbose {
 		sentences = append(sentences, count(len(summary.Skipped), "file")+" skipped (--verbose).")
+	}
+	if parked := len(summary.Parked); parked > 0 {
+		sentences = append(sentences, count(parked, "unit")+" parked (--verbose).")
 	}
 	if shown := report.shown(options); len(shown) > 0 {
 		sentences = append(sentences, "Run `klint explain "+source.Printable(shown[0].Rule)+"` for more.")

@@ -24,6 +24,8 @@ type Rule struct {
 	Description string
 	// Check runs once for each unit, beside other rules. It is nil where a reader or a policy reports the fault.
 	Check func(*Pass)
+	// Missing marks a rule all of whose faults are of something missing, such as a clash between two objects.
+	Missing bool
 	// Rego marks a rule that a policy decides.
 	Rego bool
 }
@@ -80,6 +82,7 @@ type Fault struct {
 
 // Report records a fault.
 func (p *Pass) Report(fault Fault) {
+	fault.Missing = fault.Missing || p.rule.Missing
 	p.findings = append(p.findings, fault.Finding(p.rule.ID, p.rule.Severity))
 }
 

@@ -126,6 +126,7 @@ func (s *Setup) compare(ctx context.Context, request load.Request, edits *tree.C
 	if err != nil {
 		return nil, verdict{}, err
 	}
+	later.edits = edits
 	later.earlier = change.BuildsByName(earlier.Units)
 	// Nothing has looked at the later units yet, so this is the last step of their loading.
 	change.MarkDeleted(later.Units, earlier.Units, earlier.Graph, edits)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/change"
+	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -95,7 +96,11 @@ func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Gr
 // complete adds what depends on this run and is not cached, such as the change and the named paths.
 func (m *Model) complete(unit *object.Unit, outcome judged) judged {
 	secrets := unit.Secrets()
-	change.RaiseFailures(outcome.findings, unit, m.earlier)
+	filter.ExcuseMissing(outcome.findings, unit)
+	if m.edits != nil {
+		change.RaiseFailures(outcome.findings, unit, m.earlier)
+		change.RaiseAdded(outcome.findings, unit, m.edits)
+	}
 	for i := range outcome.findings {
 		found := &outcome.findings[i]
 		found.Secrets = secrets

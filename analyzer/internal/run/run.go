@@ -16,6 +16,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/report"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 // StandardInput is the file name of what was piped in.
@@ -50,7 +51,8 @@ type Model struct {
 	Workspace *discover.Workspace
 
 	results *results
-	// earlier holds the builds of the tree before a change, by name.
+	// edits lead to this tree from the one before a change, whose builds earlier holds by name.
+	edits   *tree.Change
 	earlier map[string][]*object.Unit
 	through lazy.Map[*object.Unit, func(file string) bool]
 }
@@ -126,7 +128,7 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 		return nil, fmt.Errorf("%w: %w", ErrNothingToCheck, model.Refusal)
 	case model.Refusal != nil:
 		return nil, model.Refusal
-	case isEmpty:
+	case isEmpty && !slices.ContainsFunc(model.SetAside, request.Covers):
 		return nil, model.nothingToCheck()
 	}
 	return model, nil

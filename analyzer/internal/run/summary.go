@@ -13,7 +13,7 @@ import (
 
 // summary counts what was read in the named paths.
 func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
-	summary := report.Summary{Skipped: m.skipped(judged.skipped...)}
+	summary := report.Summary{Skipped: m.skipped(judged.skipped...), Parked: []report.Parked{}}
 	for _, idle := range rules.policies.Idle {
 		summary.Skipped = append(summary.Skipped, report.Skip{File: idle.File, Reason: idle.Reason})
 	}
@@ -35,10 +35,24 @@ func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
 				summary.Coverage.CountObject(!judged.withoutSchema[o])
 			}
 		}
+		if unit.IsParked() {
+			summary.Parked = append(summary.Parked, report.Parked{Unit: m.shownUnit(unit), Reason: unit.Standing.Reason})
+		}
 		m.countBuilds(&summary.Coverage, unit)
 	}
 	summary.Files = len(files)
 	return summary
+}
+
+// shownUnit names a build as messages do, and plain files by their folder or, if there is one, by that file.
+func (m *Model) shownUnit(unit *object.Unit) string {
+	switch {
+	case unit.Built:
+		return unit.Name
+	case len(unit.Files) == 1:
+		return m.Shown(unit.Files[0])
+	}
+	return m.Shown(unit.Dir)
 }
 
 // countBuilds counts a unit that is a build, and the sources that its deployers name and klint does not have.

@@ -57,6 +57,22 @@ func (s *Set) Scrub(text string) string {
 	return source.MaskRanges(text, source.MergeRanges(append(hidden, s.find(text, 0)...)))
 }
 
+// ScrubValue masks the secrets in a value of an object, which may be a whole file.
+func (s *Set) ScrubValue(text string) string {
+	hidden := s.find(text, 0)
+	if strings.ContainsAny(text, ":= ") {
+		start := 0
+		for _, l := range NewFile(text).lines {
+			start += strings.Index(text[start:], l.text)
+			for _, at := range l.secrets() {
+				hidden = append(hidden, at.Shift(start))
+			}
+			start += len(l.text)
+		}
+	}
+	return source.MaskRanges(text, source.MergeRanges(hidden))
+}
+
 // ScrubError is for an error that may quote the input, as that of a policy may. It keeps an error that quotes no secret.
 func (s *Set) ScrubError(err error) error {
 	if err == nil {

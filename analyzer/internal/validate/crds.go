@@ -2,12 +2,11 @@ package validate
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -78,10 +77,12 @@ func (l *library) find(kind schema.GroupKind, from *object.Unit) []*definition {
 	return candidates
 }
 
-// comesWithAnotherExample reports whether the one copy of a CRD lies in a file that installs its operator for an example in another folder.
-func (d *definition) comesWithAnotherExample(o *object.Object) bool {
-	file := d.crd.Span().File()
-	return len(d.units) == 1 && !d.crd.Unit.Built && discover.IsExample(file) &&
-		!tree.Within(o.Span().File(), file[:strings.LastIndex(file, "/")]) &&
-		slices.ContainsFunc(d.crd.Unit.Objects, func(beside *object.Object) bool { return beside.Span().File() == file && beside.PodTemplate() != nil })
+// isParkedElsewhere reports whether the only copies of a CRD lie in a parked installation of its operator, in another folder
+// than the object. That shows one release, and perhaps not the one that is installed.
+func (d *definition) isParkedElsewhere(o *object.Object) bool {
+	isApplied := func(unit *object.Unit) bool { return !unit.IsParked() || unit.Built }
+	return !slices.ContainsFunc(d.units, isApplied) && !tree.Within(o.Span().File(), filepath.ToSlash(filepath.Dir(d.crd.Span().File()))) &&
+		slices.ContainsFunc(d.crd.Unit.Objects, func(beside *object.Object) bool {
+			return beside.Span().File() == d.crd.Span().File() && beside.PodTemplate() != nil
+		})
 }

@@ -20,7 +20,7 @@ func (ov *objectValidator) checkIdentity() {
 		case meant != nil && meant != field:
 			fault.At, fault.OnKey = meant, true
 			fault.Help = fmt.Sprintf("Write %q in place of %q.", key, meant.Key())
-		case ov.object.Role == object.Fragment:
+		case ov.isFragmentOnPurpose():
 			continue
 		case field != nil:
 			fault.At = field
@@ -28,6 +28,7 @@ func (ov *objectValidator) checkIdentity() {
 		case ov.object.Unit.Format == object.Helm:
 			fault.Help += " If it is there, an action that ends in -}} may have joined it to a comment."
 		}
+		fault.Missing = fault.At == ov.object.Root
 		ov.report(InvalidField, fault)
 		return
 	}

@@ -44,17 +44,24 @@ func (ov *objectValidator) refuse(errs field.ErrorList) {
 	}
 	ov.reportUnknownFields()
 	refusals = slices.DeleteFunc(refusals, func(r *refusal) bool {
-		return ov.object.Role == object.Fragment && !r.isWrong() || ov.isCostOfLaterVersion(r) ||
+		return ov.isFragmentOnPurpose() && !r.isWrong() || ov.isCostOfLaterVersion(r) ||
 			slices.ContainsFunc(ov.uncertainPaths, func(uncertain path) bool { return ov.mayCause(uncertain, r) })
 	})
 	var reported []*refusal
+	isShownAsPart := false
 	for _, r := range refusals {
 		if slices.ContainsFunc(refusals, func(other *refusal) bool { return other != r && ov.follows(r, other) }) ||
 			slices.ContainsFunc(reported, r.repeats) {
 			continue
 		}
+		lacksPart := ov.object.Role == object.Fragment && (!r.isWrong() || r.isMissing())
+		if lacksPart && isShownAsPart {
+			// One note is enough to say that an object is only a part.
+			continue
+		}
 		reported = append(reported, r)
-		fault := rule.Fault{At: r.node, OnKey: r.onKey}
+		isShownAsPart = isShownAsPart || lacksPart
+		fault := rule.Fault{At: r.node, OnKey: r.onKey, Missing: r.isMissing() || lacksPart}
 		if fault.Message, fault.Help = ov.word(r); !r.isOnScalar() {
 			fault.Target = r.at.name() + " " + r.Type.String() + " " + ov.detail(r)
 		}

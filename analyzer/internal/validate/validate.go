@@ -109,10 +109,10 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 	by := func(crd *definition) result {
 		ov := &objectValidator{object: o, version: v.version}
 		ov.contain(func() error { return v.judge(ctx, ov, kind, crd) })
-		if crd != nil && len(ov.findings) > 0 && crd.comesWithAnotherExample(o) {
+		if crd != nil && len(ov.findings) > 0 && crd.isParkedElsewhere(o) {
 			for i := range ov.findings {
 				ov.findings[i].Severity = finding.Note
-				ov.findings[i].Help += " The CRD is that of another example, so it may be of another release."
+				ov.findings[i].Help += " The CRD is not applied from where it lies, so it may be of another release."
 			}
 		}
 		return ov.result

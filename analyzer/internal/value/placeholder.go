@@ -68,9 +68,9 @@ func MayBecome(pattern, text string) bool {
 	return false
 }
 
-var fillInMarker = lazy.Regexp(`\$\([\w.-]+\)|(<+|<< )[A-Za-z][\w .|/-]*>+|__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
+var fillInMarker = lazy.Regexp(`\$\([\w.-]+\)|(<+|<< )[A-Za-z][\w .|/:#-]*>+|__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
 	`#\{[\w.]+\}#?|#+[A-Z][A-Z0-9_]*#+|^#+\w+#+$|@+[A-Z][A-Z0-9_]*@+|^@+[\w.]+@+$|^\{\w+\}$|\(\([\w.-]+\)\)|` +
-	`^\[\[[\w .-]+\]\]$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|\w*(PLACEHOLDER|(CHANGE|REPLACE)_?ME)\w*`)
+	`^\(.*\$\w.*\)$|^\[\[[\w .-]+\]\]$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|\w*(PLACEHOLDER|(CHANGE|REPLACE)_?ME)\w*`)
 
 // HasFillInMarker reports whether the text holds a word in marks for a person or a script to fill in, such as
 // $(NAME), <words>, %%NAME%% or @NAME@, or a word such as CHANGEME. Such text is also common as plain content,

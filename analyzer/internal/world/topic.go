@@ -36,6 +36,9 @@ func Workloads() Topic { return topic("workloads") }
 // Contents is the workloads and Services of a namespace.
 func Contents(namespace string) Topic { return topic("contents", namespace) }
 
+// Namespaces is the namespaces that objects state.
+func Namespaces() Topic { return topic("namespaces") }
+
 // Creators is what may create objects in a namespace.
 func Creators(namespace string) Topic { return topic("creators", namespace) }
 

@@ -83,6 +83,13 @@ func Failure(at source.Span, message, help string) finding.Finding {
 	return finding.Finding{Rule: finding.RenderFailed, Severity: finding.Error, Message: message, Help: help, At: at}
 }
 
+// Lacking is a Failure that something added to the build before it is applied could mend.
+func Lacking(at source.Span, message, help string) finding.Finding {
+	fault := Failure(at, message, help)
+	fault.Missing = true
+	return fault
+}
+
 // IsFailure reports whether a fault is one that Failure made.
 func IsFailure(fault finding.Finding) bool {
 	return fault.Rule == finding.RenderFailed && fault.Severity == finding.Error

@@ -22,6 +22,8 @@ type Workspace struct {
 	Render   render.Renderer
 	// LeftOut reports whether a checkout may lack the path on purpose: git ignores it, or it lies in a submodule.
 	LeftOut func(name string) bool
+	// WriterOf returns the script that puts an absent file in place before a build, or nothing.
+	WriterOf func(absent string) string
 
 	texts     Memo[text]
 	documents Memo[[]parse.Document]

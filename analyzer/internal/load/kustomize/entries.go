@@ -11,11 +11,13 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -145,25 +147,27 @@ func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.Fi
 		l.leaveOut(node, what, "whose path is filled in later")
 	case r.LeftOut(name):
 		l.leaveOut(node, what, "which is kept out of the repository")
-	case errors.Is(err, fs.ErrNotExist) && r.scriptThatWrites(name) != "":
-		l.leaveOut(node, what, "which "+r.scriptThatWrites(name)+" writes")
+	case errors.Is(err, fs.ErrNotExist) && r.WriterOf(name) != "":
+		l.leaveOut(node, what, "which "+r.WriterOf(name)+" writes")
 	case errors.Is(err, fs.ErrNotExist):
-		l.fail(l.spanOf(node), what+" does not exist, so the build fails", r.suggest(name))
+		l.faults = append(l.faults, r.absentEntry(l.spanOf(node), what, name))
 	default:
 		l.fail(l.spanOf(node), what+" cannot be read ("+build.Reason(err)+"), so the build fails", "Name a regular file or a folder.")
 	}
 	return "", 0
 }
 
-func (r *Reader) suggest(absent string) string {
+// absentEntry reports a path that does not exist. With a file of nearly that name beside it, it is wrong and not only missing.
+func (r *Reader) absentEntry(at source.Span, what, absent string) finding.Finding {
+	fault := build.Lacking(at, what+" does not exist, so the build fails", "Correct the path, add the file, or remove the entry.")
 	entries, _ := r.Tree.ReadDir(path.Dir(absent))
 	stem := func(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 	for _, entry := range entries {
 		if strings.EqualFold(stem(entry.Name()), stem(absent)) || nearmiss.Typo(stem(absent), stem(entry.Name())) {
-			return fmt.Sprintf("Did you mean %q?", entry.Name())
+			return build.Failure(at, fault.Message, fmt.Sprintf("Did you mean %q?", entry.Name()))
 		}
 	}
-	return "Correct the path, add the file, or remove the entry."
+	return fault
 }
 
 const checkedWithout = "the build was checked without "

@@ -41,8 +41,9 @@ func (v *overlay) explain(message string) finding.Finding {
 		}
 	}
 	at := l.spanOf(v.suspect(l, message))
-	return build.Failure(at, "the build fails: "+causeOf(message),
-		"Run `kustomize build "+v.top.dir+"` for Kustomize's whole message.")
+	fault := build.Failure(at, "the build fails: "+causeOf(message), "Run `kustomize build "+v.top.dir+"` for Kustomize's whole message.")
+	fault.Missing = lacksObject().MatchString(message)
+	return fault
 }
 
 func (v *overlay) repeatedObject(l *layer, message string) (finding.Finding, bool) {
@@ -92,17 +93,15 @@ func (v *overlay) unmatchedPatch(l *layer, message string) (finding.Finding, boo
 	kind, name := match[1]+match[5], match[3]+match[7]
 	for _, p := range l.patches {
 		for _, document := range p.documents {
-			if patched := document.Root.Get(
-				"metadata",
-				"name",
-			); !p.target.IsSet() && document.Root.Get("kind").Text() == kind &&
-				patched.Text() == name {
+			patched := document.Root.Get("metadata", "name")
+			if !p.target.IsSet() && document.Root.Get("kind").Text() == kind && patched.Text() == name {
 				what := "matches no object"
 				if strings.Contains(message, "multiple matches") {
 					what = "matches several objects"
 				}
 				fault := build.Failure(l.spanOf(p.entry), fmt.Sprintf("the patch for %s %q %s, so the build fails", kind, name, what),
 					"Give the patch the apiVersion, kind, name and namespace of one object of the build, or remove it.")
+				fault.Missing = !strings.Contains(message, "multiple matches")
 				fault.Related = []source.Related{{Message: "the name in the patch", At: patched.Span()}}
 				return fault, true
 			}
@@ -123,7 +122,7 @@ func failedGenerator(l *layer, message string) (finding.Finding, bool) {
 				"Add behavior: merge or behavior: replace.",
 			), true
 		default:
-			return build.Failure(
+			return build.Lacking(
 				g.node.Span(),
 				fmt.Sprintf("there is no %s %q for this generator to merge into or replace, so the build fails", g.Kind, g.name),
 				"Give it the name and namespace that the base uses, or remove its behavior.",

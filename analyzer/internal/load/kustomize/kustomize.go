@@ -65,7 +65,7 @@ func (r *Reader) SwitchedOff(dir string) []string {
 // Leaves plans the kustomizations of these folders that no other lists: a base may be incomplete,
 // and a component needs a parent. Claimed are the files of all, built or not.
 func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
-	listed, switchedOff := map[string]bool{}, map[string]*layer{}
+	listed := map[string]bool{}
 	layers := r.layersBelow(dirs)
 	for _, l := range layers {
 		claimed = append(append(claimed, l.files...), l.absent...)
@@ -75,22 +75,10 @@ func (r *Reader) Leaves(dirs []string) (plans []*build.Plan, claimed []string) {
 		for _, dir := range l.pluginDirs {
 			listed[dir] = true
 		}
-		for _, dir := range l.switchedOff {
-			switchedOff[dir] = l
-		}
 	}
 	for _, dir := range dirs {
 		if l := r.layer(dir); l != nil && !l.component && !l.template && !listed[dir] {
 			plans = append(plans, r.plan(dir, l))
-			if parent := switchedOff[dir]; parent != nil {
-				// It is a base that waits to be switched on, and may lean on the rest of its parent.
-				plans[len(plans)-1].Then(func(unit *object.Unit) {
-					unit.PossibleCreators = append(
-						unit.PossibleCreators,
-						object.PossibleCreator{What: "the build that lists this one in a comment", At: parent.at, Partial: true},
-					)
-				})
-			}
 		}
 	}
 	// The members of a cycle all list each other, so none is a leaf.

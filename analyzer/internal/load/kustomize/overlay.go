@@ -92,6 +92,7 @@ func (v *overlay) checkChildren(found, l *layer, above []*layer, checked map[*la
 		switch {
 		case below == nil:
 			fail("is a folder with no kustomization.yaml", "Add one there, or list the folder's files.")
+			found.faults[len(found.faults)-1].Missing = true
 		case slices.ContainsFunc(above, func(parent *layer) bool { return tree.Within(parent.dir, child.dir) }):
 			fail(
 				"is or holds a folder that leads here, which Kustomize takes as a cycle",

@@ -36,7 +36,16 @@ func Read(documents []parse.Document, named bool) Content {
 	if IsTemplate(documents) {
 		return unreadTemplate(documents)
 	}
-	return read(documents, named, Objects)
+	return read(documents, named, plainObjects)
+}
+
+// plainObjects is Objects for a file that nothing is known to apply, which may be another tool's settings.
+func plainObjects(root *value.Node) (objects []*object.Object, reason string) {
+	objects, reason = Objects(root)
+	if len(objects) == 1 && onlyLooksLikeObject(objects[0]) {
+		return nil, ToolConfig
+	}
+	return objects, reason
 }
 
 // ReadApplied takes the objects from a file that a tool applies as it lies, so that no placeholder excuses broken YAML.

@@ -84,3 +84,13 @@ func hasObjectShape(root *value.Node) bool {
 	}
 	return kind.Str() != "" && slices.ContainsFunc(kinds.APIs(), func(api kinds.API) bool { return api.Kind == kind.Str() })
 }
+
+// onlyLooksLikeObject is true of a document with no group, no spec, and no kind near a built-in one.
+func onlyLooksLikeObject(o *object.Object) bool {
+	return o.Group == "" && o.Get("spec") == nil && o.Get("data") == nil && !resemblesBuiltIn(o.Kind)
+}
+
+func resemblesBuiltIn(kind string) bool {
+	return kind == "" || slices.ContainsFunc(kinds.APIs(), func(api kinds.API) bool { return api.Kind == kind }) ||
+		slices.ContainsFunc(kinds.APIs(), func(api kinds.API) bool { return nearmiss.Typo(kind, api.Kind) })
+}

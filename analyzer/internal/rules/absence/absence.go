@@ -26,7 +26,7 @@ func Report(pass *rule.Pass, id string) {
 
 // Fault describes one absent target.
 func Fault(scope *graph.Scope, ref *graph.Reference) rule.Fault {
-	fault := rule.Fault{Severity: ref.Severity(), Object: ref.From, At: ref.At}
+	fault := rule.Fault{Severity: ref.Severity(), Object: ref.From, At: ref.At, Missing: ref.IsMissing()}
 	if ref.Selector != nil {
 		describeSelection(&fault, scope, ref)
 	} else {

@@ -17,7 +17,7 @@ import (
 )
 
 var groupConflict = rule.Rule{
-	ID: "alb-group-conflict", Severity: finding.Error,
+	ID: "alb-group-conflict", Severity: finding.Error, Missing: true,
 	Summary: "Members of one IngressGroup, or two AWS load balancers, that contradict each other.",
 	Check: func(pass *rule.Pass) {
 		all := slices.DeleteFunc(balancer.In(pass.Graph), func(b *balancer.Balancer) bool { return b.Behind != nil })

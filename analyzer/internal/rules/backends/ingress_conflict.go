@@ -16,7 +16,7 @@ import (
 )
 
 var ingressConflict = rule.Rule{
-	ID: "ingress-conflict", Severity: finding.Error,
+	ID: "ingress-conflict", Severity: finding.Error, Missing: true,
 	Summary: "Two Ingresses of one class that claim one host and path.",
 	Check: func(pass *rule.Pass) {
 		ingresses := pass.Graph.OfKind(kinds.Ingress)

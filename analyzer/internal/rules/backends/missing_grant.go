@@ -15,7 +15,7 @@ import (
 )
 
 var missingGrant = rule.Rule{
-	ID: "missing-grant", Severity: finding.Error,
+	ID: "missing-grant", Severity: finding.Error, Missing: true,
 	Summary: "A Gateway API reference across namespaces without a ReferenceGrant.",
 	Check: func(pass *rule.Pass) {
 		var grants grantIndex

@@ -14,7 +14,7 @@ import (
 )
 
 var monitorNotSelected = rule.Rule{
-	ID: "monitor-not-selected", Severity: finding.Warning,
+	ID: "monitor-not-selected", Severity: finding.Warning, Missing: true,
 	Summary: "A monitor that no Prometheus in the input picks up.",
 	Check: func(pass *rule.Pass) {
 		monitors := slices.Concat(pass.Graph.OfKind(kinds.ServiceMonitor), pass.Graph.OfKind(kinds.PodMonitor))

@@ -21,6 +21,7 @@ func Rules() []*rule.Rule {
 		},
 		{ID: finding.InputLimit, Severity: finding.Error, Summary: "Input past a limit of size, depth or alias expansion."},
 		{ID: finding.UnsetVariable, Severity: finding.Warning, Summary: "A variable of Flux or of an ApplicationSet that has no value."},
+		{ID: finding.UnlistedFile, Severity: finding.Note, Summary: "An object that no kustomization lists, beside files that one does."},
 		{ID: finding.RenderFailed, Severity: finding.Error, Summary: "A kustomization or chart that does not build."},
 		{ID: finding.IgnoredDocument, Severity: finding.Error, Summary: "An object that its tool drops without a word."},
 		{ID: finding.UnusedPatch, Severity: finding.Warning, Summary: "A patch whose target just misses the object that it is meant for."},

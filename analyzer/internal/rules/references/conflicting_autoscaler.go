@@ -17,7 +17,7 @@ import (
 )
 
 var conflictingAutoscaler = rule.Rule{
-	ID: "conflicting-autoscaler", Severity: finding.Error,
+	ID: "conflicting-autoscaler", Severity: finding.Error, Missing: true,
 	Summary: "Two autoscalers on one workload.",
 	Check: func(pass *rule.Pass) {
 		earlier := map[object.Key][]*graph.Reference{}
@@ -98,7 +98,11 @@ func owns(scaled, hpa *object.Object) bool {
 }
 
 func fightOverResource(vpa, hpa *object.Object) bool {
-	return vpa.GroupKind == kinds.VPA && hpa.GroupKind == kinds.HPA &&
+	least, stated := hpa.Get("spec", "minReplicas").Int()
+	most, _ := hpa.Get("spec", "maxReplicas").Int()
+	// An autoscaler with no range never acts.
+	hasRange := stated && least != most || !stated && most != 1
+	return vpa.GroupKind == kinds.VPA && hpa.GroupKind == kinds.HPA && hasRange &&
 		slices.ContainsFunc(
 			[]string{"cpu", "memory"},
 			func(resource string) bool { return resizes(vpa, resource) && scalesOn(hpa, resource) },

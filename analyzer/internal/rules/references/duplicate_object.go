@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
@@ -78,6 +77,7 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 		Help:    "Rename one of them, or remove it.",
 	}
 	firstFile, secondFile := first.Span().File(), second.Span().File()
+	fault.Missing = !pass.Unit.Built
 	equal := first.Root.Equal(second.Root)
 	switch {
 	case second.Resource != nil:
@@ -93,9 +93,10 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 			other,
 		)
 		fault.Help = "Rename one of the objects, or keep one resource and refer to it."
-	case pass.Unit.Built && discover.IsExample(secondFile) && !first.Get("apiVersion").Equal(second.Get("apiVersion")):
+	case pass.Unit.Built && pass.Unit.Format == object.Kustomize && pass.Unit.Standing.Level != object.Deployed &&
+		first.Get("apiVersion").Text() != second.Get("apiVersion").Text():
+		// Kustomize builds this and kubectl applies it, as with the samples of an operator.
 		fault.Severity = finding.Note
-		fault.Help = "That is fine if each shows one version of the kind."
 	case pass.Unit.Built:
 		fault.Message = fmt.Sprintf("%s is defined twice in one build, which cannot be applied", second)
 	case path.Dir(firstFile) != path.Dir(secondFile):
@@ -113,11 +114,16 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 }
 
 // areAlternativeCopies takes the signs that a reader picks one of two files: their names begin alike, a namespace
-// is still to be chosen, each StorageClass is for another platform, or the folder is one of examples.
+// is still to be chosen, each StorageClass is for another platform, or a script of its own applies each.
 func areAlternativeCopies(a, b *object.Object) bool {
 	return firstWord(a.Span().File()) == firstWord(b.Span().File()) || a.NamespaceGuessed != b.NamespaceGuessed ||
 		a.GroupKind == kinds.StorageClass && !a.Get("provisioner").Equal(b.Get("provisioner")) ||
-		discover.IsExample(a.Span().File())
+		areAppliedApart(a, b)
+}
+
+func areAppliedApart(a, b *object.Object) bool {
+	first, second := a.Unit.Appliers[a.Span().File()], b.Unit.Appliers[b.Span().File()]
+	return first != "" && second != "" && first != second
 }
 
 func firstWord(file string) string {

@@ -18,7 +18,7 @@ import (
 )
 
 var missingKey = rule.Rule{
-	ID: "missing-key", Severity: finding.Error,
+	ID: "missing-key", Severity: finding.Error, Missing: true,
 	Summary: "A ConfigMap or Secret that exists but lacks the key.",
 	Check: func(pass *rule.Pass) {
 		known := map[keySource]*keySet{}

@@ -1,0 +1,106 @@
+package standing
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// reach is all that the deployers which are not parked apply.
+type reach struct {
+	builds   map[*Subject]bool
+	patterns []string
+	// folders holds those of the builds. Siblings holds each with one step of its path left open, in turn.
+	folders, siblings map[string]bool
+}
+
+// reachOf follows the deployers of each root that is not parked.
+func reachOf(roots []*Subject) *reach {
+	r := &reach{builds: map[*Subject]bool{}, folders: map[string]bool{}, siblings: map[string]bool{}}
+	var follow func(holder *Subject)
+	follow = func(holder *Subject) {
+		r.patterns = append(r.patterns, holder.MayDeploy...)
+		for _, s := range holder.Deploys {
+			if !r.builds[s] {
+				r.add(s)
+				follow(s)
+			}
+		}
+	}
+	for _, root := range roots {
+		if root.Standing.Level != object.Parked {
+			follow(root)
+		}
+	}
+	return r
+}
+
+// rootsAmong lists the subjects with deployers that need no other to apply them.
+func rootsAmong(subjects []*Subject) (roots []*Subject) {
+	for _, s := range subjects {
+		isDeclared := s.Standing.Level == object.Deployed
+		if len(s.Deploys)+len(s.MayDeploy) > 0 && (!s.OfDeployer || isDeclared) {
+			roots = append(roots, s)
+		}
+	}
+	return roots
+}
+
+func (r *reach) add(s *Subject) {
+	r.builds[s] = true
+	for _, folder := range append([]string{s.Path}, s.Folders...) {
+		if !r.folders[folder] {
+			r.folders[folder] = true
+			for _, open := range withOneStepOpen(folder) {
+				r.siblings[open] = true
+			}
+		}
+	}
+}
+
+// withOneStepOpen makes apps/*/prod and the like of apps/web/prod, so that apps/api/prod is its sibling as apps/web/dev is.
+func withOneStepOpen(folder string) (patterns []string) {
+	if folder == "." {
+		return nil
+	}
+	steps := strings.Split(folder, "/")
+	for i := range steps {
+		patterns = append(patterns, path.Join(path.Join(steps[:i]...), "*", path.Join(steps[i+1:]...)))
+	}
+	return patterns
+}
+
+// passesBy reports whether the deployers reach a build's siblings and not the build.
+func (r *reach) passesBy(s *Subject) bool {
+	if !s.IsBuild || s.Standing.Level != object.Presumed || r.builds[s] {
+		return false
+	}
+	mayMatch := func(pattern string) bool { return value.MayBecome(pattern, s.Path) }
+	return slices.ContainsFunc(withOneStepOpen(s.Path), func(open string) bool { return r.siblings[open] }) &&
+		!slices.ContainsFunc(r.patterns, mayMatch)
+}
+
+// parkUnreachedRoots parks each bare build with deployers that the other deployers pass by. Its own do not count, or the
+// root of an app of apps would park itself. The least goes first, so that of two roots side by side the greater stays.
+func parkUnreachedRoots(roots []*Subject) {
+	all := reachOf(roots)
+	sizes := map[*Subject]int{}
+	var doubtful []*Subject
+	for _, root := range roots {
+		if !root.OfDeployer && all.passesBy(root) {
+			sizes[root] = len(reachOf([]*Subject{root}).builds)
+			doubtful = append(doubtful, root)
+		}
+	}
+	slices.SortStableFunc(doubtful, func(a, b *Subject) int { return cmp.Compare(sizes[a], sizes[b]) })
+	for _, root := range doubtful {
+		others := slices.DeleteFunc(slices.Clone(roots), func(other *Subject) bool { return other == root })
+		if reachOf(others).passesBy(root) {
+			root.Standing = object.ParkedAs(Unreached)
+		}
+	}
+}
