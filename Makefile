@@ -5,7 +5,7 @@ regal := github.com/open-policy-agent/regal@v0.39.0
 actionlint := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 need = command -v $(1) >/dev/null || GOBIN=$(CURDIR)/.tools/bin go install $($(1))
 
-.PHONY: build demo test race lint docs bench fuzz completions snapshot
+.PHONY: build demo test race lint docs bench corpus fuzz completions snapshot
 
 build:
 	go build -o klint ./cmd/klint
@@ -32,7 +32,12 @@ docs:
 	go test ./analyzer -run TestGeneratedDocs -update
 
 bench: build
-	go test ./analyzer -run '^$$' -bench Process -benchtime 1x -klint $(CURDIR)/klint
+	go test ./analyzer -run '^$$' -bench Process -benchtime 1x -timeout 60m -klint $(CURDIR)/klint -clones '$(abspath $(CLONES))'
+
+# Compares the findings on public repositories with analyzer/testdata/corpus.txt. UPDATE=1 rewrites that file.
+corpus: build
+	$(if $(CLONES),,$(error name the folder of clones: make corpus CLONES=FOLDER))
+	go test ./analyzer -run TestCorpus -count 1 -timeout 60m -klint $(CURDIR)/klint -clones '$(abspath $(CLONES))' $(if $(UPDATE),-update)
 
 completions: build
 	mkdir -p completions

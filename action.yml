@@ -48,6 +48,7 @@ runs:
           echo "key=klint-$RUNNER_OS-$RUNNER_ARCH-$hash"
           echo "folder=$RUNNER_TEMP/klint-bin"
           echo "has-go=$has_go"
+          echo "results=$RUNNER_TEMP/klint-results"
         } >> "$GITHUB_OUTPUT"
 
     - id: cache
@@ -86,12 +87,22 @@ runs:
         key: ${{ steps.source.outputs.key }}
         path: ${{ steps.source.outputs.folder }}
 
+    # An entry of GitHub's cache never changes, so each run saves its own and restores the newest.
+    - id: results
+      name: Restore earlier results
+      uses: actions/cache/restore@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+      with:
+        key: results-${{ steps.source.outputs.key }}-${{ github.job }}-${{ github.sha }}
+        restore-keys: results-${{ steps.source.outputs.key }}-${{ github.job }}-
+        path: ${{ steps.source.outputs.results }}
+
     - id: check
       name: Run klint
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         FOLDER: ${{ steps.source.outputs.folder }}
+        KLINT_CACHE: ${{ steps.source.outputs.results }}
         PATHS: ${{ inputs.paths }}
         SINCE: ${{ inputs.since }}
         FAIL_ON: ${{ inputs.fail-on }}
@@ -115,3 +126,11 @@ runs:
         "$FOLDER/klint" "${arguments[@]}" || status=$?
         echo "exit-code=$status" >> "$GITHUB_OUTPUT"
         exit "$status"
+
+    - id: keep
+      name: Cache the results
+      if: ${{ !cancelled() && steps.check.outputs.exit-code != '' && steps.results.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+      with:
+        key: ${{ steps.results.outputs.cache-primary-key }}
+        path: ${{ steps.source.outputs.results }}

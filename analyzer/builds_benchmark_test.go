@@ -49,18 +49,9 @@ func sizePatch(team string, replicas int) string {
 	)
 }
 
-// edit is a change to one file.
-type edit struct{ name, file, text string }
-
-var edits = []edit{
-	{"patch", "overlays/team-7/prod/size.yaml", sizePatch("team-7", 5)},
-	{"values", "charts/team-7/values.yaml", "replicas: 5\n"},
-}
-
-// BenchmarkProcess200Builds times a full run, and each edit as a named file and as the staged change.
-// Where kustomize and helm are on PATH, it also times them over the same builds, one after another.
+// BenchmarkProcess200Builds times full runs and changes. Where kustomize and helm are on PATH, it also times them
+// over the same builds, one after another.
 func BenchmarkProcess200Builds(b *testing.B) {
-	klint := builtKlint(b)
 	for _, appsInBuild := range []int{1, 3, 5, 10} {
 		b.Run(fmt.Sprint(appsInBuild*objectsPerApp, "-objects-each"), func(b *testing.B) {
 			dir := b.TempDir()
@@ -68,27 +59,16 @@ func BenchmarkProcess200Builds(b *testing.B) {
 			git(b, dir, "init")
 			git(b, dir, "add", ".")
 			git(b, dir, "commit", "--no-gpg-sign", "--message", "start")
-			times := map[string][]time.Duration{}
-			check := func(name, argument string) {
-				took, output, process := timeProcess(b, dir, []string{klint, "check", argument})
-				if times[name] = append(times[name], took); !process.Success() {
-					b.Fatal(output)
+			var edits []edit
+			for team := range editsPerRepository {
+				name := fmt.Sprint("team-", team)
+				if team%2 == 0 {
+					edits = append(edits, edit{"overlays/" + name + "/prod/size.yaml", sizePatch(name, 5)})
+				} else {
+					edits = append(edits, edit{"charts/" + name + "/values.yaml", "replicas: 5\n"})
 				}
 			}
-			for range 7 {
-				check("full", ".")
-				for _, edit := range edits {
-					writeFiles(b, dir, map[string]string{edit.file: edit.text})
-					git(b, dir, "add", ".")
-					check("named-"+edit.name, edit.file)
-					check("staged-"+edit.name, "--staged")
-					git(b, dir, "reset", "--hard")
-				}
-			}
-			b.ReportMetric(0, "ns/op")
-			for name, taken := range times {
-				b.ReportMetric(median(taken), name+"-ms")
-			}
+			timeChanges(b, dir, edits)
 			timeRenders(b, dir, renders)
 		})
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated parts of docs/")
+var update = flag.Bool("update", false, "rewrite the generated parts of docs/, or the corpus")
 
 // TestGeneratedDocs keeps the text between <!-- NAME --> and <!-- end --> equal to what the code says.
 func TestGeneratedDocs(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 
 var klintBinary = flag.String("klint", "", "the binary that the benchmarks of whole processes time")
 
-func builtKlint(b *testing.B) string {
+func builtKlint(t testing.TB) string {
 	if *klintBinary == "" {
-		b.Skip("run `make bench`")
+		t.Skip("run `make bench`")
 	}
 	return *klintBinary
 }
@@ -62,7 +62,13 @@ func BenchmarkProcessBesidePeers(b *testing.B) {
 }
 
 func timeProcess(b *testing.B, dir string, command []string) (time.Duration, string, *os.ProcessState) {
+	// Each run starts with an empty cache, as the peers have none.
+	return timeWithCache(b, dir, b.TempDir(), command)
+}
+
+func timeWithCache(b *testing.B, dir, cache string, command []string) (time.Duration, string, *os.ProcessState) {
 	process := exec.Command(command[0], command[1:]...)
+	process.Env = append(os.Environ(), "KLINT_CACHE="+cache)
 	process.Dir = dir
 	start := time.Now()
 	output, err := process.Output()

@@ -112,6 +112,9 @@ func TestActionBuildsAndRunsKlint(t *testing.T) {
 	demand(t, contentOf(t, r.temp, "GITHUB_STEP_SUMMARY"), "| error | duplicate-key |")
 	demand(t, contentOf(t, r.dir, "deploy", "klint.sarif"), `"ruleId": "duplicate-key"`)
 	demand(t, r.context["steps.check.outputs.exit-code"], "1")
+	if kept, err := os.ReadDir(r.context["steps.source.outputs.results"]); len(kept) == 0 {
+		t.Errorf("the folder that the action saves holds no results: %v", err)
+	}
 
 	r.context["inputs.fail-on"] = "never"
 	r.step("check", 0)

@@ -176,6 +176,10 @@ func (s *Scope) classifyAbsentEverywhere(ref *Reference, deleted []*object.Objec
 			return Evidence{Reason: UnmanagedNamespace}
 		}
 	}
+	if second := s.secondNamespace(ref); second != "" && s.others.contentsOf(second) == (namespaceContents{}) &&
+		s.others.describesSeveralNamespaces() {
+		return Evidence{Reason: UnmanagedNamespace}
+	}
 	return Evidence{Reason: Absent}
 }
 

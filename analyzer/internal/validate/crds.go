@@ -77,12 +77,14 @@ func (l *library) find(kind schema.GroupKind, from *object.Unit) []*definition {
 	return candidates
 }
 
-// isParkedElsewhere reports whether the only copies of a CRD lie in a parked installation of its operator, in another folder
-// than the object. That shows one release, and perhaps not the one that is installed.
+// isParkedElsewhere reports whether the only copies of a CRD lie in parked files that need not be the object's: the
+// object is applied, or is an example beside another installation of the operator. Such a copy may be a stub, or old.
 func (d *definition) isParkedElsewhere(o *object.Object) bool {
-	isApplied := func(unit *object.Unit) bool { return !unit.IsParked() || unit.Built }
-	return !slices.ContainsFunc(d.units, isApplied) && !tree.Within(o.Span().File(), filepath.ToSlash(filepath.Dir(d.crd.Span().File()))) &&
-		slices.ContainsFunc(d.crd.Unit.Objects, func(beside *object.Object) bool {
-			return beside.Span().File() == d.crd.Span().File() && beside.PodTemplate() != nil
-		})
+	if slices.ContainsFunc(d.units, func(unit *object.Unit) bool { return !unit.IsParked() || unit.Built }) {
+		return false
+	}
+	file := d.crd.Span().File()
+	isOperator := func(beside *object.Object) bool { return beside.Span().File() == file && beside.PodTemplate() != nil }
+	isElsewhere := !tree.Within(o.Span().File(), d.crd.Unit.Dir)
+	return !o.Unit.IsParked() || isElsewhere && slices.ContainsFunc(d.crd.Unit.Objects, isOperator)
 }
