@@ -44,8 +44,7 @@ func writeBuilds(b *testing.B, dir string, appsInBuild int) (renders [][]string)
 func sizePatch(team string, replicas int) string {
 	return fmt.Sprintf(
 		"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: %s-app-0, namespace: %[1]s}\nspec: {replicas: %d}\n",
-		team,
-		replicas,
+		team, replicas,
 	)
 }
 

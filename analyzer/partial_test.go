@@ -114,7 +114,8 @@ func (o *oracle) compareStaged(staged, before, after []analyzer.Finding) {
 		// A fault that moves to another file, or whose object a build renames, gets another fingerprint and is still old.
 		isOld := slices.ContainsFunc(before, func(old analyzer.Finding) bool {
 			isGone := worstWithFingerprint(after, old.Fingerprint) < 0
-			isAlike := old.Rule == found.Rule && (old.Object == found.Object && old.Path == found.Path || old.File == found.File && old.Line == found.Line)
+			sameField := old.Object == found.Object && old.Path == found.Path
+			isAlike := old.Rule == found.Rule && (sameField || old.File == found.File && old.Line == found.Line)
 			return rankOf(old) >= rankOf(found) && (old.Fingerprint == found.Fingerprint || isGone && isAlike)
 		})
 		if isOld || rankOf(found) == 0 {

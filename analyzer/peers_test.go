@@ -110,7 +110,8 @@ func writeSchemas(b *testing.B, dir string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for _, name := range []string{"apps.v1.Deployment", "core.v1.Service", "core.v1.ServiceAccount", "core.v1.ConfigMap", "networking.v1.Ingress"} {
+	names := []string{"apps.v1.Deployment", "core.v1.Service", "core.v1.ServiceAccount", "core.v1.ConfigMap", "networking.v1.Ingress"}
+	for _, name := range names {
 		text, err := json.Marshal(inline(swagger.Definitions["io.k8s.api."+name], swagger.Definitions))
 		if err != nil {
 			b.Fatal(err)

@@ -222,7 +222,8 @@ func build(links []link, broken fault) []tree {
 
 // seeded makes a property test quick and repeatable, unless -rapid.* flags say otherwise.
 func seeded(t *testing.T, checks int, property func(*rapid.T)) {
-	for name, setting := range map[string]string{"rapid.seed": "1", "rapid.checks": fmt.Sprint(checks), "rapid.nofailfile": "true", "rapid.shrinktime": "0s"} {
+	settings := map[string]string{"rapid.seed": "1", "rapid.checks": fmt.Sprint(checks), "rapid.nofailfile": "true", "rapid.shrinktime": "0s"}
+	for name, setting := range settings {
 		if given := flag.Lookup(name); given.Value.String() == given.DefValue {
 			if err := given.Value.Set(setting); err != nil {
 				t.Fatal(err)

@@ -42,7 +42,8 @@ func writeExport(b *testing.B, name string, resources int) {
 	const provider = exportURN + "pulumi:providers:kubernetes::prod"
 	fmt.Fprintf(
 		out,
-		`{"version": 3, "deployment": {"resources": [{"urn": %q, "custom": true, "id": "1", "type": "pulumi:providers:kubernetes", "inputs": {"context": "prod"}}`,
+		`{"version": 3, "deployment": {"resources": [{"urn": %q, "custom": true, "id": "1", `+
+			`"type": "pulumi:providers:kubernetes", "inputs": {"context": "prod"}}`,
 		provider,
 	)
 	for i := range resources {
@@ -54,14 +55,15 @@ func writeExport(b *testing.B, name string, resources int) {
 		object := fmt.Sprintf(`"apiVersion": %q, "kind": %q, "metadata": {"name": %q, "namespace": "shop"}, %s`,
 			apiVersion, kind, app, strings.NewReplacer("NAME", app, "PORT", port).Replace(exportedApp[i%len(exportedApp)][1]))
 		var record bytes.Buffer
-		if err := json.Indent(
+		err := json.Indent(
 			&record,
 			fmt.Appendf(nil, `{"urn": "%[1]skubernetes:%[2]s::%[3]s", "custom": true, "id": "shop/%[3]s", "type": "kubernetes:%[2]s",
 			"inputs": {%[4]s}, "outputs": {"__inputs": {%[4]s}, %[4]s}, "provider": "%[5]s::1", "sourcePosition": "project:///index.ts#12,5"}`,
 				exportURN, token, app, object, provider),
 			"            ",
 			"    ",
-		); err != nil {
+		)
+		if err != nil {
 			b.Fatal(err)
 		}
 		fmt.Fprintf(out, ",\n%s", &record)

@@ -108,7 +108,8 @@ func TestStateThatCannotBeUnpacked(t *testing.T) {
 // Marks that lie beyond the first bytes must be found too, and the lines around them kept private.
 func TestStateWithLateMarks(t *testing.T) {
 	plan := fmt.Sprintf(`{"configuration": {"padding": %q}, "format_version": "1.2", "resource_changes": [
-		{"address": "kubernetes_config_map_v1.a", "type": "kubernetes_config_map_v1", "deposed": "0a1b", "change": {}}]}`, strings.Repeat("x", 1<<17))
+		{"address": "kubernetes_config_map_v1.a", "type": "kubernetes_config_map_v1", "deposed": "0a1b", "change": {}}]}`,
+		strings.Repeat("x", 1<<17))
 	if got := verdictOn(t, []byte(plan)); len(got) != 1 || !strings.Contains(got[0], "pending-operation") {
 		t.Errorf("got %q, want one pending-operation", got)
 	}
@@ -132,7 +133,9 @@ func damage(t *rapid.T, node any) any {
 			}
 		}
 	}
-	return rapid.SampledFrom([]any{nil, true, 0, -1.5, "", "::", "${X}", "[secret]", []any{}, []any{nil}, []any{node, node}, map[string]any{}}).
+	return rapid.SampledFrom([]any{
+		nil, true, 0, -1.5, "", "::", "${X}", "[secret]", []any{}, []any{nil}, []any{node, node}, map[string]any{},
+	}).
 		Draw(t, "value")
 }
 

@@ -24,8 +24,9 @@ func checkCommand() *cobra.Command {
 		Short: "Check files, folders or standard input",
 		Long: "Check files, folders or standard input; the working folder by default. Each input is recognised by its content.\n\n" +
 			"Exit status: 0 nothing at or above --fail-on, 1 findings, 2 klint could not do the job.",
-		Example: "  klint check\n  klint check k8s/ingress.yaml --notes\n  klint check --since origin/main\n  pulumi stack export | klint check -",
-		RunE:    f.run,
+		Example: "  klint check\n  klint check k8s/ingress.yaml --notes\n" +
+			"  klint check --since origin/main\n  pulumi stack export | klint check -",
+		RunE: f.run,
 	}
 	f.registerAll(command)
 	return command

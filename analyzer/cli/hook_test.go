@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	ingressTo = "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: %[1]s}\nspec: {defaultBackend: {service: {name: %[1]s, port: {number: 80}}}}\n"
-	service   = "apiVersion: v1\nkind: Service\nmetadata: {name: shop}\nspec: {ports: [{port: 80}]}\n"
+	ingressTo = "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: %[1]s}\n" +
+		"spec: {defaultBackend: {service: {name: %[1]s, port: {number: 80}}}}\n"
+	service = "apiVersion: v1\nkind: Service\nmetadata: {name: shop}\nspec: {ports: [{port: 80}]}\n"
 )
 
 // The hook that pre-commit builds has the same entry, and would take minutes.

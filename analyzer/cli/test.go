@@ -22,7 +22,8 @@ func testCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "test [PATH]...",
 		Short: "Run the tests of your Rego policies",
-		Long: "Run the test_ rules of the Rego files at or below the paths; by default the configuration's policies, or else the folder " + conftestFolder + ".\n\n" +
+		Long: "Run the test_ rules of the Rego files at or below the paths; " +
+			"by default the configuration's policies, or else the folder " + conftestFolder + ".\n\n" +
 			"Exit status: 0 all passed, 1 a test failed, 2 there is no test, or a policy does not compile or does not end.",
 		RunE: func(command *cobra.Command, paths []string) error {
 			setup, err := run.Prepare(options)

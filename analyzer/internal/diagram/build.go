@@ -148,12 +148,7 @@ func (b *builder) serve(made *balancer.Balancer) {
 		return
 	}
 	for _, member := range made.Members {
-		b.link(
-			b.balancer(made),
-			b.object(member.Object),
-			edge,
-			b.findingOf(member.Object, "alb-group-conflict", "alb-annotation"),
-		)
+		b.link(b.balancer(made), b.object(member.Object), edge, b.findingOf(member.Object, "alb-group-conflict", "alb-annotation"))
 	}
 }
 
@@ -161,14 +156,10 @@ func (b *builder) serve(made *balancer.Balancer) {
 var classKinds = []string{"IngressClass", "GatewayClass", "StorageClass", "PriorityClass", "RuntimeClass"}
 
 func (b *builder) reference(ref *graph.Reference) {
-	from, edge, fault := b.object(
-		ref.From,
-	), Edge{
+	from, edge, fault := b.object(ref.From), Edge{
 		Label:  b.scrub(ref.From, label(ref)),
 		Status: string(ref.Status),
-	}, b.faultOf(
-		ref,
-	)
+	}, b.faultOf(ref)
 	for _, target := range ref.Targets {
 		b.link(from, b.object(target), edge, fault)
 	}
@@ -200,10 +191,7 @@ func (b *builder) faultOf(ref *graph.Reference) *finding.Finding {
 	fields := append(ref.Keys(), ref.At, ref.Port.At, ref.Holder.Get("namespace"), ref.Holder.Get("sectionName"))
 	findings := b.findingsOf(ref.From)
 	for i, found := range findings {
-		inField := slices.ContainsFunc(
-			fields,
-			func(field *value.Node) bool { return field != nil && samePlace(field.Span(), found.At) },
-		)
+		inField := slices.ContainsFunc(fields, func(field *value.Node) bool { return field != nil && samePlace(field.Span(), found.At) })
 		if concerns(found, ref.From) && (inField || ref.Selector != nil && slices.Contains(selectionRules, found.Rule)) {
 			return &findings[i]
 		}
@@ -223,10 +211,8 @@ func samePlace(a, b source.Span) bool { return a.Compare(b) == 0 }
 
 func (b *builder) findingOf(o *object.Object, rules ...string) *finding.Finding {
 	found := b.findingsOf(o)
-	if i := slices.IndexFunc(
-		found,
-		func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) && concerns(f, o) },
-	); i >= 0 {
+	i := slices.IndexFunc(found, func(f finding.Finding) bool { return slices.Contains(rules, f.Rule) && concerns(f, o) })
+	if i >= 0 {
 		return &found[i]
 	}
 	return nil

@@ -34,11 +34,8 @@ func LeftOut(files tree.Tree, roots []string, name string) bool {
 func inSubmodule(files tree.Tree, root, name string) bool {
 	text, _ := tree.Read(files, path.Join(root, ".gitmodules"), source.SniffBytes, 0)
 	for line := range strings.Lines(text) {
-		if key, folder, _ := strings.Cut(
-			line,
-			"=",
-		); strings.TrimSpace(key) == "path" &&
-			tree.Within(name, path.Join(root, strings.TrimSpace(folder))) {
+		key, folder, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) == "path" && tree.Within(name, path.Join(root, strings.TrimSpace(folder))) {
 			return true
 		}
 	}

@@ -117,11 +117,8 @@ func (c *catalog) installs(dir string, flagged []helm.Values) (installs []helm.I
 	}
 	// An extra values file that the user names may be only one of several that are passed together.
 	for _, name := range c.request.Paths {
-		if _, isFile := slices.BinarySearch(
-			c.Files,
-			name,
-		); isFile && !used[name] && tree.Within(name, dir) &&
-			helm.IsExtraValuesFile(strings.TrimPrefix(name, dir+"/")) {
+		_, isFile := slices.BinarySearch(c.Files, name)
+		if isFile && !used[name] && tree.Within(name, dir) && helm.IsExtraValuesFile(strings.TrimPrefix(name, dir+"/")) {
 			add(configured[0], []string{name}, false)
 		}
 	}

@@ -38,11 +38,13 @@ func sniffTool(head string) stateTool {
 	switch {
 	case has("apiVersion"):
 		return noTool
-	case has("sequence") && has("timestamp") && has("preludeEvent", "diagnosticEvent", "resourcePreEvent", "stdoutEvent", "summaryEvent", "cancelEvent", "policyLoadEvent", "progressEvent"):
+	case has("sequence") && has("timestamp") && has("preludeEvent", "diagnosticEvent", "resourcePreEvent",
+		"stdoutEvent", "summaryEvent", "cancelEvent", "policyLoadEvent", "progressEvent"):
 		return pulumiEvents
 	case has("@module") && has("@message") && has("terraform", "tofu"):
 		return terraformEvents
-	case has("deployment", "checkpoint", "latest", "steps", "resourcePlans") && (strings.Contains(head, `"urn:pulumi:`) || strings.Contains(head, `"magic"`)):
+	case has("deployment", "checkpoint", "latest", "steps", "resourcePlans") &&
+		(strings.Contains(head, `"urn:pulumi:`) || strings.Contains(head, `"magic"`)):
 		return pulumiTool
 	case has("terraform_version") && has("serial", "format_version"), has("lineage") && has("serial", "resources"),
 		has("format_version") && has("planned_values", "resource_changes", "prior_state"), has("encrypted_data") && has("meta"):

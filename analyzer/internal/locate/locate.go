@@ -76,10 +76,7 @@ func Entries(balancers []*balancer.Balancer, shown func(file string) string) []*
 			}
 		}
 	}
-	slices.SortStableFunc(
-		entries,
-		func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.Type, b.Type)) },
-	)
+	slices.SortStableFunc(entries, func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.Type, b.Type)) })
 	return entries
 }
 

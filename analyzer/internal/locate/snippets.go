@@ -64,12 +64,7 @@ func heading(out *strings.Builder, comment string, e *Entry) {
 // writeTags puts a comment in the place of the cluster's tag if that is not known.
 func writeTags(out *strings.Builder, e *Entry, comment, format string, quote func(string) string) {
 	if e.Tags[e.clusterTag] == "" {
-		fmt.Fprintf(
-			out,
-			"    %s Add the tag %s with the cluster's name, or another cluster may match too.\n",
-			comment,
-			e.clusterTag,
-		)
+		fmt.Fprintf(out, "    %s Add the tag %s with the cluster's name, or another cluster may match too.\n", comment, e.clusterTag)
 	}
 	for _, key := range e.tagKeys() {
 		fmt.Fprintf(out, "    "+format+"\n", quote(key), quote(e.Tags[key]))
@@ -139,11 +134,7 @@ func writeShell(out *strings.Builder, entries []*Entry) {
 	for _, e := range entries {
 		heading(out, "#", e)
 		if e.Tags[e.clusterTag] == "" {
-			fmt.Fprintf(
-				out,
-				"# Add a filter for the tag %s with the cluster's name, or another cluster may match too.\n",
-				e.clusterTag,
-			)
+			fmt.Fprintf(out, "# Add a filter for the tag %s with the cluster's name, or another cluster may match too.\n", e.clusterTag)
 		}
 		out.WriteString(
 			"aws resourcegroupstaggingapi get-resources \\\n  --resource-type-filters " +

@@ -26,10 +26,7 @@ func entryFor(sort, stack, cluster string) *Entry {
 
 func awkwardText() *rapid.Generator[string] {
 	pieces := []string{"a", "9", "/", "${x}", "%{if}", `"`, "'", `\`, "\n", "$", "é", " ", "#", "`"}
-	return rapid.Map(
-		rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6),
-		func(chosen []string) string { return strings.Join(chosen, "") },
-	)
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6), func(chosen []string) string { return strings.Join(chosen, "") })
 }
 
 func TestTerraformReadsTheTagsBack(t *testing.T) {
@@ -66,12 +63,7 @@ func TestAShellReadsEachFilterAsOneWord(t *testing.T) {
 	}
 	var code strings.Builder
 	writeShell(&code, []*Entry{entryFor(balancer.Network, "shop/web", "it's $HOME, `too`")})
-	words, err := exec.CommandContext(
-		t.Context(),
-		shell,
-		"-c",
-		`aws() { printf '%s\n' "$@"; }`+"\n"+code.String(),
-	).Output()
+	words, err := exec.CommandContext(t.Context(), shell, "-c", `aws() { printf '%s\n' "$@"; }`+"\n"+code.String()).Output()
 	if want := "\nKey=cluster,Values=\"it's $HOME, `too`\"\nKey=stack,Values=shop/web\n--query\n"; err != nil ||
 		!strings.Contains(string(words), want) {
 		t.Errorf("got %q, %v", words, err)

@@ -98,8 +98,7 @@ func (c *converter) alias(node *yaml.Node, depth int) (value.Node, *stop) {
 	if c.aliased.nodes > source.MaxAliasNodes || c.aliased.bytes > source.MaxAliasBytes {
 		message := fmt.Sprintf(
 			"the aliases of this document expand to more than %d values or %s",
-			source.MaxAliasNodes,
-			source.Size(source.MaxAliasBytes),
+			source.MaxAliasNodes, source.Size(source.MaxAliasBytes),
 		)
 		return value.Node{}, &stop{func() finding.Finding {
 			return limitFault(c.span(node), message, "Use fewer aliases, or smaller anchors.")

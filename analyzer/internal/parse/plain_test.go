@@ -11,8 +11,10 @@ import (
 )
 
 var plainSamples = []string{
-	"apiVersion: v1\nkind: Service # public\nmetadata:\n  name: web\n\n  labels: {app: web, 'tier': \"front\"}\nspec:\n  ports:\n  - port: 80\n    name: http\n  -   port: 0x1F\n  selector:\n",
-	"data:\n  script: |\n    echo hi # no comment\n\n      deeper\n  short: |-\n    one\n  # comment\n  list:\n    - |\n      text\n    - [a, b:c, {d: [1.5, no]}, []]\n    - -x\n",
+	"apiVersion: v1\nkind: Service # public\nmetadata:\n  name: web\n\n" +
+		"  labels: {app: web, 'tier': \"front\"}\nspec:\n  ports:\n  - port: 80\n    name: http\n  -   port: 0x1F\n  selector:\n",
+	"data:\n  script: |\n    echo hi # no comment\n\n      deeper\n  short: |-\n    one\n  # comment\n" +
+		"  list:\n    - |\n      text\n    - [a, b:c, {d: [1.5, no]}, []]\n    - -x\n",
 	"  a: http://example.com/#top\r\n  b: ${NAME}\r\n  c: ~\r\n  d.e/f: it's\r\n",
 }
 

@@ -62,10 +62,7 @@ func (s *store) withInput() ast.Object {
 			references = append(references, ast.ObjectTerm(
 				textItem("path", owner.Root.PathTo(reference.At).Exact),
 				textItem("kind", reference.Kind),
-				textItem(
-					"namespace",
-					reference.Namespace,
-				),
+				textItem("namespace", reference.Namespace),
 				textItem("name", shownName(reference.Name, reference.At)),
 				textItem("status", string(reference.Status)),
 			))

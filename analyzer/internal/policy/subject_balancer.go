@@ -131,10 +131,7 @@ func (in *balancerInput) term() *ast.Term {
 	if in.GroupKind == kinds.Ingress {
 		fields = append(
 			fields,
-			item(
-				"spec",
-				inputTerm(in.Get("spec")),
-			),
+			item("spec", inputTerm(in.Get("spec"))),
 			item("group", dataTerm(in.group)),
 			item("routes", dataTerm(routesOf(in.Object))),
 			item("listeners", dataTerm(map[string][]int64{"httpsPorts": httpsPorts(in.member.Listeners())})),
@@ -185,10 +182,7 @@ func annotatedItems(m *balancer.Member, at ...any) [][2]*ast.Term {
 	strays := []map[string]any{}
 	if m.GroupKind == kinds.Ingress || len(at) > 0 {
 		for _, stray := range m.UnknownAnnotations() {
-			strays = append(
-				strays,
-				map[string]any{"key": stray.Key, "meant": stray.Meant, "alike": stray.Alike, "path": pathTo(stray.Key)},
-			)
+			strays = append(strays, map[string]any{"key": stray.Key, "meant": stray.Meant, "alike": stray.Alike, "path": pathTo(stray.Key)})
 		}
 	}
 	return [][2]*ast.Term{

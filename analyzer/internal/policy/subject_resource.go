@@ -33,10 +33,7 @@ func (in resourceInput) term() *ast.Term {
 		inputs = inputTerm(in.Inputs)
 	}
 	return ast.ObjectTerm(
-		textItem(
-			"type",
-			in.Type,
-		),
+		textItem("type", in.Type),
 		textItem("name", in.Name),
 		textItem("address", in.Address),
 		textItem("provider", in.Provider),

@@ -135,7 +135,8 @@ func (n *namespace) read(compiler *ast.Compiler, modules []*ast.Module) error {
 		own, err := shared.overlaid(block)
 		switch {
 		case err != nil:
-		case block != nil && (len(decisions) == 1 || own.Custom.ID != shared.Custom.ID || own.Custom.Subject != shared.Custom.Subject || !slices.Equal(own.Custom.Kinds, shared.Custom.Kinds)):
+		case block != nil && (len(decisions) == 1 || own.Custom.ID != shared.Custom.ID ||
+			own.Custom.Subject != shared.Custom.Subject || !slices.Equal(own.Custom.Kinds, shared.Custom.Kinds)):
 			err = add(own, []decision{d})
 		default:
 			rest = append(rest, d)

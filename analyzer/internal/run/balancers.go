@@ -32,8 +32,7 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 		warn(
 			fmt.Sprintf(
 				"%s names no namespace, so its stack is taken to be %s: pass --namespace if it is applied to another",
-				found[at],
-				found[at].Stack,
+				found[at], found[at].Stack,
 			),
 		)
 	}

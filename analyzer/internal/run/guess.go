@@ -90,7 +90,9 @@ func countFailures(unit *object.Unit) (count int) {
 }
 
 // confirm holds a unit's findings against those of each second guess, which judge gives, or nil if it has none.
-func confirm(unit *object.Unit, findings []finding.Finding, versionGuessed bool, judge func(object.Guess) *secondOpinion) []finding.Finding {
+func confirm(
+	unit *object.Unit, findings []finding.Finding, versionGuessed bool, judge func(object.Guess) *secondOpinion,
+) []finding.Finding {
 	var guesses []object.Guess
 	if unit.Guesses.Used&object.GuessedNames != 0 {
 		guesses = append(guesses, object.GuessedNames)

@@ -99,7 +99,10 @@ func Load(ctx context.Context, options Options) (*Model, error) {
 }
 
 func (s *Setup) request(options Options) load.Request {
-	return load.Request{Tree: s.Workspace.Tree(), Roots: s.Workspace.Roots, Paths: s.Workspace.Paths, Settings: s.Settings, Host: options.Host.Caching(s.results.store)}
+	return load.Request{
+		Tree: s.Workspace.Tree(), Roots: s.Workspace.Roots, Paths: s.Workspace.Paths,
+		Settings: s.Settings, Host: options.Host.Caching(s.results.store),
+	}
 }
 
 func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {

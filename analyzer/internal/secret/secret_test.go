@@ -77,12 +77,15 @@ func quoteAll(text string, known *secret.Set) string {
 }
 
 var files = []string{
-	"env:\n- name: DB_PASSWORD\n  valeu: «admin»\n- name: DB_HOST\n  value: db\n- name: API_TOKEN\n  valueFrom:\n    secretKeyRef:\n      name: api\n      key: token",
+	"env:\n- name: DB_PASSWORD\n  valeu: «admin»\n- name: DB_HOST\n  value: db\n" +
+		"- name: API_TOKEN\n  valueFrom:\n    secretKeyRef:\n      name: api\n      key: token",
 	"volumes:\n- name: api-token\n  secret:\n    secretName: api\n  mountPath: /run/api",
 	"auth:\n  username: shop\n  existingSecret: db\n  privateKey: |\n    «first: line»\n    «second»\n  port: 80",
 	"db: {password: «admin», port: 80}",
-	"kind: Secret\nmetadata:\n  name: db\n  labels:\n    app: web\nstringData:\n  a: «admin»\n  b: {{ .Values.b | default \"«admin»\" }}\n  c: {{ .Values.c }\n---\nkind: ConfigMap\ndata:\n  a: admin",
-	"secretGenerator:\n- name: db\n  literals:\n  - A=«b»\n  - «stray»\n  files:\n  - tls.key=certs/tls.key\n  envs:\n  - db.env\nconfigMapGenerator:\n- literals:\n  - A=b",
+	"kind: Secret\nmetadata:\n  name: db\n  labels:\n    app: web\nstringData:\n  a: «admin»\n" +
+		"  b: {{ .Values.b | default \"«admin»\" }}\n  c: {{ .Values.c }\n---\nkind: ConfigMap\ndata:\n  a: admin",
+	"secretGenerator:\n- name: db\n  literals:\n  - A=«b»\n  - «stray»\n" +
+		"  files:\n  - tls.key=certs/tls.key\n  envs:\n  - db.env\nconfigMapGenerator:\n- literals:\n  - A=b",
 }
 
 func TestExcerpts(t *testing.T) {

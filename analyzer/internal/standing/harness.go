@@ -27,7 +27,8 @@ func TestInputs(file string, root *value.Node) (inputs []string) {
 	case group == "kuttl.dev":
 		return append(inputs, pathsUnder(root, dir, "testDirs", "assert", "error")...)
 	case group == "cli.kyverno.io" || strings.HasPrefix(path.Base(file), "kyverno-test."):
-		return pathsUnder(root, dir, "resources", "targetResources", "patchedResource", "patchedResources", "generatedResource", "cloneSourceResource")
+		return pathsUnder(root, dir, "resources", "targetResources",
+			"patchedResource", "patchedResources", "generatedResource", "cloneSourceResource")
 	}
 	return inputs
 }

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"

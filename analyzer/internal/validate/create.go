@@ -130,7 +130,8 @@ func (ov *objectValidator) admit(obj runtime.Object) field.ErrorList {
 	case *core.Pod:
 		if _, isMirror := obj.Annotations[core.MirrorPodAnnotationKey]; !isMirror && obj.Spec.ServiceAccountName == "" {
 			// The ServiceAccount admission plugin does this, and a projected token needs it.
-			obj.Spec.ServiceAccountName, obj.Spec.DeprecatedServiceAccount = "default", "default" //nolint:staticcheck // Validation demands that the two agree.
+			obj.Spec.ServiceAccountName = "default"
+			obj.Spec.DeprecatedServiceAccount = "default" //nolint:staticcheck // Validation demands that the two agree.
 		}
 		if ov.wasStored() {
 			obj.Spec.EphemeralContainers = nil // They are added to a running pod.

@@ -147,8 +147,7 @@ func (ov *objectValidator) contain(judge func() error) {
 			At:       ov.object.Get("kind"),
 			Message: fmt.Sprintf(
 				"%s could not be validated, as Kubernetes' code failed on it: %s",
-				ov.object,
-				source.Clip(fmt.Sprint(cause), longestDetail),
+				ov.object, source.Clip(fmt.Sprint(cause), longestDetail),
 			),
 			Help: "The API server may fail in the same way: try `kubectl apply --dry-run=server`.",
 		})

@@ -210,7 +210,9 @@ func TestRolesAndFormats(t *testing.T) {
 		"removed in state":     {text: removed, format: object.TerraformState, resource: "kubernetes_cron_job", want: "1 warning removed-api"},
 		"removed in plan":      {text: removed, format: object.TerraformPlan, resource: "kubernetes_cron_job", want: "1 error removed-api"},
 		"yet to be auto-named": {text: unnamed, format: object.PulumiPreview},
-		"Pulumi's schema keys": {text: strings.ReplaceAll(tangled, "x-kubernetes-validations", "x_kubernetes_validations"), format: object.PulumiPreview},
+		"Pulumi's schema keys": {
+			text: strings.ReplaceAll(tangled, "x-kubernetes-validations", "x_kubernetes_validations"), format: object.PulumiPreview,
+		},
 	} {
 		unit := unitOf(c.text)
 		unit.Format, unit.Objects[0].Role = c.format, c.role

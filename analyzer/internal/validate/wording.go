@@ -43,11 +43,8 @@ func keyHelp(r *refusal) string {
 	if !r.node.IsSet() && strings.Contains(key, ":") {
 		return spaceAfterColon
 	}
-	if nearest, ok := nearmiss.Nearest(
-		key,
-		standardResources,
-	); ok && nearmiss.Typo(key, nearest) &&
-		r.at.passes("requests", "limits", "hard") {
+	nearest, ok := nearmiss.Nearest(key, standardResources)
+	if ok && nearmiss.Typo(key, nearest) && r.at.passes("requests", "limits", "hard") {
 		return fmt.Sprintf("Did you mean %q?", nearest)
 	}
 	return ""
@@ -81,8 +78,10 @@ func (ov *objectValidator) wordRelation(r *refusal, subject string) (message, he
 	case strings.Contains(r.Detail, "at least one letter") && parse.PlainKind(r.node.Str()) == value.Int:
 		return subject + " is in quotes, so it is taken as the name of a port", "Remove the quotes."
 	case strings.Contains(r.Detail, "0777 (octal)"):
-		return subject + " is not a file mode from 0 to 0777; without a leading 0 a number is decimal", "Write it in octal, like 0644. JSON has no octal: there, 0644 is 420."
-	case ov.object.GroupKind == kinds.Secret && r.Type == field.ErrorTypeInvalid && r.isOnScalar() && !r.onKey && r.at.passes("data", "stringData"):
+		return subject + " is not a file mode from 0 to 0777; without a leading 0 a number is decimal",
+			"Write it in octal, like 0644. JSON has no octal: there, 0644 is 420."
+	case ov.object.GroupKind == kinds.Secret && r.Type == field.ErrorTypeInvalid &&
+		r.isOnScalar() && !r.onKey && r.at.passes("data", "stringData"):
 		// The server parses only a registry's credentials, and its parser quotes them.
 		return subject + " is not valid JSON", "Correct it; under data, it is the base64 of the JSON text."
 	}
@@ -181,8 +180,7 @@ func (ov *objectValidator) wordChoices(r *refusal, subject string) (message, hel
 	if r.isOnScalar() && slices.Contains(choices, r.node.Str()) {
 		return fmt.Sprintf(
 			"%s needs a feature gate that is off in Kubernetes %s",
-			subject,
-			ov.version,
+			subject, ov.version,
 		), "Use another value, unless the cluster turns that gate on."
 	}
 	if len(choices) == 1 {

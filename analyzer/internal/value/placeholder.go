@@ -68,7 +68,8 @@ func MayBecome(pattern, text string) bool {
 	return false
 }
 
-var fillInMarker = lazy.Regexp(`\$\([\w.-]+\)|(<+|<< )[A-Za-z][\w .|/:#-]*>+|__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
+var fillInMarker = lazy.Regexp(`\$\([\w.-]+\)|(<+|<< )[A-Za-z][\w .|/:#-]*>+|` +
+	`__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
 	`#\{[\w.]+\}#?|#+[A-Z][A-Z0-9_]*#+|^#+\w+#+$|@+[A-Z][A-Z0-9_]*@+|^@+[\w.]+@+$|^\{\w+\}$|\(\([\w.-]+\)\)|` +
 	`^\(.*\$\w.*\)$|^\[\[[\w .-]+\]\]$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|\w*(PLACEHOLDER|(CHANGE|REPLACE)_?ME)\w*`)
 

@@ -12,7 +12,8 @@ func read(text string) *value.Node { return parse.Documents("f", text)[0].Root }
 
 func TestMayBecome(t *testing.T) {
 	for trial, want := range map[[2]string]bool{
-		{"web-${STAGE}", "web-prod"}: true, {"$APP-db", "shop-db"}: true, {"{{ a }}-x-${B:-c}", "1-x-2"}: true, {"", "any"}: true, {"<name>", "any"}: true,
+		{"web-${STAGE}", "web-prod"}: true, {"$APP-db", "shop-db"}: true, {"{{ a }}-x-${B:-c}", "1-x-2"}: true,
+		{"", "any"}: true, {"<name>", "any"}: true,
 		{"web-${STAGE}", "api-prod"}: false, {"${APP}-db", "shop-cache"}: false, {"$lower", "x"}: false, {"web", "web"}: true,
 	} {
 		if value.MayBecome(trial[0], trial[1]) != want {
@@ -24,12 +25,8 @@ func TestMayBecome(t *testing.T) {
 func TestASecretDoesNotFormat(t *testing.T) {
 	root := read("data: {pin: 1234, list: [walrus]}")
 	root.Get("data").MarkSecret()
-	if got := fmt.Sprintf(
-		"%s %q %v",
-		root.Get("data", "pin"),
-		root.Get("data", "list").Index(0),
-		root.Get("data"),
-	); got != "[secret] [secret] [secret]" {
+	got := fmt.Sprintf("%s %q %v", root.Get("data", "pin"), root.Get("data", "list").Index(0), root.Get("data"))
+	if got != "[secret] [secret] [secret]" {
 		t.Error(got)
 	}
 }

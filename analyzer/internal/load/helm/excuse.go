@@ -53,7 +53,9 @@ func (f failedLine) needsDependency() bool {
 		// The value came through a variable or an argument, so only the whole template tells whose it may be.
 		whole := strings.Join(f.lines, "\n")
 		return f.lines == nil || strings.Contains(f.text, "{{") && (c.imports || path.Base(f.Source)[0] == '_' ||
-			slices.ContainsFunc(append([]string{".Subcharts", "global"}, c.absent...), func(key string) bool { return strings.Contains(whole, key) }))
+			slices.ContainsFunc(append([]string{".Subcharts", "global"}, c.absent...), func(key string) bool {
+				return strings.Contains(whole, key)
+			}))
 	}
 	return strings.Contains(f.text, ".Subcharts") || slices.ContainsFunc(f.paths, f.mayComeFromDependency)
 }

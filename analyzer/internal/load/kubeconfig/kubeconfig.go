@@ -78,7 +78,8 @@ func joinedOnce(document parse.Document) []finding.Finding {
 		return document.Faults
 	}
 	first := joined[0]
-	first.Severity, first.Message = finding.Error, "a second kubeconfig starts here, and clients silently keep only the later value of each key"
+	first.Severity = finding.Error
+	first.Message = "a second kubeconfig starts here, and clients silently keep only the later value of each key"
 	first.Help = "Merge the files with `KUBECONFIG=one:two kubectl config view --flatten`."
 	return append(others, first)
 }

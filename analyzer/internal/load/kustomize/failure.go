@@ -35,7 +35,8 @@ func (v *overlay) explain(message string) finding.Finding {
 		last := entered[len(entered)-1]
 		l, message = cmp.Or(v.layer(cmp.Or(message[last[2]:last[3]], ".")), l), message[last[1]:]
 	}
-	for _, diagnose := range []func(*layer, string) (finding.Finding, bool){v.repeatedObject, v.unmatchedPatch, failedGenerator, failedResource} {
+	type diagnosis func(*layer, string) (finding.Finding, bool)
+	for _, diagnose := range []diagnosis{v.repeatedObject, v.unmatchedPatch, failedGenerator, failedResource} {
 		if fault, found := diagnose(l, message); found {
 			return fault
 		}
@@ -159,9 +160,12 @@ func (v *overlay) suspect(l *layer, message string) *value.Node {
 		}
 	}
 	for _, section := range []struct{ key, mark string }{
-		{"replacements", "eplacement"}, {"replacements", "selected by"}, {"replacements", "fieldPath"}, {"replacements", "selector"}, {"replicas", "does not match a config"},
-		{"vars", "var"}, {"secretGenerator", "source"}, {"configMapGenerator", "source"}, {"configMapGenerator", "key"}, {"secretGenerator", "key"},
-		{"transformers", "plugin"}, {"transformers", "builtin"}, {"generators", "plugin"}, {"patches", ""}, {"patchesStrategicMerge", ""}, {"patchesJson6902", ""},
+		{"replacements", "eplacement"}, {"replacements", "selected by"}, {"replacements", "fieldPath"}, {"replacements", "selector"},
+		{"replicas", "does not match a config"},
+		{"vars", "var"}, {"secretGenerator", "source"}, {"configMapGenerator", "source"},
+		{"configMapGenerator", "key"}, {"secretGenerator", "key"},
+		{"transformers", "plugin"}, {"transformers", "builtin"}, {"generators", "plugin"},
+		{"patches", ""}, {"patchesStrategicMerge", ""}, {"patchesJson6902", ""},
 	} {
 		if entries := field(l.root, section.key); entries.Len() > 0 && strings.Contains(message, section.mark) {
 			named := search(entries, func(node *value.Node) bool {

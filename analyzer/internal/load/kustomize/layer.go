@@ -229,7 +229,9 @@ func findMistyped(root *value.Node, mistyped *json.UnmarshalTypeError) *value.No
 	steps := strings.Split(mistyped.Field, ".")
 	section := field(root, steps[0])
 	hasType := func(node *value.Node) bool {
-		name := map[value.Kind]string{value.Bool: "bool", value.Int: "number", value.Float: "number", value.Map: "object", value.List: "array"}[node.Kind()]
+		name := map[value.Kind]string{
+			value.Bool: "bool", value.Int: "number", value.Float: "number", value.Map: "object", value.List: "array",
+		}[node.Kind()]
 		return node.IsSet() && strings.HasPrefix(mistyped.Value, cmp.Or(name, "string"))
 	}
 	var found *value.Node

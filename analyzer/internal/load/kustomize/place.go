@@ -51,7 +51,8 @@ func (p placer) place(node *value.Node, edits []edit, parent source.Span, depth 
 				if e.pending[0] == key {
 					below = append(below, edit{e.node, e.pending[1:], true})
 				}
-			case e.patch && !e.node.IsUnknown() && namesTarget(node, key, depth) && i < len(edits)-1 && edits[len(edits)-1].node.Get(key).Equal(e.node.Get(key)):
+			case e.patch && !e.node.IsUnknown() && namesTarget(node, key, depth) &&
+				i < len(edits)-1 && edits[len(edits)-1].node.Get(key).Equal(e.node.Get(key)):
 			case large[e.node] != nil:
 				below = appendEdit(below, large[e.node][key], e.patch)
 			default:

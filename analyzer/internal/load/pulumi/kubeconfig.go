@@ -129,7 +129,8 @@ func objectForString(provider *object.Provider, carrier *value.Node) finding.Fin
 		Rule:     "kubeconfig-shape",
 		Severity: finding.Error,
 		At:       carrier.KeySpan(),
-		Help:     "Pass the kubeconfig as text: kubeconfig.apply(JSON.stringify) in TypeScript, pulumi.Output.json_dumps(kubeconfig) in Python, or an EKS cluster's kubeconfigJson.",
+		Help: "Pass the kubeconfig as text: kubeconfig.apply(JSON.stringify) in TypeScript, " +
+			"pulumi.Output.json_dumps(kubeconfig) in Python, or an EKS cluster's kubeconfigJson.",
 	}
 	consequence := "but its schema asks for a string"
 	switch {

@@ -65,9 +65,9 @@ func isPreview(root *value.Node) bool {
 func Read(file string, root *value.Node) (*object.Unit, error) {
 	if version, _ := root.Get("version").Int(); version > newestVersion {
 		return nil, fmt.Errorf(
-			"this Pulumi state has format version %d, and klint reads up to %d: upgrade klint, or run `pulumi preview --json --show-sames | klint check -`",
-			version,
-			newestVersion,
+			"this Pulumi state has format version %d, and klint reads up to %d: "+
+				"upgrade klint, or run `pulumi preview --json --show-sames | klint check -`",
+			version, newestVersion,
 		)
 	}
 	s := &stack{

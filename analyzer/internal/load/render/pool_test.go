@@ -43,10 +43,7 @@ func TestPoolStopsARenderAtItsLimitAndGoesOn(t *testing.T) {
 			pool := NewPool()
 			defer pool.Close()
 			pool.timeout, pool.memory = test.timeout, 200<<20
-			if failure := pool.Render(
-				t.Context(),
-				chartJob(test.template),
-			).Failure; failure == nil || failure.Cause != Aborted ||
+			if failure := pool.Render(t.Context(), chartJob(test.template)).Failure; failure == nil || failure.Cause != Aborted ||
 				!strings.Contains(failure.Message, test.want) {
 				t.Fatalf("got %+v, want %q", failure, test.want)
 			}

@@ -28,7 +28,8 @@ func checkSchemas(current *chart.Chart, values any, subchart []string) *Failure 
 			ValuesPath: slices.Concat(subchart, misfit.InstanceLocation),
 		}
 	}
-	for _, dependency := range slices.SortedFunc(slices.Values(current.Dependencies()), func(a, b *chart.Chart) int { return strings.Compare(a.Name(), b.Name()) }) {
+	byName := func(a, b *chart.Chart) int { return strings.Compare(a.Name(), b.Name()) }
+	for _, dependency := range slices.SortedFunc(slices.Values(current.Dependencies()), byName) {
 		if failure := checkSchemas(dependency, table[dependency.Name()], append(slices.Clone(subchart), dependency.Name())); failure != nil {
 			return failure
 		}

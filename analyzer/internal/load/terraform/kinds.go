@@ -36,7 +36,8 @@ var typedKinds = sync.OnceValue(func() map[string]typedKind {
 	all := map[string]typedKind{}
 	for apiVersion, examples := range map[string][]any{
 		"v1": {
-			core.ConfigMap{}, core.Endpoints{}, core.LimitRange{}, core.Namespace{}, core.PersistentVolume{}, core.PersistentVolumeClaim{}, //nolint:staticcheck // The provider still makes Endpoints.
+			core.ConfigMap{}, core.LimitRange{}, core.Namespace{}, core.PersistentVolume{}, core.PersistentVolumeClaim{},
+			core.Endpoints{}, //nolint:staticcheck // The provider still makes Endpoints.
 			core.Pod{}, core.ReplicationController{}, core.ResourceQuota{}, core.Secret{}, core.Service{}, core.ServiceAccount{},
 		},
 		"admissionregistration.k8s.io/v1": {

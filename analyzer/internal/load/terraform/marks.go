@@ -108,7 +108,8 @@ func hideByName(resourceType string, attributes *value.Node) {
 			setting.Get("value").MarkSecret()
 		}
 	case resourceType == "kubernetes_manifest" || resourceType == "kubernetes_resource" || resourceType == "kubernetes_resources":
-		for _, root := range slices.AppendSeq([]*value.Node{attributes.Get("manifest"), attributes.Get("object")}, attributes.Get("objects").Items()) {
+		single := []*value.Node{attributes.Get("manifest"), attributes.Get("object")}
+		for _, root := range slices.AppendSeq(single, attributes.Get("objects").Items()) {
 			if root.Get("kind").Text() == "Secret" {
 				root.Get("data").MarkSecret()
 				root.Get("stringData").MarkSecret()

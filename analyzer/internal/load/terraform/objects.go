@@ -126,10 +126,8 @@ func applyQuirks(in instance, root *value.Node) *value.Node {
 	case kinds.Claim.Kind:
 		// A plan shows these as unknown when they are left out.
 		for attribute, field := range map[string]string{"volume_name": "volumeName", "storage_class_name": "storageClassName"} {
-			if written := firstBlock(
-				in.written.Get("spec"),
-			); written != nil && written.Get(attribute) == nil && spec.Kind() == value.Map &&
-				spec.Get(field).IsUnknown() {
+			written := firstBlock(in.written.Get("spec"))
+			if written != nil && written.Get(attribute) == nil && spec.Kind() == value.Map && spec.Get(field).IsUnknown() {
 				root = root.With(*root.Get("spec").Without(field))
 			}
 		}

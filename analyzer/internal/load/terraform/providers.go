@@ -70,7 +70,8 @@ func clusterOf(provider *object.Provider, address providerAddress, trails map[st
 	keys := fileSettings
 	if provider.Has("host") {
 		keys = []string{"host"}
-	} else if provider.Package == "kubectl" && provider.Has("config_context") && !provider.Has("config_path") && !provider.Has("config_paths") {
+	} else if provider.Package == "kubectl" && provider.Has("config_context") &&
+		!provider.Has("config_path") && !provider.Has("config_paths") {
 		cluster.Settings = "config_path=~/.kube/config\x00"
 	}
 	for _, key := range keys {

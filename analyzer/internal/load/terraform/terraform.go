@@ -61,8 +61,7 @@ func Read(file string, root *value.Node) (*object.Unit, error) {
 	case raw && version > stateVersion:
 		return nil, fmt.Errorf(
 			"this state has format version %d, and klint reads %d: upgrade klint, or run `terraform show -json | klint check -`",
-			version,
-			stateVersion,
+			version, stateVersion,
 		)
 	case raw && version < stateVersion && root.Get("backend") != nil:
 		return nil, ErrBackend
@@ -76,8 +75,7 @@ func Read(file string, root *value.Node) (*object.Unit, error) {
 	case shownVersion > showVersion:
 		return nil, fmt.Errorf(
 			"this output of `show -json` has format version %d, and klint reads %d: upgrade klint, or run `terraform state pull | klint check -`",
-			shownVersion,
-			showVersion,
+			shownVersion, showVersion,
 		)
 	case isPlan(root):
 		w.unit.Format = object.TerraformPlan

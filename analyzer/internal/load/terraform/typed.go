@@ -153,12 +153,8 @@ func convertScalar(node *value.Node, field apiField) value.Node {
 	if shape.Kind() == reflect.Slice {
 		return encoded(node)
 	}
-	if mode, err := strconv.ParseInt(
-		node.Text(),
-		8,
-		32,
-	); err == nil && shape.Kind() == reflect.Int32 &&
-		(field.name == "mode" || field.name == "defaultMode") {
+	mode, err := strconv.ParseInt(node.Text(), 8, 32)
+	if err == nil && shape.Kind() == reflect.Int32 && (field.name == "mode" || field.name == "defaultMode") {
 		return retyped(node, value.Int, strconv.FormatInt(mode, 10))
 	}
 	return coerce(node, shape)

@@ -34,10 +34,7 @@ func Fault(scope *graph.Scope, ref *graph.Reference) rule.Fault {
 	}
 	switch {
 	case ref.Unlisted != nil:
-		fault.Help = fmt.Sprintf(
-			"%s is in a file that the kustomization does not list: add that file to its resources.",
-			ref.Unlisted,
-		)
+		fault.Help = fmt.Sprintf("%s is in a file that the kustomization does not list: add that file to its resources.", ref.Unlisted)
 		fault.Related = append(fault.Related, ref.Unlisted.Related())
 	case ref.Creator != nil:
 		fault.Help = fmt.Sprintf("klint cannot tell: %s may make it.", ref.Creator.What)
@@ -83,21 +80,12 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 			candidate.Name,
 		)
 	case graph.OtherNamespace:
-		return fmt.Sprintf(
-			"%s is in namespace %s, not %s: %s.",
-			candidate,
-			candidate.Namespace,
-			ref.Namespace,
-			acrossNamespaces(ref),
-		)
+		return fmt.Sprintf("%s is in namespace %s, not %s: %s.", candidate, candidate.Namespace, ref.Namespace, acrossNamespaces(ref))
 	case graph.OtherKind:
 		if candidate.Namespaced() && !ref.From.Namespaced() {
 			return fmt.Sprintf(
 				"%s has that name, but a %s cannot refer to a %s: make it a %s.",
-				candidate,
-				ref.From.Kind,
-				candidate.Kind,
-				ref.Kind,
+				candidate, ref.From.Kind, candidate.Kind, ref.Kind,
 			)
 		}
 		return fmt.Sprintf("%s has that name; did you mean the kind %s?", candidate, candidate.Kind)
@@ -106,15 +94,11 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 	case graph.OtherCluster:
 		return helpForClusters(ref)
 	case graph.GuessedNamespace:
-		return fmt.Sprintf(
-			"%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.",
-			candidate,
-		)
+		return fmt.Sprintf("%s fits if both are applied to one namespace: state the namespace on both, or pass --namespace.", candidate)
 	case graph.MadeElsewhere:
 		return fmt.Sprintf(
 			"That is fine if something else makes the %s before this is applied.%s",
-			ref.Kind,
-			listSiblings(scope.Siblings(ref)),
+			ref.Kind, listSiblings(scope.Siblings(ref)),
 		)
 	case graph.UnmanagedNamespace:
 		return fmt.Sprintf("That is fine if namespace %s is deployed from somewhere else.", ref.Namespace)
@@ -135,10 +119,7 @@ func acrossNamespaces(ref *graph.Reference) string {
 func helpForClusters(ref *graph.Reference) string {
 	return fmt.Sprintf(
 		"%s goes through provider %s, and %s through %s: use one provider for both, or make the target in this cluster too.",
-		ref.From,
-		ref.From.Cluster.Name,
-		ref.Candidate,
-		ref.Candidate.Cluster.Name,
+		ref.From, ref.From.Cluster.Name, ref.Candidate, ref.Candidate.Cluster.Name,
 	)
 }
 
@@ -184,8 +165,7 @@ func describeSelection(fault *rule.Fault, scope *graph.Scope, ref *graph.Referen
 	if closest == nil {
 		fault.Help = fmt.Sprintf(
 			"The input has no %s%s: unless it is deployed from somewhere else, add it or correct the namespace.",
-			selected,
-			cmp.Or(ref.Searched(), " in that namespace"),
+			selected, cmp.Or(ref.Searched(), " in that namespace"),
 		)
 		return
 	}
@@ -207,14 +187,12 @@ func helpForSelection(ref *graph.Reference, nearest string, unmet *graph.Selecto
 		if ref.Edge.Rule == "orphaned-monitor" {
 			return fmt.Sprintf(
 				"%s fits, but is in namespace %s: name that in spec.namespaceSelector.matchNames.",
-				ref.Candidate,
-				ref.Candidate.Namespace,
+				ref.Candidate, ref.Candidate.Namespace,
 			)
 		}
 		return fmt.Sprintf(
 			"%s fits, but is in namespace %s, and a selector sees only its own: put both in one namespace.",
-			ref.Candidate,
-			ref.Candidate.Namespace,
+			ref.Candidate, ref.Candidate.Namespace,
 		)
 	case graph.WrongLabels:
 		if ref.GroupKind == kinds.Service {
@@ -227,9 +205,7 @@ func helpForSelection(ref *graph.Reference, nearest string, unmet *graph.Selecto
 		}
 		return fmt.Sprintf(
 			"Those are the labels of the %s itself, but only its pods' count, and %s. Add %s there.",
-			ref.Candidate.Kind,
-			nearest,
-			unmet,
+			ref.Candidate.Kind, nearest, unmet,
 		)
 	case graph.Deleted:
 		return fmt.Sprintf("Keep %s, or remove this %s with it.", ref.Candidate, ref.From.Kind)

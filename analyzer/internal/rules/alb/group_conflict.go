@@ -143,11 +143,7 @@ func (g *group) report(c, earlier claim) {
 		Target: c.thing,
 		Message: fmt.Sprintf(
 			"%s and %s disagree on %s%s, so the controller stops updating %s",
-			c.member,
-			earlier.member,
-			thing,
-			bothValues(c, earlier),
-			g.Balancer,
+			c.member, earlier.member, thing, bothValues(c, earlier), g.Balancer,
 		),
 		Help:    "Give both the same value, or set it on only one of them.",
 		Related: []source.Related{{Message: earlier.member.String() + " sets it first", At: earlier.at.Span()}},
@@ -179,11 +175,8 @@ func (g *group) claimsOf(m *balancer.Member) (claims []claim) {
 	ports := slices.Sorted(maps.Keys(listeners))
 	for _, port := range ports {
 		claims = append(claims, claim{"the protocol", port, listeners[port], m, m.Object, listenersAt(m)})
-		if fallback := m.Get(
-			"spec",
-			"defaultBackend",
-		); fallback.Kind() == value.Map &&
-			(g.redirect == nil || listeners[port] == balancer.HTTPS) {
+		fallback := m.Get("spec", "defaultBackend")
+		if fallback.Kind() == value.Map && (g.redirect == nil || listeners[port] == balancer.HTTPS) {
 			claims = append(claims, claim{defaultBackend, port, []string{m.ID()}, m, m.Object, fallback})
 		}
 	}
@@ -265,9 +258,7 @@ func (g *group) checkRedirect(m *balancer.Member) {
 		Target:   balancer.SSLRedirect,
 		Message: fmt.Sprintf(
 			"%s listens only on HTTP, which %s redirects for all of %s, so its rules are dropped",
-			m,
-			g.redirect.Owner,
-			g.Balancer,
+			m, g.redirect.Owner, g.Balancer,
 		),
 		Help:    `Add {"HTTPS": 443} to its listen-ports.`,
 		Related: []source.Related{{Message: "the redirect", At: g.redirect.Node.Span()}},

@@ -79,10 +79,7 @@ func (c *inventory) judge(m mention) (fault rule.Fault, isStale bool) {
 	fitting := c.fitting(m)
 	switch {
 	case m.tagPrefix != "":
-		if slices.ContainsFunc(
-			fitting,
-			func(b *balancer.Balancer) bool { return slices.Contains(b.TagPrefixes, m.tagPrefix) },
-		) {
+		if slices.ContainsFunc(fitting, func(b *balancer.Balancer) bool { return slices.Contains(b.TagPrefixes, m.tagPrefix) }) {
 			return fault, false
 		}
 	case c.owned[m.Name], c.live[cmp.Or(m.Host, m.Name)], m.parts() == nil && fitting == nil:
@@ -93,12 +90,7 @@ func (c *inventory) judge(m mention) (fault rule.Fault, isStale bool) {
 	if fault, near := c.nearMiss(m, fitting); near {
 		return fault, true
 	}
-	fault = stale(
-		m,
-		"which nothing in the input makes",
-		"If its Ingress or Service was renamed, refer to the new one. "+lookItUp,
-		nil,
-	)
+	fault = stale(m, "which nothing in the input makes", "If its Ingress or Service was renamed, refer to the new one. "+lookItUp, nil)
 	switch neighbour := c.neighbour(m); {
 	case c.pass.Settings.Complete && !c.anyCreator(func(creator object.PossibleCreator) bool { return creator.Partial }):
 	case neighbour != nil && !c.mayBeMadeIn(neighbour.Namespace, m):
@@ -114,20 +106,14 @@ func (c *inventory) judge(m mention) (fault rule.Fault, isStale bool) {
 
 // replaced looks for proof that the objects now have another load balancer than the one that is mentioned.
 func (c *inventory) replaced(m mention, fitting []*balancer.Balancer) (rule.Fault, bool) {
-	own := slices.DeleteFunc(
-		slices.Clone(fitting),
-		func(b *balancer.Balancer) bool { return b.Members[0].Unit != c.pass.Unit },
-	)
+	own := slices.DeleteFunc(slices.Clone(fitting), func(b *balancer.Balancer) bool { return b.Members[0].Unit != c.pass.Unit })
 	if len(own) > 0 &&
 		!slices.ContainsFunc(own, func(b *balancer.Balancer) bool { return b.Hostname() == "" || b.StackUnknown }) {
 		why := fmt.Sprintf("but that of %s is now %q", own[0], own[0].Hostname())
 		return stale(m, why, "It was replaced. "+lookItUp, own[0].Members[0].Object), true
 	}
 	first := fitting[0]
-	if slices.ContainsFunc(
-		fitting,
-		func(b *balancer.Balancer) bool { return b.Stack != first.Stack || !c.hasOtherScheme(m, b) },
-	) {
+	if slices.ContainsFunc(fitting, func(b *balancer.Balancer) bool { return b.Stack != first.Stack || !c.hasOtherScheme(m, b) }) {
 		return rule.Fault{}, false
 	}
 	why := fmt.Sprintf("which %s had before it became %s", first, first.Scheme)
@@ -199,12 +185,7 @@ func (c *inventory) nearMiss(m mention, otherKey []*balancer.Balancer) (rule.Fau
 	if alike == nil {
 		return rule.Fault{}, false
 	}
-	return stale(
-		m,
-		"which nothing in the input makes",
-		fmt.Sprintf("Did you mean %q?", alike.Stack),
-		alike.Members[0].Object,
-	), true
+	return stale(m, "which nothing in the input makes", fmt.Sprintf("Did you mean %q?", alike.Stack), alike.Members[0].Object), true
 }
 
 // asksForKindOf reports whether the mention's tag is for the kind of object that makes the load balancer.
@@ -256,10 +237,7 @@ func (c *inventory) mayBeMadeIn(namespace string, m mention) bool {
 	return slices.ContainsFunc(c.pass.World.AllUnits(), func(unit *object.Unit) bool {
 		// A chart makes other objects under another release name or other values.
 		inChart := unit.Format == object.Helm &&
-			slices.ContainsFunc(
-				unit.Objects,
-				func(o *object.Object) bool { return o.Namespace == namespace || o.NamespaceGuessed },
-			)
+			slices.ContainsFunc(unit.Objects, func(o *object.Object) bool { return o.Namespace == namespace || o.NamespaceGuessed })
 		return inChart ||
 			slices.ContainsFunc(
 				unit.PossibleCreators,

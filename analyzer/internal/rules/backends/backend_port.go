@@ -42,21 +42,13 @@ func checkBackendPort(pass *rule.Pass, backend traffic.Backend) {
 	case wanted.Implied:
 		fault.Message = fmt.Sprintf(
 			"%s gives no port, so %s port %s of %s, which offers %s",
-			ref.From,
-			ref.Verb(),
-			wanted,
-			service,
-			onlyPorts(ports),
+			ref.From, ref.Verb(), wanted, service, onlyPorts(ports),
 		)
 		fault.Help = "Set port to one of the Service's, or let the Service offer " + wanted.String() + "."
 	case ref.Edge.Port.OfPod:
 		fault.Message = fmt.Sprintf(
 			"%s %s the pods' port %s behind %s, which forwards only to %s",
-			ref.From,
-			ref.Verb(),
-			wanted,
-			service,
-			ports.Listed("targetPort"),
+			ref.From, ref.Verb(), wanted, service, ports.Listed("targetPort"),
 		)
 		fault.Help = "A Route's targetPort is the name of a Service port, or the number of the pod's port: " +
 			"never the Service's own number."
@@ -69,8 +61,7 @@ func checkBackendPort(pass *rule.Pass, backend traffic.Backend) {
 	case forwarding != nil:
 		fault.Help = fmt.Sprintf(
 			"%s is the Service's targetPort, the pod's side; a backend needs the Service's own port, %s.",
-			wanted,
-			forwarding.Get("port"),
+			wanted, forwarding.Get("port"),
 		)
 	}
 	pass.Report(fault)

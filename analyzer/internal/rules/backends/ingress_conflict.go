@@ -103,11 +103,7 @@ func conflict(claimed route, class traffic.Class, first, second claim) rule.Faul
 	}
 	fault.Message = fmt.Sprintf(
 		"%s claims %s%s, as %s does, so %s",
-		second.ingress,
-		cmp.Or(claimed.host, "*"),
-		claimed.path,
-		first.ingress,
-		outcome,
+		second.ingress, cmp.Or(claimed.host, "*"), claimed.path, first.ingress, outcome,
 	)
 	return fault
 }

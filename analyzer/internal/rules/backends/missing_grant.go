@@ -118,19 +118,11 @@ func checkGrant(pass *rule.Pass, ref *graph.Reference, grants grantIndex) {
 		Message: fmt.Sprintf("%s %s %s, but no ReferenceGrant there allows it", ref.From, ref.Verb(), ref.Sought()),
 		Help: fmt.Sprintf(
 			"Add a ReferenceGrant in namespace %s, from {group: %s, kind: %s, namespace: %s} to {group: \"\", kind: %s}.",
-			ref.Namespace,
-			ref.From.Group,
-			ref.From.Kind,
-			ref.From.Namespace,
-			ref.Kind,
+			ref.Namespace, ref.From.Group, ref.From.Kind, ref.From.Namespace, ref.Kind,
 		),
 	}
 	if grant := grants.allowing(ref.From.Namespace, ref); grant != nil {
-		fault.Help = fmt.Sprintf(
-			"%s would allow it, but a grant must be in the target's namespace: move it to %s.",
-			grant,
-			ref.Namespace,
-		)
+		fault.Help = fmt.Sprintf("%s would allow it, but a grant must be in the target's namespace: move it to %s.", grant, ref.Namespace)
 		fault.Related = []source.Related{grant.Related()}
 	}
 	if len(ref.Targets) > 0 {

@@ -21,10 +21,7 @@ var monitorNotSelected = rule.Rule{
 		if len(monitors) == 0 {
 			return
 		}
-		servers := slices.AppendSeq(
-			slices.Collect(pass.Graph.Visible(kinds.Prometheus)),
-			pass.Graph.Visible(kinds.PrometheusAgent),
-		)
+		servers := slices.AppendSeq(slices.Collect(pass.Graph.Visible(kinds.Prometheus)), pass.Graph.Visible(kinds.PrometheusAgent))
 		for _, monitor := range monitors {
 			if monitor.Role == object.Whole && len(servers) > 0 {
 				checkSelected(pass, monitor, servers)

@@ -32,12 +32,7 @@ var monitorPort = rule.Rule{
 				checkServiceEndpoint(pass, ref, endpoint, pods)
 			}
 			for endpoint := range ref.Holder.Get("podMetricsEndpoints").Items() {
-				checkPodEndpoint(
-					pass,
-					ref,
-					ref.Targets,
-					cmp.Or(endpoint.Get("port"), endpoint.Get("portNumber"), endpoint.Get("targetPort")),
-				)
+				checkPodEndpoint(pass, ref, ref.Targets, cmp.Or(endpoint.Get("port"), endpoint.Get("portNumber"), endpoint.Get("targetPort")))
 			}
 		}
 	},
@@ -75,9 +70,7 @@ func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value
 		Help:    help,
 		Message: fmt.Sprintf(
 			"%s scrapes a port named %q, which %s does not have, so Prometheus gets no target",
-			ref.From,
-			wanted,
-			ref.Targets[0],
+			ref.From, wanted, ref.Targets[0],
 		),
 	})
 }
@@ -134,16 +127,8 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 		Object:  ref.From,
 		At:      wanted,
 		Related: []source.Related{pods[0].Related()},
-		Message: fmt.Sprintf(
-			"%s scrapes %s, which the pods of %s do not declare, so Prometheus gets no target",
-			ref.From,
-			port,
-			pods[0],
-		),
-		Help: fmt.Sprintf(
-			"The pods declare %s: use one of those (port takes a name, portNumber a number), or declare this one.",
-			ports,
-		),
+		Message: fmt.Sprintf("%s scrapes %s, which the pods of %s do not declare, so Prometheus gets no target", ref.From, port, pods[0]),
+		Help:    fmt.Sprintf("The pods declare %s: use one of those (port takes a name, portNumber a number), or declare this one.", ports),
 	})
 }
 

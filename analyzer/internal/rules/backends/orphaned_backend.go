@@ -38,12 +38,8 @@ func checkActions(pass *rule.Pass, ingress *object.Object) {
 			Severity: finding.Warning,
 			Object:   ingress,
 			At:       name,
-			Message: fmt.Sprintf(
-				"%s routes to the action %q, which no annotation defines, so the load balancer answers 503",
-				ingress,
-				name,
-			),
-			Help: fmt.Sprintf("Add the annotation %s%s, or name a Service and its port.", graph.ActionPrefix, name),
+			Message:  fmt.Sprintf("%s routes to the action %q, which no annotation defines, so the load balancer answers 503", ingress, name),
+			Help:     fmt.Sprintf("Add the annotation %s%s, or name a Service and its port.", graph.ActionPrefix, name),
 		}
 		for key := range ingress.Get("metadata", "annotations").Fields() {
 			defined, isAction := strings.CutPrefix(key, graph.ActionPrefix)

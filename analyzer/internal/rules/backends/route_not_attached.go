@@ -177,11 +177,8 @@ func refusesNamespace(scope *graph.Scope, gateway *object.Object, listener *valu
 			return "its own namespace, " + gateway.Namespace
 		}
 	case "Selector":
-		if selector := graph.ParseSelector(
-			allowed.Get("selector"),
-			false,
-		); selector != nil &&
-			selectsNamespace(scope, selector, route) == graph.No {
+		selector := graph.ParseSelector(allowed.Get("selector"), false)
+		if selector != nil && selectsNamespace(scope, selector, route) == graph.No {
 			return "namespaces labelled " + selector.String()
 		}
 	}

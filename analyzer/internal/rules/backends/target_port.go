@@ -37,10 +37,8 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 	for port := range ref.From.Get("spec", "ports").Items() {
 		target := port.Get("targetPort")
 		name := target.Str()
-		if _, err := strconv.Atoi(
-			name,
-		); name == "" || err == nil || value.HasFillInMarker(name) || registry.IsInjectedPort(name) ||
-			port.Get("protocol").IsUnknown() {
+		_, err := strconv.Atoi(name)
+		if name == "" || err == nil || value.HasFillInMarker(name) || registry.IsInjectedPort(name) || port.Get("protocol").IsUnknown() {
 			continue
 		}
 		sameProtocol := func(own *value.Node) bool { return graph.Protocol(own) == graph.Protocol(port) }
@@ -53,9 +51,7 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 			Related: []source.Related{ref.Targets[0].Related()},
 			Message: fmt.Sprintf(
 				"%s forwards to a port named %q, which the pods of %s do not have, so that port gets no endpoints",
-				ref.From,
-				target,
-				ref.Targets[0],
+				ref.From, target, ref.Targets[0],
 			),
 			Help: fmt.Sprintf("The pods declare %s: use one of those, or give a container port this name.", pods),
 		}
@@ -64,8 +60,7 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 		} else if namesake := pods.Named(name); namesake != nil {
 			fault.Help = fmt.Sprintf(
 				"The pods' port of that name is %s, and the Service's is %s: give both one protocol.",
-				graph.Protocol(namesake),
-				graph.Protocol(port),
+				graph.Protocol(namesake), graph.Protocol(port),
 			)
 		}
 		pass.Report(fault)

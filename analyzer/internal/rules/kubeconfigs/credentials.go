@@ -62,11 +62,8 @@ func (s subject) checkRedacted() {
 
 func (s subject) checkAuthority(cluster object.KubeconfigEntry) {
 	authority, sound := s.decode(cluster, "certificate-authority")
-	if address := known(
-		cluster,
-		"server",
-	); !sound ||
-		address != nil && !strings.HasPrefix(strings.ToLower(address.Str()), "https://") {
+	address := known(cluster, "server")
+	if !sound || address != nil && !strings.HasPrefix(strings.ToLower(address.Str()), "https://") {
 		// Without TLS a client never looks at the CA.
 		return
 	}
@@ -88,11 +85,7 @@ func (s subject) checkAuthority(cluster object.KubeconfigEntry) {
 func (s subject) checkKeyPair(user object.KubeconfigEntry) {
 	certificate, soundCertificate := s.decode(user, "client-certificate")
 	key, soundKey := s.decode(user, "client-key")
-	noCertificate, noKey := absent(
-		user,
-		"client-certificate",
-		"client-certificate-data",
-	), absent(
+	noCertificate, noKey := absent(user, "client-certificate", "client-certificate-data"), absent(
 		user,
 		"client-key",
 		"client-key-data",

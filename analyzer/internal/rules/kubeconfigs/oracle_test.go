@@ -134,9 +134,8 @@ func TestRefusesToLoadWhatClientGoRefuses(t *testing.T) {
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		if err := agree(
-			rapid.MapOfN(rapid.IntRange(0, places-1), rapid.SampledFrom(values), 2, 4).Draw(t, "values"),
-		); err != nil {
+		err := agree(rapid.MapOfN(rapid.IntRange(0, places-1), rapid.SampledFrom(values), 2, 4).Draw(t, "values"))
+		if err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -157,10 +156,8 @@ func keyPair(t *testing.T) (certificate, key string) {
 		t.Fatal(err)
 	}
 	return string(
-			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
-		), string(
-			pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encoded}),
-		)
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
+	), string(pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encoded}))
 }
 
 // client-go builds its TLS settings here without a connection, and with no path to open.

@@ -174,10 +174,5 @@ func (s subject) reportNoCurrentContext(contexts *names) {
 		)
 		return
 	}
-	s.report(
-		finding.Note,
-		s.Root,
-		"the kubeconfig has no current-context, so it works only where a context is chosen",
-		help,
-	)
+	s.report(finding.Note, s.Root, "the kubeconfig has no current-context, so it works only where a context is chosen", help)
 }

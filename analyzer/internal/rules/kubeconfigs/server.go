@@ -36,10 +36,8 @@ func checkServers(s subject) {
 			s.checkAddress(cluster, address, signedIn[cluster.Name.Text()])
 		}
 		if proxy := known(cluster, "proxy-url"); proxy != nil {
-			if parsed, err := url.Parse(
-				proxy.Str(),
-			); err != nil ||
-				!slices.Contains([]string{"http", "https", "socks5"}, parsed.Scheme) {
+			parsed, err := url.Parse(proxy.Str())
+			if err != nil || !slices.Contains([]string{"http", "https", "socks5"}, parsed.Scheme) {
 				s.report(cluster.Reach, proxy, fmt.Sprintf("clients refuse the proxy-url %q of %s", proxy, describe(cluster)),
 					"Write a URL that starts with http://, https:// or socks5://.")
 			}

@@ -64,12 +64,7 @@ func TestNoSlipOfTheHandShowsACredential(t *testing.T) {
 			lines = slices.Replace(lines, i, i+1, slips[rapid.IntRange(0, len(slips)-1).Draw(t, "slip")](lines[i])...)
 		}
 		for _, found := range check(strings.Join(lines, "\n")) {
-			shown := fmt.Sprint(
-				found.Message,
-				found.Help,
-				found.Path,
-				source.Quote(lines[min(found.At.Line, len(lines))-1], found.At),
-			)
+			shown := fmt.Sprint(found.Message, found.Help, found.Path, source.Quote(lines[min(found.At.Line, len(lines))-1], found.At))
 			if strings.Contains(shown, "hush") {
 				t.Fatalf("%s\nin:\n%s", shown, strings.Join(lines, "\n"))
 			}

@@ -138,13 +138,7 @@ func (w waits) checkWorkload(o *object.Object) {
 	case o.GroupKind == kinds.Deployment && paused.IsTrue():
 		w.report(finding.Warning, o, paused, "it is paused, so it makes no pods until someone resumes it", "Remove paused")
 	case o.GroupKind == kinds.Job && suspend.IsTrue() && !isQueued(o):
-		w.report(
-			finding.Warning,
-			o,
-			suspend,
-			"it is suspended, so it does not run until someone resumes it",
-			"Remove suspend",
-		)
+		w.report(finding.Warning, o, suspend, "it is suspended, so it does not run until someone resumes it", "Remove suspend")
 	}
 }
 
@@ -249,10 +243,7 @@ func (w waits) checkOldIngress(ingress *object.Object) {
 				finding.Error,
 				ingress,
 				ref.At,
-				fmt.Sprintf(
-					"a provider before 0.19.0 looks for endpoints of %s, and an ExternalName Service has none",
-					ref.Sought(),
-				),
+				fmt.Sprintf("a provider before 0.19.0 looks for endpoints of %s, and an ExternalName Service has none", ref.Sought()),
 				"Upgrade the provider",
 				ref.Targets[0].Related(),
 			)

@@ -50,8 +50,7 @@ func checkCopiedMetadata(pass *rule.Pass) {
 			At:       copied[0],
 			Message: fmt.Sprintf(
 				"%s sets %s, which only the API server may set",
-				describe(pass.Unit.Format, o.Resource),
-				strings.Join(names, ", "),
+				describe(pass.Unit.Format, o.Resource), strings.Join(names, ", "),
 			),
 			Help: "Remove what was copied from a live object, and keep only the name, namespace, " +
 				"labels and annotations that you need.",

@@ -91,24 +91,17 @@ func ambientFault(format object.Format, use object.Use, neighbour *object.Provid
 	case use.Provider.Package != neighbour.Package:
 		fault.Message = fmt.Sprintf(
 			"%s uses a helm provider with no cluster settings; helm does not share those of provider %s",
-			user,
-			neighbour.Name,
+			user, neighbour.Name,
 		)
 		fault.Help = `Add a provider "helm" block, and repeat the cluster's settings under its kubernetes argument.`
 	default:
 		fault.Message = fmt.Sprintf(
 			"%s falls to the default %s provider, which has no settings, and not to %s",
-			user,
-			use.Provider.Package,
-			neighbour.Name,
+			user, use.Provider.Package, neighbour.Name,
 		)
 		fault.Help = fmt.Sprintf("Add provider = %s, or configure the default provider.", neighbour.Name)
 		if use.User.Type == "module" {
-			fault.Help = fmt.Sprintf(
-				"Add providers = { %s = %s }, or configure the default provider.",
-				use.Provider.Name,
-				neighbour.Name,
-			)
+			fault.Help = fmt.Sprintf("Add providers = { %s = %s }, or configure the default provider.", use.Provider.Name, neighbour.Name)
 		}
 	}
 	return fault

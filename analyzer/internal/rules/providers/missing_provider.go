@@ -50,30 +50,20 @@ func explainLack(unit *object.Unit, use object.Use) (message, help string) {
 		if unit.Format == object.PulumiPlan {
 			help = "Write the plan again with `pulumi preview --save-plan`."
 		}
-		return fmt.Sprintf(
-			"%s uses provider %q, which is not in the stack, so Pulumi refuses every update",
-			user,
-			use.Name,
-		), help
+		return fmt.Sprintf("%s uses provider %q, which is not in the stack, so Pulumi refuses every update", user, use.Name), help
 	case object.OtherID:
 		return fmt.Sprintf(
 				"%s uses provider %q under an id that it no longer has, so Pulumi refuses every update",
 				user,
 				use.Name,
 			),
-			fmt.Sprintf(
-				reimport,
-				"put the provider's present id after the last :: of each reference",
-			)
+			fmt.Sprintf(reimport, "put the provider's present id after the last :: of each reference")
 	case object.Unreadable:
 		return fmt.Sprintf(
 				"the provider of %s is not a provider's URN followed by :: and its id, so Pulumi refuses every update",
 				user,
 			),
-			fmt.Sprintf(
-				reimport,
-				"correct the reference",
-			)
+			fmt.Sprintf(reimport, "correct the reference")
 	case object.NotPassed:
 		return fmt.Sprintf("%s needs the provider %s, which this call does not pass", user, use.Name),
 			fmt.Sprintf("Add %s to the call's providers = { ... }: a module never inherits an alias.", use.Name)

@@ -30,11 +30,7 @@ func leftoverFault(leftover object.Leftover, name string) rule.Fault {
 	switch leftover.Kind {
 	case object.Interrupted:
 		operation := leftover.At.Str()
-		fault.Message = fmt.Sprintf(
-			"an update was interrupted while %s %s, so the state may not match what exists",
-			operation,
-			name,
-		)
+		fault.Message = fmt.Sprintf("an update was interrupted while %s %s, so the state may not match what exists", operation, name)
 		fault.Help = "Run `pulumi refresh`."
 		if operation == "creating" {
 			fault.Help = "See whether it was created. If so, run `pulumi refresh --import-pending-creates " +

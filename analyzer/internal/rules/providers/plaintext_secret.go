@@ -37,8 +37,7 @@ func checkPlaintextSecret(pass *rule.Pass) {
 			At:       credential.Carrier,
 			Message: fmt.Sprintf(
 				"%s holds a %s that is not encrypted, so whoever can read the state can enter the cluster",
-				holder,
-				credential.Field.Key(),
+				holder, credential.Field.Key(),
 			),
 			Help: help + " Then replace the credential, since earlier checkpoints keep it.",
 		})

@@ -87,19 +87,14 @@ func checkApplyMode(pass *rule.Pass, resource *object.Resource) {
 	fault := rule.Fault{Resource: resource, At: resource.At}
 	switch name := describe(pass.Unit.Format, resource); {
 	case o.Role == object.Fragment && serverSide.Canonical() == "false":
-		fault.Message = fmt.Sprintf(
-			"the patch of %s needs server-side apply, which provider %q turns off",
-			name,
-			provider.Name,
-		)
+		fault.Message = fmt.Sprintf("the patch of %s needs server-side apply, which provider %q turns off", name, provider.Name)
 		fault.Help = "Give the patch a provider with enableServerSideApply: true."
 	case o.Get("metadata", "generateName").Str() != "" && !o.Get("metadata", "name").IsSet() &&
 		!provider.Has("renderYamlToDirectory") &&
 		(serverSide.Canonical() == "true" || !serverSide.IsSet() && !provider.Before("4.0.0")):
 		fault.Message = fmt.Sprintf(
 			"%s has generateName and no name, which provider %q cannot apply on the server side",
-			name,
-			provider.Name,
+			name, provider.Name,
 		)
 		fault.Help = "Remove generateName and let Pulumi name it, or use a provider with enableServerSideApply: false."
 	default:

@@ -121,11 +121,7 @@ func (s settings) checkCertificates() {
 			s.report(
 				finding.Warning,
 				setting,
-				fmt.Sprintf(
-					"takes its %s from %s, whose output of that name is usually base64 and not PEM text",
-					key,
-					from.Address,
-				),
+				fmt.Sprintf("takes its %s from %s, whose output of that name is usually base64 and not PEM text", key, from.Address),
 				"Wrap the value in base64decode().",
 			)
 		}
@@ -165,10 +161,8 @@ func (s settings) checkVersion() {
 			`Set api_version = "client.authentication.k8s.io/v1beta1", or v1.`)
 	}
 	// A provider that has made a plan has accepted its arguments.
-	if load := s.Setting(
-		"load_config_file",
-	); load != nil && s.Package == "kubernetes" && !s.Before("2.0.0") &&
-		s.pass.Unit.Format != object.TerraformPlan {
+	load := s.Setting("load_config_file")
+	if load != nil && s.Package == "kubernetes" && !s.Before("2.0.0") && s.pass.Unit.Format != object.TerraformPlan {
 		s.report(finding.Error, load, "sets load_config_file, which was removed in version 2",
 			"Remove it: a kubeconfig is now read only if config_path or config_paths names one.")
 	}
@@ -190,12 +184,7 @@ func (s settings) given(key string) bool {
 
 func (s settings) checkCombinations() {
 	if insecure := s.Setting("insecure"); insecure.Canonical() == "true" && s.given(authority) {
-		s.report(
-			finding.Error,
-			insecure,
-			"sets insecure together with "+authority+", which the client refuses",
-			"Remove insecure.",
-		)
+		s.report(finding.Error, insecure, "sets insecure together with "+authority+", which the client refuses", "Remove insecure.")
 	}
 	for _, pair := range [][2]string{{"config_path", "config_paths"}, {"token", "username"}} {
 		if s.given(pair[0]) && s.given(pair[1]) {
@@ -203,12 +192,7 @@ func (s settings) checkCombinations() {
 				[]*value.Node{s.Setting(pair[0]), s.Setting(pair[1])},
 				func(a, b *value.Node) int { return a.Span().Compare(b.Span()) },
 			)
-			s.report(
-				finding.Error,
-				later,
-				fmt.Sprintf("sets both %s and %s, which is refused", pair[0], pair[1]),
-				"Remove one of them.",
-			)
+			s.report(finding.Error, later, fmt.Sprintf("sets both %s and %s, which is refused", pair[0], pair[1]), "Remove one of them.")
 		}
 	}
 }
@@ -280,10 +264,7 @@ func (s settings) checkOrigin(plansOnline bool) {
 			severity,
 			cmp.Or(s.Setting("host"), s.Setting(key)),
 			fmt.Sprintf("is set up from %s, which this configuration makes, %s", from.Address, consequence),
-			fmt.Sprintf(
-				"Make the cluster in a configuration of its own, or first run `terraform apply -target=%s`.",
-				from.Address,
-			),
+			fmt.Sprintf("Make the cluster in a configuration of its own, or first run `terraform apply -target=%s`.", from.Address),
 		)
 		return
 	}

@@ -37,12 +37,8 @@ func checkReservedAnnotation(pass *rule.Pass) {
 				Severity: finding.Warning,
 				Object:   o,
 				At:       annotation,
-				Message: fmt.Sprintf(
-					"%s has the annotation %s, which Pulumi reserves for names that it generates",
-					o,
-					annotation.Key(),
-				),
-				Help: "Remove the annotation. It comes along when the metadata of an auto-named resource is copied.",
+				Message:  fmt.Sprintf("%s has the annotation %s, which Pulumi reserves for names that it generates", o, annotation.Key()),
+				Help:     "Remove the annotation. It comes along when the metadata of an auto-named resource is copied.",
 			})
 		}
 	}

@@ -41,11 +41,7 @@ func checkStateIntegrity(pass *rule.Pass) {
 		}
 		if record.StrayID != nil {
 			message := describe(pass.Unit.Format, resource) + " is a component, which cannot have an id"
-			reportDamage(
-				pass,
-				rule.Fault{Resource: resource, At: record.StrayID, Message: message},
-				`remove the id or set "custom" to true`,
-			)
+			reportDamage(pass, rule.Fault{Resource: resource, At: record.StrayID, Message: message}, `remove the id or set "custom" to true`)
 		}
 		checkLinks(pass, i, position)
 	}
@@ -67,10 +63,7 @@ func checkLinks(pass *rule.Pass, index int, position map[string]int) {
 		}
 		message := fmt.Sprintf(
 			"%s %s %s, which %s",
-			describe(pass.Unit.Format, record.Resource),
-			link.Relation,
-			shortURN(link.To),
-			problem,
+			describe(pass.Unit.Format, record.Resource), link.Relation, shortURN(link.To), problem,
 		)
 		pass.Report(rule.Fault{
 			Resource: record.Resource, At: link.At, Target: link.To, Message: message + ", so Pulumi refuses every update",
@@ -95,10 +88,7 @@ func reportDamage(pass *rule.Pass, fault rule.Fault, edit string) {
 		)
 	} else {
 		fault.Message += ", so the whole state is refused"
-		fault.Help = fmt.Sprintf(
-			"In a copy of the state, %s and raise the serial, then run `terraform state push` on it.",
-			edit,
-		)
+		fault.Help = fmt.Sprintf("In a copy of the state, %s and raise the serial, then run `terraform state push` on it.", edit)
 	}
 	pass.Report(fault)
 }

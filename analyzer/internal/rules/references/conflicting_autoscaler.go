@@ -53,9 +53,7 @@ func firstClash(earlier []*graph.Reference, ref *graph.Reference) (rule.Fault, b
 			fault.Severity = finding.Warning
 			fault.Message = fmt.Sprintf(
 				"%s and %s both react to the CPU or memory of %s, so each undoes what the other did",
-				b,
-				a,
-				ref.Sought(),
+				b, a, ref.Sought(),
 			)
 			fault.Help = `Set the VerticalPodAutoscaler's updateMode to "Off", or scale on a metric that it does not control.`
 			return fault, true
@@ -74,10 +72,7 @@ func areAlternatives(a, b *graph.Reference) bool {
 	if path.Dir(first) != path.Dir(second) {
 		return a.InOtherUnit() || len(a.Targets) == 0
 	}
-	besideTarget := slices.ContainsFunc(
-		a.Targets,
-		func(o *object.Object) bool { return path.Dir(o.Span().File()) == path.Dir(first) },
-	)
+	besideTarget := slices.ContainsFunc(a.Targets, func(o *object.Object) bool { return path.Dir(o.Span().File()) == path.Dir(first) })
 	return !besideTarget &&
 		(strings.HasSuffix(first, "-"+path.Base(second)) || strings.HasSuffix(second, "-"+path.Base(first)))
 }
@@ -127,10 +122,7 @@ func resizes(vpa *object.Object, resource string) bool {
 		}
 		controlled := policy.Get("controlledResources")
 		if controlled.IsSet() &&
-			!slices.ContainsFunc(
-				slices.Collect(controlled.Items()),
-				func(item *value.Node) bool { return item.Str() == resource },
-			) {
+			!slices.ContainsFunc(slices.Collect(controlled.Items()), func(item *value.Node) bool { return item.Str() == resource }) {
 			return false
 		}
 	}

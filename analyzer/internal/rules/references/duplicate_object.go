@@ -86,12 +86,7 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 			one = first.Resource.Name
 			other = second.Resource.Name
 		}
-		fault.Message = fmt.Sprintf(
-			"%s is managed by two resources, %s and %s, so one fails or undoes the other",
-			second,
-			one,
-			other,
-		)
+		fault.Message = fmt.Sprintf("%s is managed by two resources, %s and %s, so one fails or undoes the other", second, one, other)
 		fault.Help = "Rename one of the objects, or keep one resource and refer to it."
 	case pass.Unit.Built && pass.Unit.Format == object.Kustomize && pass.Unit.Standing.Level != object.Deployed &&
 		first.Get("apiVersion").Text() != second.Get("apiVersion").Text():

@@ -85,10 +85,7 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 }
 
 func isFilledIn(o *object.Object) bool {
-	return slices.ContainsFunc(
-		registry.FillingAnnotations(),
-		func(key string) bool { return o.Annotation(key).Text() != "" },
-	)
+	return slices.ContainsFunc(registry.FillingAnnotations(), func(key string) bool { return o.Annotation(key).Text() != "" })
 }
 
 func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySet) {
@@ -103,10 +100,7 @@ func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySe
 		Target:  target.Key().String(),
 		Message: fmt.Sprintf(
 			"%s %s the key %q of %s, which has no such key, so its pods will not start",
-			ref.From,
-			ref.Verb(),
-			key,
-			target,
+			ref.From, ref.Verb(), key, target,
 		),
 	}
 	switch {

@@ -68,10 +68,7 @@ func checkHandlers(pass *rule.Pass, workload *object.Object, container *value.No
 				Help:   help,
 				Message: fmt.Sprintf(
 					"the %s of container %q in %s uses a port named %q, which that container does not have",
-					handler.Key(),
-					container.Get("name"),
-					workload,
-					port,
+					handler.Key(), container.Get("name"), workload, port,
 				),
 			})
 		}
@@ -98,8 +95,7 @@ func checkPolicyPorts(pass *rule.Pass, ref *graph.Reference) {
 				Related: []source.Related{ref.Targets[0].Related()},
 				Message: fmt.Sprintf(
 					"%s admits traffic to a port named %q, which none of its pods has, so that rule admits nothing",
-					ref.From,
-					port,
+					ref.From, port,
 				),
 				Help: fmt.Sprintf("The name must be a container's, never a Service's. The pods declare %s.", ports),
 			}

@@ -91,11 +91,7 @@ var specs = sync.OnceValue(func() map[string]*Spec {
 	add(exclusive, ordered, "security-groups frontend-nlb-security-groups frontend-nlb-eip-allocations")
 	add(exclusive, boolean, "manage-backend-security-group-rules enable-frontend-nlb")
 	add(exclusive, someText, "customer-owned-ipv4-pool")
-	add(
-		exclusive,
-		anyText,
-		"ipam-ipv4-pool-id=ipamConfiguration.ipv4IPAMPoolId wafv2-acl-arn=wafv2AclArn wafv2-acl-name=wafv2AclName",
-	)
+	add(exclusive, anyText, "ipam-ipv4-pool-id=ipamConfiguration.ipv4IPAMPoolId wafv2-acl-arn=wafv2AclArn wafv2-acl-name=wafv2AclName")
 	add(exclusive, anyInteger, "ssl-redirect=sslRedirectPort")
 	add(exclusive, pairs, "frontend-nlb-attributes frontend-nlb-tags")
 	add(Spec{Merge: Exclusive, NotInAutoMode: true}, anyText, "waf-acl-id web-acl-id")
@@ -115,11 +111,7 @@ var specs = sync.OnceValue(func() map[string]*Spec {
 	add(perPort, protocol, "frontend-nlb-healthcheck-protocol")
 	add(perPort, integer(5, 300), "frontend-nlb-healthcheck-interval-seconds")
 	add(perPort, integer(2, 120), "frontend-nlb-healthcheck-timeout-seconds")
-	add(
-		perPort,
-		integer(2, 10),
-		"frontend-nlb-healthcheck-healthy-threshold-count frontend-nlb-healthcheck-unhealthy-threshold-count",
-	)
+	add(perPort, integer(2, 10), "frontend-nlb-healthcheck-healthy-threshold-count frontend-nlb-healthcheck-unhealthy-threshold-count")
 	add(perPort, codes, "frontend-nlb-healthcheck-success-codes")
 
 	add(target, oneOf("instance", "ip"), "target-type=targetType")

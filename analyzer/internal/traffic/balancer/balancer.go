@@ -194,10 +194,7 @@ func (b *Balancer) agreed(setting func(*Member) *Setting) (text string, set bool
 
 // Sets reports whether any member has the setting, with any value but an empty list.
 func (b *Balancer) Sets(name string) bool {
-	return slices.ContainsFunc(
-		b.Members,
-		func(m *Member) bool { return m.Setting(name) != nil && !m.Setting(name).IsEmpty() },
-	)
+	return slices.ContainsFunc(b.Members, func(m *Member) bool { return m.Setting(name) != nil && !m.Setting(name).IsEmpty() })
 }
 
 // HasFrontend reports whether a network load balancer stands before it.

@@ -33,9 +33,8 @@ func TestANameSurvivesItsAddresses(t *testing.T) {
 				t.Fatalf("%s gives %+v", host, address)
 			}
 		}
-		if got := NameInARN(
-			"arn:aws:elasticloadbalancing:eu-west-1:111122223333:loadbalancer/net/" + name + "/0123",
-		); got != name {
+		got := NameInARN("arn:aws:elasticloadbalancing:eu-west-1:111122223333:loadbalancer/net/" + name + "/0123")
+		if got != name {
 			t.Fatalf("the ARN gives %q", got)
 		}
 	})

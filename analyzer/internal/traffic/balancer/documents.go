@@ -91,11 +91,8 @@ func decode[T any](text string) (decoded T, err error) {
 	where := ""
 	if name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]; name != "" {
 		// Point at the name as the user wrote it.
-		if at := strings.Index(
-			strings.ToLower(text),
-			`"`+strings.ToLower(name)+`"`,
-		); at >= 0 &&
-			len(strings.ToLower(text)) == len(text) {
+		at := strings.Index(strings.ToLower(text), `"`+strings.ToLower(name)+`"`)
+		if at >= 0 && len(strings.ToLower(text)) == len(text) {
 			where = " for " + text[at:at+len(name)+2]
 		}
 	}

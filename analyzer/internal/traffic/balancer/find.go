@@ -39,10 +39,8 @@ func ConceivableIn(scope *graph.Scope) []*Balancer {
 		return class.Controller == traffic.ALB || class.Controller == "" && class.Object == nil
 	})
 	for _, service := range scope.OfKind(kinds.Service) {
-		if stated := traffic.ServiceType(
-			service,
-		); stated == "" || stated == "LoadBalancer" || service.Role == object.Opaque ||
-			isTaken(scope, service) {
+		stated := traffic.ServiceType(service)
+		if stated == "" || stated == "LoadBalancer" || service.Role == object.Opaque || isTaken(scope, service) {
 			all = append(all, ofService(scope, service))
 		}
 	}
@@ -146,9 +144,7 @@ func isTaken(scope *graph.Scope, service *object.Object) bool {
 	if class := service.Get("spec", "loadBalancerClass"); class.Text() != "" {
 		return class.Str() == serviceClass || class.Str() == autoServiceClass
 	}
-	sort, targets := service.Annotation(
-		ServicePrefix+"type",
-	).Str(), service.Annotation(
+	sort, targets := service.Annotation(ServicePrefix+"type").Str(), service.Annotation(
 		ServicePrefix+"nlb-target-type",
 	).Text() != ""
 	if sort == "nlb-ip" || sort == "external" && targets {

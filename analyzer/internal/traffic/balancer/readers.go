@@ -83,10 +83,7 @@ func groupName(text string) (any, error) {
 	const longest = 63
 	if text == "" || len(text) > longest || strings.Trim(text, lowerCase+digits+"-.") != "" ||
 		strings.Trim(text, "-.") != text {
-		return nil, fmt.Errorf(
-			"must be up to %d lower-case letters, digits, '-' and '.', with a letter or digit at each end",
-			longest,
-		)
+		return nil, fmt.Errorf("must be up to %d lower-case letters, digits, '-' and '.', with a letter or digit at each end", longest)
 	}
 	return text, nil
 }
