@@ -20,6 +20,8 @@ type catalog struct {
 	*readers
 	request Request
 	builds  []*entry
+	// mentions holds the answers of SetupFileWith.
+	mentions build.Memo[string]
 	// plain are the files that no build claims.
 	plain []*file
 	// claimed holds the files that kustomizations name or that are given as values, and charts the charts' folders.

@@ -123,8 +123,6 @@ func (c *catalog) evidenceAgainst(f *file, isPatch bool, layout layout) string {
 	switch {
 	case isPatch:
 		return standing.Patch
-	case f.applier != "":
-		return ""
 	case c.switchedOff[f.name]:
 		return standing.CommentedOut
 	case layout.surrounds(f.name):

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
@@ -75,10 +76,13 @@ func scalarNode(node *value.Node, secrets *secret.Set) *yaml.Node {
 	return textNode(shown)
 }
 
+// sexagesimal is a number to some readers of YAML 1.1.
+var sexagesimal = lazy.Regexp(`^\d+(:\d\d?)+$`)
+
 // textNode quotes what kubectl would not read as a string, and keeps a CI runner from taking any of it as a command.
 func textNode(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: source.EscapeCommands(text, `\[`)}
-	if parse.PlainKind(text) != value.String || strings.Contains(text, "::") {
+	if parse.PlainKind(text) != value.String || strings.Contains(text, "::") || sexagesimal().MatchString(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

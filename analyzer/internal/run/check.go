@@ -97,6 +97,7 @@ func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Gr
 func (m *Model) complete(unit *object.Unit, outcome judged) judged {
 	secrets := unit.Secrets()
 	filter.ExcuseMissing(outcome.findings, unit)
+	filter.ExcuseLiftedLimits(outcome.findings, m.SetupFileWith)
 	if m.edits != nil {
 		change.RaiseFailures(outcome.findings, unit, m.earlier)
 		change.RaiseAdded(outcome.findings, unit, m.edits)

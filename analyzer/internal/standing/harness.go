@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -27,8 +28,10 @@ func TestInputs(file string, root *value.Node) (inputs []string) {
 	case group == "kuttl.dev":
 		return append(inputs, pathsUnder(root, dir, "testDirs", "assert", "error")...)
 	case group == "cli.kyverno.io" || strings.HasPrefix(path.Base(file), "kyverno-test."):
-		return pathsUnder(root, dir, "resources", "targetResources",
+		named := pathsUnder(root, dir, "resources", "targetResources",
 			"patchedResource", "patchedResources", "generatedResource", "cloneSourceResource")
+		// A resource in another folder may be a real manifest that the policy is tried on.
+		return slices.DeleteFunc(named, func(name string) bool { return !tree.Within(name, dir) })
 	}
 	return inputs
 }
@@ -36,7 +39,12 @@ func TestInputs(file string, root *value.Node) (inputs []string) {
 // isKuttlAssertion goes by the names, such as 00-assert.yaml, by which kuttl knows a file that has no document of its own.
 func isKuttlAssertion(file string) bool {
 	step, role, _ := strings.Cut(path.Base(file), "-")
-	return (role == "assert.yaml" || role == "errors.yaml") && step != "" && strings.Trim(step, "0123456789") == ""
+	isStep := step != "" && strings.Trim(step, "0123456789") == ""
+	words := strings.FieldsFunc(path.Dir(file), func(r rune) bool { return strings.ContainsRune("/-_.", r) })
+	isAmongTests := slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"test", "tests", "e2e", "kuttl"}, word)
+	})
+	return (role == "assert.yaml" || role == "errors.yaml") && isStep && isAmongTests
 }
 
 // pathsUnder takes each text at or below one of the keys as a path from the folder.

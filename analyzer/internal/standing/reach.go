@@ -14,13 +14,14 @@ import (
 type reach struct {
 	builds   map[*Subject]bool
 	patterns []string
-	// folders holds those of the builds. Siblings holds each with one step of its path left open, in turn.
-	folders, siblings map[string]bool
+	// folders holds those of the builds. Siblings counts each with one step of its path left open, in turn.
+	folders  map[string]bool
+	siblings map[string]int
 }
 
-// reachOf follows the deployers of each root that is not parked.
+// reachOf follows the deployers of the roots.
 func reachOf(roots []*Subject) *reach {
-	r := &reach{builds: map[*Subject]bool{}, folders: map[string]bool{}, siblings: map[string]bool{}}
+	r := &reach{builds: map[*Subject]bool{}, folders: map[string]bool{}, siblings: map[string]int{}}
 	var follow func(holder *Subject)
 	follow = func(holder *Subject) {
 		r.patterns = append(r.patterns, holder.MayDeploy...)
@@ -32,22 +33,14 @@ func reachOf(roots []*Subject) *reach {
 		}
 	}
 	for _, root := range roots {
-		if root.Standing.Level != object.Parked {
-			follow(root)
-		}
+		follow(root)
 	}
 	return r
 }
 
-// rootsAmong lists the subjects with deployers that need no other to apply them.
-func rootsAmong(subjects []*Subject) (roots []*Subject) {
-	for _, s := range subjects {
-		isDeclared := s.Standing.Level == object.Deployed
-		if len(s.Deploys)+len(s.MayDeploy) > 0 && (!s.OfDeployer || isDeclared) {
-			roots = append(roots, s)
-		}
-	}
-	return roots
+// isRoot reports whether a subject has deployers, and needs no other to apply it.
+func (s *Subject) isRoot() bool {
+	return len(s.Deploys)+len(s.MayDeploy) > 0 && (!s.OfDeployer || s.Standing.Level == object.Deployed)
 }
 
 func (r *reach) add(s *Subject) {
@@ -56,7 +49,7 @@ func (r *reach) add(s *Subject) {
 		if !r.folders[folder] {
 			r.folders[folder] = true
 			for _, open := range withOneStepOpen(folder) {
-				r.siblings[open] = true
+				r.siblings[open]++
 			}
 		}
 	}
@@ -76,17 +69,24 @@ func withOneStepOpen(folder string) (patterns []string) {
 
 // passesBy reports whether the deployers reach a build's siblings and not the build.
 func (r *reach) passesBy(s *Subject) bool {
-	if !s.IsBuild || s.Standing.Level != object.Presumed || r.builds[s] {
+	if !s.IsBuild || s.Standing.Level != object.Presumed || r.builds[s] || s.isAppliedByScript {
 		return false
 	}
 	mayMatch := func(pattern string) bool { return value.MayBecome(pattern, s.Path) }
-	return slices.ContainsFunc(withOneStepOpen(s.Path), func(open string) bool { return r.siblings[open] }) &&
+	return slices.ContainsFunc(withOneStepOpen(s.Path), r.reachesSiblings) &&
 		!slices.ContainsFunc(r.patterns, mayMatch)
+}
+
+// reachesSiblings asks for more at the top of a repository, where folders lie side by side for many reasons.
+func (r *reach) reachesSiblings(open string) bool {
+	const leastAtTop = 3
+	return r.siblings[open] >= leastAtTop || r.siblings[open] > 0 && open != "*"
 }
 
 // parkUnreachedRoots parks each bare build with deployers that the other deployers pass by. Its own do not count, or the
 // root of an app of apps would park itself. The least goes first, so that of two roots side by side the greater stays.
 func parkUnreachedRoots(roots []*Subject) {
+	roots = where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked })
 	all := reachOf(roots)
 	sizes := map[*Subject]int{}
 	var doubtful []*Subject
@@ -98,7 +98,7 @@ func parkUnreachedRoots(roots []*Subject) {
 	}
 	slices.SortStableFunc(doubtful, func(a, b *Subject) int { return cmp.Compare(sizes[a], sizes[b]) })
 	for _, root := range doubtful {
-		others := slices.DeleteFunc(slices.Clone(roots), func(other *Subject) bool { return other == root })
+		others := where(roots, func(other *Subject) bool { return other != root && other.Standing.Level != object.Parked })
 		if reachOf(others).passesBy(root) {
 			root.Standing = object.ParkedAs(Unreached)
 		}

@@ -3,9 +3,7 @@
 package standing
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
 )
@@ -30,6 +28,8 @@ type Subject struct {
 
 	// Standing is the result.
 	Standing object.Standing
+
+	isAppliedByScript bool
 }
 
 // Evidence is what the input says beside its subjects.
@@ -47,24 +47,33 @@ const (
 	Patch        = "it is a patch"
 	Unreached    = "no deployer reaches it, while they reach the folders beside it"
 	teaching     = "it is teaching material"
+	retired      = "its folder's name says that it is out of use"
 )
 
 // Decide gives each subject its standing.
 func Decide(subjects []*Subject, evidence Evidence) {
 	for _, s := range subjects {
+		s.isAppliedByScript = evidence.Automation.applies(s)
 		s.Standing = evidence.ownStanding(s)
 	}
-	roots := rootsAmong(subjects)
+	roots := where(subjects, (*Subject).isRoot)
 	parkUnreachedRoots(roots)
-	deployed := reachOf(roots)
+	deployed := reachOf(where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked }))
+	// Such a root may be applied by hand or once it is filled in, so what only it reaches is not parked with it.
+	possibly := reachOf(where(roots, func(root *Subject) bool { return root.Against == "" && folderKindOf(root) != retired }))
 	for _, s := range subjects {
 		switch {
 		case deployed.builds[s]:
 			s.Standing = object.Standing{Level: object.Deployed}
+		case s.isRoot() || possibly.builds[s] && !deployed.folders[s.Path]:
 		case deployed.passesBy(s):
 			s.Standing = object.ParkedAs(Unreached)
 		}
 	}
+}
+
+func where(subjects []*Subject, fits func(*Subject) bool) []*Subject {
+	return slices.DeleteFunc(slices.Clone(subjects), func(s *Subject) bool { return !fits(s) })
 }
 
 // ownStanding is what holds for a subject unless deployers say otherwise.
@@ -72,29 +81,14 @@ func (e Evidence) ownStanding(s *Subject) object.Standing {
 	switch script := e.Automation.rewriterOf(s); {
 	case e.Declared(s.Path) || s.AppliesItself:
 		return object.Standing{Level: object.Deployed}
+	case s.isAppliedByScript && s.Against != Patch && s.Against != Incomplete:
+		return object.Standing{}
 	case s.Against != "":
 		return object.ParkedAs(s.Against)
 	case script != "":
 		return object.ParkedAs(script + " copies or edits it first")
-	case !s.IsBuild && isTeachingMaterial(s.Path):
-		// An example that is a kustomization or a chart is meant to build.
-		return object.ParkedAs(teaching)
+	case folderKindOf(s) != "":
+		return object.ParkedAs(folderKindOf(s))
 	}
 	return object.Standing{}
-}
-
-// teachingWords leave out "test" and "demo", which are often environments.
-var teachingWords = []string{
-	"example", "examples", "sample", "samples", "doc", "docs", "slides", "workshop", "workshops", "tutorial", "tutorials",
-	"tests", "e2e", "testdata",
-}
-
-func isTeachingMaterial(file string) bool {
-	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
-		// The last word says what a folder holds: compare invalid-examples and example-app.
-		if slices.Contains(teachingWords, folder[strings.LastIndexAny(folder, "-_")+1:]) {
-			return true
-		}
-	}
-	return false
 }

@@ -16,7 +16,7 @@ func WriterOf(absent string, files []string, textOf func(name string) string) st
 	for _, name := range files {
 		isNear := tree.Within(absent, path.Dir(name))
 		isProgram := isNear && path.Ext(name) == ".go"
-		if !isScript(name) && !isPlaybookName(name) && !isProgram {
+		if !isScript(name) && !isYAML(name) && !isProgram {
 			continue
 		}
 		text := textOf(name)

@@ -42,3 +42,13 @@ func (ov *objectValidator) isFragmentOnPurpose() bool {
 	unit := ov.object.Unit
 	return ov.object.Role == object.Fragment && (unit.Built || !unit.IsParked() || unit.Standing.Reason == standing.Patch)
 }
+
+// capitalWord is a name with a word such as NAMESPACE or TIMESTAMP, which is too long for an abbreviation.
+var capitalWord = lazy.Regexp(`^([a-z0-9.-]+[-.])?[A-Z][A-Z_]{5,}([-.][a-z0-9.-]+)?$`)
+
+// mayBeFilledInByHand reports whether a name is refused for a word in capitals, in a plain file that nothing is known to apply.
+func (ov *objectValidator) mayBeFilledInByHand(r *refusal) bool {
+	unit := ov.object.Unit
+	isLoose := unit != nil && !unit.Built && unit.Standing.Level != object.Deployed && unit.Appliers[ov.object.Span().File()] == ""
+	return isLoose && strings.Contains(r.Detail, "lowercase RFC 1123") && capitalWord().MatchString(r.node.Str())
+}

@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -64,6 +65,10 @@ func (ov *objectValidator) refuse(errs field.ErrorList) {
 		fault := rule.Fault{At: r.node, OnKey: r.onKey, Missing: r.isMissing() || lacksPart}
 		if fault.Message, fault.Help = ov.word(r); !r.isOnScalar() {
 			fault.Target = r.at.name() + " " + r.Type.String() + " " + ov.detail(r)
+		}
+		if ov.mayBeFilledInByHand(r) {
+			fault.Severity = finding.Note
+			fault.Help = "This is only a note, as the word in capitals may be replaced before the file is applied."
 		}
 		ov.report(InvalidField, fault)
 	}

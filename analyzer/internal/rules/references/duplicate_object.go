@@ -109,7 +109,7 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 }
 
 // areAlternativeCopies takes the signs that a reader picks one of two files: their names begin alike, a namespace
-// is still to be chosen, each StorageClass is for another platform, or a script of its own applies each.
+// is still to be chosen, each StorageClass is for another platform, or a script applies each by its name.
 func areAlternativeCopies(a, b *object.Object) bool {
 	return firstWord(a.Span().File()) == firstWord(b.Span().File()) || a.NamespaceGuessed != b.NamespaceGuessed ||
 		a.GroupKind == kinds.StorageClass && !a.Get("provisioner").Equal(b.Get("provisioner")) ||
@@ -118,7 +118,7 @@ func areAlternativeCopies(a, b *object.Object) bool {
 
 func areAppliedApart(a, b *object.Object) bool {
 	first, second := a.Unit.Appliers[a.Span().File()], b.Unit.Appliers[b.Span().File()]
-	return first != "" && second != "" && first != second
+	return first != "" && second != ""
 }
 
 func firstWord(file string) string {
