@@ -33,9 +33,12 @@ func (d *decoder) keys() keys {
 		"external":      func(n *value.Node) { s.External = listOf(d, n, d.external) },
 		"service-types": func(n *value.Node) { s.ServiceTypes = listOf(d, n, d.serviceType) },
 		"namespace":     func(n *value.Node) { s.Namespace = d.text(n) },
-		"complete":      func(n *value.Node) { s.Complete = d.boolean(n) },
-		"repository":    func(n *value.Node) { s.Repository = listOf(d, n, d.text) },
-		"cluster-name":  func(n *value.Node) { s.ClusterName = d.text(n) },
+		"complete": func(n *value.Node) {
+			s.Complete = d.boolean(n)
+			s.completeByKey = true
+		},
+		"repository":   func(n *value.Node) { s.Repository = listOf(d, n, d.text) },
+		"cluster-name": func(n *value.Node) { s.ClusterName = d.text(n) },
 
 		"kubernetes-version": func(n *value.Node) { s.KubernetesVersion = d.kubernetesVersion(n) },
 		"crds":               func(n *value.Node) { s.CRDs = listOf(d, n, d.diskPath) },

@@ -15,6 +15,7 @@ func (s *Settings) Over(file *Settings, given func(flag string) bool) *Settings 
 	merged.FailOn = cmp.Or(s.FailOn, file.FailOn)
 	if s.Complete || given != nil && given("complete") {
 		merged.Complete = s.Complete
+		merged.completeByKey = false
 	}
 	if s.Combine || given != nil && given("combine") {
 		merged.Combine = s.Combine

@@ -14,6 +14,8 @@ type Settings struct {
 	Namespace string
 	// Complete says that nothing exists beyond the input.
 	Complete bool
+	// completeByKey means that the configuration says so, which speaks of the whole root and not of the named paths.
+	completeByKey bool
 	// Enable turns rules back on that Disable or the configuration turned off.
 	Enable, Disable []string
 
@@ -78,3 +80,6 @@ type External struct {
 
 // DefaultNamespace is the namespace of objects that name none.
 func (s *Settings) DefaultNamespace() string { return cmp.Or(s.Namespace, "default") }
+
+// OnlyNamed reports whether nothing exists beyond the named paths, so that nothing else is read.
+func (s *Settings) OnlyNamed() bool { return s.Complete && !s.completeByKey }

@@ -84,7 +84,7 @@ func (d *descent) canWait(e *entry) bool {
 	if e.Plan == nil {
 		return true
 	}
-	mayBeDropped := d.exploring || d.Settings.Complete && !e.reads(d.request.Covers)
+	mayBeDropped := d.exploring || d.Settings.OnlyNamed() && !e.reads(d.request.Covers)
 	return mayBeDropped && !d.mayHoldDeployer(e)
 }
 

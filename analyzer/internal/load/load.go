@@ -101,7 +101,7 @@ func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 // readBuilds renders the overlays, the charts and what deployers apply.
 func (in *Input) readBuilds(ctx context.Context, request Request) error {
 	builds := in.catalog.builds
-	if request.Settings.Complete {
+	if request.Settings.OnlyNamed() {
 		// The user says that nothing exists beyond the named paths.
 		builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return !e.reads(request.Covers) })
 	}
@@ -145,7 +145,8 @@ func (in *Input) Text(name string) string {
 // readPlain reads manifests, kubeconfigs, state and streams.
 func (in *Input) readPlain(ctx context.Context, request Request) error {
 	names := slices.DeleteFunc(slices.Clone(in.catalog.Files), func(name string) bool {
-		return !worthOpening(name) && !request.names(name) || in.catalog.owns(name) || request.Settings.Complete && !request.Covers(name)
+		return !worthOpening(name) && !request.names(name) || in.catalog.owns(name) ||
+			request.Settings.OnlyNamed() && !request.Covers(name)
 	})
 	files, err := parallel.Map(ctx, names, func(name string) *file { return in.catalog.readFile(request, name) })
 	if err != nil {

@@ -75,6 +75,9 @@ func (c *catalog) subjectOf(e *entry) *standing.Subject {
 		return &standing.Subject{Path: e.replacedWith}
 	}
 	subject := &standing.Subject{Path: e.Dir, IsBuild: true, OfDeployer: e.identity != ""}
+	if _, _, err := c.Find(".", e.Dir); errors.Is(err, fs.ErrNotExist) {
+		subject.IsAbsent = subject.OfDeployer
+	}
 	for _, name := range e.Files {
 		if kustomize.IsFileName(name) || path.Base(name) == helm.FileName {
 			subject.Folders = append(subject.Folders, path.Dir(name))

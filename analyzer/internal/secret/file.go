@@ -91,6 +91,7 @@ func readDocument(lines []line) {
 		markVariable(lines, i)
 		markArgument(lines, i)
 	}
+	markPrivateKeys(lines)
 	parents := []*line{{indent: -1}}
 	for i := range lines {
 		l := &lines[i]

@@ -199,7 +199,7 @@ func inVariables(line string) (found []source.Range) {
 }
 
 func inLine(line string) []source.Range {
-	return append(append(inURLs(line), inAssignments(line, false)...), inVariables(line)...)
+	return append(append(byForm(line), inAssignments(line, false)...), inVariables(line)...)
 }
 
 // keyMaterial is PEM, plain or in base64, a JSON web token, or an address with a user.

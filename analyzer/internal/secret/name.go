@@ -57,6 +57,8 @@ func likelihoodOf(name string) likelihood {
 		return certain
 	case last == "pass" && qualifier != "proxy", last == "authorization", last == "salt":
 		return certain
+	case isUpperCase(name) && strings.HasSuffix(last, "pass") && !slices.Contains([]string{"pass", "bypass", "compass"}, last):
+		return certain
 	case (last == "key" || last == "secret") && isQualifier(qualifier):
 		return certain
 	case isUpperCase(name) && (last == "secret" || qualifier == "secret" || strings.Contains(name, "SECRET_KEY")):

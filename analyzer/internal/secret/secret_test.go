@@ -82,6 +82,10 @@ var files = []string{
 	"volumes:\n- name: api-token\n  secret:\n    secretName: api\n  mountPath: /run/api",
 	"auth:\n  username: shop\n  existingSecret: db\n  privateKey: |\n    «first: line»\n    «second»\n  port: 80",
 	"db: {password: «admin», port: 80}",
+	"command: curl -u admin:«hunter2» https://hooks.slack.com/services/«T0/B0/abcdefgh» --fail",
+	"data:\n  tls.pem: |\n    -----BEGIN EC PRIVATE KEY-----\n    «first»\n  «second»\n    -----END EC PRIVATE KEY-----\n  port: 80",
+	"settings: <user>shop</user><password>«hunter2»</password>",
+	"env:\n- name: PGPASS\n  value: «hunter2»\n- name: CACHE_BYPASS\n  value: always",
 	"kind: Secret\nmetadata:\n  name: db\n  labels:\n    app: web\nstringData:\n  a: «admin»\n" +
 		"  b: {{ .Values.b | default \"«admin»\" }}\n  c: {{ .Values.c }\n---\nkind: ConfigMap\ndata:\n  a: admin",
 	"secretGenerator:\n- name: db\n  literals:\n  - A=«b»\n  - «stray»\n" +

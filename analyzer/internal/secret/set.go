@@ -53,7 +53,7 @@ func NewSet(gather func(*Collector)) *Set {
 
 // Scrub masks the secrets in a message.
 func (s *Set) Scrub(text string) string {
-	hidden := append(inURLs(text), inAssignments(text, true)...)
+	hidden := append(byForm(text), inAssignments(text, true)...)
 	return source.MaskRanges(text, source.MergeRanges(append(hidden, s.find(text, 0)...)))
 }
 

@@ -13,6 +13,8 @@ type Subject struct {
 	// Path is a build's folder, or the file.
 	Path    string
 	IsBuild bool
+	// IsAbsent marks a deployer's build whose path does not exist.
+	IsAbsent bool
 	// Folders are those of the kustomizations and charts that a build is made of.
 	Folders []string
 	// OfDeployer marks a build that a deployer asks for.
@@ -47,6 +49,7 @@ const (
 	Patch        = "it is a patch"
 	Unreached    = "no deployer reaches it, while they reach the folders beside it"
 	teaching     = "it is teaching material"
+	ofParked     = "its deployer is parked"
 	retired      = "its folder's name says that it is out of use"
 )
 
@@ -65,6 +68,8 @@ func Decide(subjects []*Subject, evidence Evidence) {
 		switch {
 		case deployed.builds[s]:
 			s.Standing = object.Standing{Level: object.Deployed}
+		case s.IsAbsent:
+			s.Standing = object.ParkedAs(ofParked)
 		case s.isRoot() || possibly.builds[s] && !deployed.folders[s.Path]:
 		case deployed.passesBy(s):
 			s.Standing = object.ParkedAs(Unreached)

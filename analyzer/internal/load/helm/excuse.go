@@ -70,6 +70,14 @@ func (t *template) mayComeFromDependency(steps []string) bool {
 		slices.ContainsFunc(steps[:min(2, len(steps))], func(key string) bool { return slices.Contains(c.absent, key) })
 }
 
+// lacksOwnHelper reports whether the absent helper is named after the chart itself, as a dependency's seldom is.
+func (f failedLine) lacksOwnHelper() bool {
+	c := f.release.chart
+	match := absentHelper().FindStringSubmatch(f.message)
+	name := path.Base(c.dir)
+	return match != nil && strings.HasPrefix(match[1]+match[2], name+".") && !slices.Contains(c.absent, name)
+}
+
 var definition = lazy.Regexp(`define +"([^"]+)"`)
 
 // definesNearMiss reports whether the name of a helper that is not defined is a typo of one that is.

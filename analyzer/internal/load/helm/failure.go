@@ -34,7 +34,13 @@ func (r *release) explain(failure *render.Failure) []finding.Finding {
 	message := cmp.Or(build.Clip(enginePath().ReplaceAllString(failure.Message, "")), "no reason is given")
 	line := t.failedAt(failure.Line, failure.Expression, message)
 	if !failure.Unparsed && line.needsDependency() {
-		return nil
+		if !line.lacksOwnHelper() {
+			return nil
+		}
+		note := build.Undecided(line.lineSpan(failure.Line), "this template was not checked, because it fails: "+message,
+			"Define the helper, unless a dependency that is not at hand does.")
+		note.Suspect = true
+		return []finding.Finding{note}
 	}
 	fault := line.fault(failure)
 	fault.Missing = failure.Cause == render.Demanded || !failure.Unparsed && absentValue().MatchString(message)

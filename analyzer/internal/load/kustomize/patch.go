@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -78,8 +78,8 @@ func (p *patch) read(files *build.Workspace) []parse.Document {
 	p.once.Do(func() {
 		p.documents = p.parse(files)
 		for _, document := range p.documents {
-			if strings.Contains(field(p.target, "kind").Text(), "Secret") && document.Origin.Privacy == source.Public {
-				document.Origin.Privacy = source.Private
+			if strings.Contains(field(p.target, "kind").Text(), "Secret") {
+				manifest.Hide(document)
 			}
 		}
 		p.patterns = map[string]*regexp.Regexp{}

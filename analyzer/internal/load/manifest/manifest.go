@@ -90,11 +90,14 @@ func read(documents []parse.Document, named bool, objectsOf func(*value.Node) ([
 			content.keepUnread(document)
 		}
 	}
+	isManifest := named || len(content.Objects) > 0 || slices.ContainsFunc(documents, func(document parse.Document) bool {
+		return document.Root == nil && LooksLikeObject(document.Text)
+	})
 	for i, document := range documents {
-		if document.Root == nil && (named || len(content.Objects) > 0 || LooksLikeObject(document.Text)) {
+		if document.Root == nil && isManifest {
 			if i > 0 && documents[i-1].Origin.Privacy != source.Public && !LooksLikeObject(document.Text) {
 				// A --- within a Secret's value has cut this off from it.
-				hide(document)
+				Hide(document)
 			}
 			content.Faults = append(content.Faults, document.Faults...)
 			content.keepUnread(document)
@@ -106,10 +109,11 @@ func read(documents []parse.Document, named bool, objectsOf func(*value.Node) ([
 	return content
 }
 
-func hide(broken parse.Document) {
-	broken.Origin.Privacy = max(broken.Origin.Privacy, source.Private)
-	for i := range broken.Faults {
-		broken.Faults[i].At.Secret = true
+// Hide marks a document as a part of a Secret. If it is broken, nothing tells its values from the rest, so none is quoted.
+func Hide(document parse.Document) {
+	document.Origin.Privacy = max(document.Origin.Privacy, source.Private)
+	for i := range document.Faults {
+		document.Faults[i].At.Secret = document.Faults[i].At.Secret || document.Root == nil
 	}
 }
 
