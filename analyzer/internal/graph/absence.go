@@ -126,7 +126,7 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 		return
 	}
 	joined := q.joinedByGuess(s.own().ignoringGuesses(q), ref.mayReach)
-	if miss := s.nearMiss(ref); miss.Reason != found && joined == nil {
+	if miss := s.nearMiss(ref); miss.Reason != found && joined == nil && !s.mayBeReleased(ref, miss) {
 		ref.conclude(miss)
 		return
 	}
@@ -143,6 +143,14 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 	evidence := s.classifyAbsentEverywhere(ref, deleted, joined)
 	evidence.Unlisted = s.unlisted().exactOrJoined(ref)
 	ref.conclude(evidence)
+}
+
+// mayBeReleased reports whether a selector that only fits the wrong labels here names a release which is not rendered.
+func (s *Scope) mayBeReleased(ref *Reference, miss Evidence) bool {
+	namesRelease := func(wanted requirement) bool {
+		return wanted.key == "app.kubernetes.io/instance" || wanted.key == "release"
+	}
+	return miss.Reason == WrongLabels && slices.ContainsFunc(ref.Selector.requirements, namesRelease) && s.possibleCreator(ref) != nil
 }
 
 // classifyAbsentEverywhere goes on from classifyAbsence, for a target that no other unit has either.

@@ -49,7 +49,8 @@ func (s *Scope) resolveSelector(ref *Reference) {
 			break
 		}
 	}
-	ref.Open = possible != nil || ref.Selector.Unknown || ref.namespaceUnknown || s.mayLackSelected(ref)
+	ref.Open = possible != nil || ref.Selector.Unknown || ref.namespaceUnknown || s.mayLackSelected(ref) ||
+		s.mayScrapeOthers(ref, matches)
 	// A policy or budget for a whole namespace is of use even while the input puts no pod there.
 	coversNamespace := ref.Selector.SelectsAll() && ref.Edge.Rule == registry.SelectorRule
 	switch {
@@ -66,6 +67,17 @@ func (s *Scope) resolveSelector(ref *Reference) {
 		ref.unlikelyProduct = unlikely
 		ref.concludePossible(possible)
 	}
+}
+
+// mayScrapeOthers reports whether a monitor may be meant for more than what it matches here: none of that has its
+// name, and it looks at all namespaces or something unseen makes objects in its own.
+func (s *Scope) mayScrapeOthers(ref *Reference, matches []*object.Object) bool {
+	if ref.Edge.Rule != "orphaned-monitor" || len(matches) == 0 {
+		return false
+	}
+	names := slices.Collect(stems(ref.From.Name))
+	isItsOwn := func(o *object.Object) bool { return slices.Contains(names, strings.TrimSuffix(o.Name, "-metrics")) }
+	return (slices.Contains(ref.namespaces(), anyNamespace) || s.possibleCreator(ref) != nil) && !slices.ContainsFunc(matches, isItsOwn)
 }
 
 // mayLackSelected reports whether a template of the build that was not rendered may make more of what a selector

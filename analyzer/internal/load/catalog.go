@@ -13,6 +13,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/standing"
 )
 
 // catalog knows the builds of a tree.
@@ -26,8 +27,8 @@ type catalog struct {
 	plain []*file
 	// claimed holds the files that kustomizations name or that are given as values, and charts the charts' folders.
 	claimed, charts map[string]bool
-	// switchedOff holds the paths that kustomizations list in comments.
-	switchedOff map[string]bool
+	// switchedOff holds why a path is left out on purpose, as by a comment in a kustomization.
+	switchedOff map[string]string
 	// roots are the builds and plain files that no deployer replaces. Their deploys lead to all other builds.
 	roots []*entry
 	// deployed holds each render of a deployer's build, which several clusters may share.
@@ -70,7 +71,7 @@ func (e *entry) reads(fits func(name string) bool) bool {
 // newCatalog reads every kustomization and lists every chart, since most files get their role from one.
 func newCatalog(ctx context.Context, request Request, from *readers, files []string) (*catalog, error) {
 	from.Files = files
-	c := &catalog{readers: from, request: request, claimed: map[string]bool{}, charts: map[string]bool{}, switchedOff: map[string]bool{}}
+	c := &catalog{readers: from, request: request, claimed: map[string]bool{}, charts: map[string]bool{}, switchedOff: map[string]string{}}
 	var charts, overlays []string
 	for _, name := range files {
 		if path.Base(name) == helm.FileName {
@@ -97,7 +98,7 @@ func newCatalog(ctx context.Context, request Request, from *readers, files []str
 	}
 	for _, dir := range overlays {
 		for _, name := range c.Kustomize.SwitchedOff(dir) {
-			c.switchedOff[name] = true
+			c.switchedOff[name] = standing.CommentedOut
 		}
 	}
 	for _, plan := range leaves {

@@ -15,6 +15,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
+	"github.com/klint-dev/klint/analyzer/internal/standing"
 )
 
 // releaseEntry makes the build of a release whose chart is in the repository. Root is the file that leads to it.
@@ -109,6 +110,9 @@ func (c *catalog) followHelmfiles(ctx context.Context, files []*file) (holders [
 		units[root.Name] = []*object.Unit{unit}
 		if len(holder.releases) > 0 {
 			holders = append(holders, holder)
+		}
+		for _, dir := range root.SwitchedOff {
+			c.switchedOff[dir] = standing.NotInstalled
 		}
 		for _, name := range root.Files {
 			isRead[name] = true

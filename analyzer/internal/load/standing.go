@@ -84,8 +84,8 @@ func (c *catalog) subjectOf(e *entry) *standing.Subject {
 		}
 	}
 	switch {
-	case c.switchedOff[e.Dir]:
-		subject.Against = standing.CommentedOut
+	case c.switchedOff[e.Dir] != "":
+		subject.Against = c.switchedOff[e.Dir]
 	case c.lacksMostFiles(e):
 		subject.Against = standing.Incomplete
 	}
@@ -126,8 +126,8 @@ func (c *catalog) evidenceAgainst(f *file, isPatch bool, layout layout) string {
 	switch {
 	case isPatch:
 		return standing.Patch
-	case c.switchedOff[f.name]:
-		return standing.CommentedOut
+	case c.switchedOff[f.name] != "":
+		return c.switchedOff[f.name]
 	case layout.surrounds(f.name):
 		return standing.Unlisted
 	}

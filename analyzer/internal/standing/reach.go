@@ -84,7 +84,7 @@ func (r *reach) reachesSiblings(open string) bool {
 }
 
 // parkUnreachedRoots parks each bare build with deployers that the other deployers pass by. Its own do not count, or the
-// root of an app of apps would park itself. The least goes first, so that of two roots side by side the greater stays.
+// root of an app of apps would park itself. The least goes first, and none is parked that reaches more than all others.
 func parkUnreachedRoots(roots []*Subject) {
 	roots = where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked })
 	all := reachOf(roots)
@@ -99,7 +99,7 @@ func parkUnreachedRoots(roots []*Subject) {
 	slices.SortStableFunc(doubtful, func(a, b *Subject) int { return cmp.Compare(sizes[a], sizes[b]) })
 	for _, root := range doubtful {
 		others := where(roots, func(other *Subject) bool { return other != root && other.Standing.Level != object.Parked })
-		if reachOf(others).passesBy(root) {
+		if rest := reachOf(others); rest.passesBy(root) && len(rest.builds) >= sizes[root] {
 			root.Standing = object.ParkedAs(Unreached)
 		}
 	}

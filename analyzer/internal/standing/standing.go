@@ -46,6 +46,7 @@ const (
 	Unlisted     = "no kustomization lists it"
 	CommentedOut = "its kustomization lists it only in a comment"
 	Incomplete   = "most of the files that it lists are absent, so something must put them there"
+	NotInstalled = "its release is switched off"
 	Patch        = "it is a patch"
 	Unreached    = "no deployer reaches it, while they reach the folders beside it"
 	teaching     = "it is teaching material"

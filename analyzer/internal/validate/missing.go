@@ -44,7 +44,7 @@ func (ov *objectValidator) isFragmentOnPurpose() bool {
 }
 
 // capitalWord is a name with a word such as NAMESPACE or TIMESTAMP, which is too long for an abbreviation.
-var capitalWord = lazy.Regexp(`^([a-z0-9.-]+[-.])?[A-Z][A-Z_]{5,}([-.][a-z0-9.-]+)?$`)
+var capitalWord = lazy.Regexp(`^([a-z0-9.-]+[-.])?[A-Z]{6,}([-.][a-z0-9.-]+)?$`)
 
 // mayBeFilledInByHand reports whether a name is refused for a word in capitals, in a plain file that nothing is known to apply.
 func (ov *objectValidator) mayBeFilledInByHand(r *refusal) bool {

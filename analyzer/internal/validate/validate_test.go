@@ -109,9 +109,11 @@ func fieldsOf(o *object.Object) (all []path) {
 	return all
 }
 
-func checkRoot(t *testing.T, v *Validator, root *value.Node) []finding.Finding {
+func checkRoot(t *testing.T, v *Validator, home *object.Unit, root *value.Node) []finding.Finding {
 	unit := &object.Unit{Format: object.Manifest}
 	unit.Add(object.New(root))
+	// The validator knows the CRDs of the unit that the object was taken from.
+	unit.Objects[0].Unit = home
 	findings := v.Check(t.Context(), unit).Findings
 	finding.Scrub(findings, unit.Secrets())
 	return findings
@@ -127,7 +129,7 @@ func TestAnOpenValueCausesNoFinding(t *testing.T) {
 		for _, at := range fieldsOf(o) {
 			span := o.Root.Span()
 			for _, open := range []value.Node{value.NewUnknown(span), value.NewString("${NAME}", span), value.NewString("<your value>", span)} {
-				for _, found := range checkRoot(t, v, replaced(o.Root, at, open)) {
+				for _, found := range checkRoot(t, v, unit, replaced(o.Root, at, open)) {
 					t.Errorf("%q at %s: %s", &open, at, found.Message)
 				}
 			}
@@ -146,7 +148,7 @@ func TestSeveralUnknownValuesCauseNoFinding(t *testing.T) {
 				root = replaced(root, at, value.NewUnknown(root.Span()))
 			}
 		}
-		for _, found := range checkRoot(t, v, root) {
+		for _, found := range checkRoot(t, v, unit, root) {
 			r.Error(found.Message)
 		}
 	})
@@ -160,7 +162,7 @@ func TestASecretValueIsNeverQuoted(t *testing.T) {
 		for _, at := range fieldsOf(o) {
 			secret := value.NewString("hunter2 \"Sesame\"/..", o.Root.Span())
 			secret.MarkSecret()
-			for _, found := range checkRoot(t, v, replaced(o.Root, at, secret)) {
+			for _, found := range checkRoot(t, v, unit, replaced(o.Root, at, secret)) {
 				refused++
 				if text := found.Message + found.Help + found.Target; strings.Contains(text, "hunter2") || strings.Contains(text, "Sesame") {
 					t.Errorf("%s: %s", at, text)

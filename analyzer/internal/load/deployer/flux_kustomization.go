@@ -66,7 +66,9 @@ func (f *Follower) fluxKustomization(o *object.Object, holder *Holder) Result {
 		variables.substituteIn(unit)
 		for _, built := range unit.Objects {
 			addMetadata(built, spec.Get("commonMetadata"))
-			if strings.EqualFold(fluxSetting(built, "ssa"), "merge") {
+			// An object of nothing but metadata, with a policy stated, hands its fields over to another manager.
+			policy, isBare := fluxSetting(built, "ssa"), built.Root.Without("apiVersion", "kind", "metadata").Len() == 0
+			if strings.EqualFold(policy, "merge") || policy != "" && isBare {
 				markFragment(built)
 			}
 		}

@@ -74,7 +74,10 @@ func (t *template) mayComeFromDependency(steps []string) bool {
 func (f failedLine) lacksOwnHelper() bool {
 	c := f.release.chart
 	match := absentHelper().FindStringSubmatch(f.message)
-	name := path.Base(c.dir)
+	name := ""
+	for _, document := range f.release.Documents(c.files[FileName]) {
+		name = document.Root.Get("name").Text()
+	}
 	return match != nil && strings.HasPrefix(match[1]+match[2], name+".") && !slices.Contains(c.absent, name)
 }
 

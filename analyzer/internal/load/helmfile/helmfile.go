@@ -41,8 +41,10 @@ type Reader struct {
 
 // Helmfile is a helmfile with all that it includes, in all of its environments.
 type Helmfile struct {
-	Name     string
-	Releases []*Release
+	// SwitchedOff holds the folders of the local charts whose releases are not installed.
+	SwitchedOff []string
+	Name        string
+	Releases    []*Release
 	// Faults are those of the helmfiles themselves.
 	Faults []finding.Finding
 	// Files are all that was read, sorted, and Absent the paths that were named in vain.

@@ -56,6 +56,9 @@ func (s *state) readRelease(declared *value.Node) *Release {
 	s.checkKeys(declared, releaseKeys)
 	spec := s.renderStrings(s.inherit(declared, nil))
 	if !s.isInstalled(spec) {
+		if dir, _, err := s.Find(s.dir, spec.Get("chart").Str()); err == nil && spec.Get("chart").Str() != "" {
+			s.result.SwitchedOff = append(s.result.SwitchedOff, dir)
+		}
 		return nil
 	}
 	for _, key := range []string{"name", "chart"} {

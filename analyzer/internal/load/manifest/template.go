@@ -17,7 +17,7 @@ const lineStart = `^\s*(- +)*([^\s"'#][^#]*?: +)?`
 
 var (
 	// mark is what a template or a script puts in place of a value, in a form that YAML refuses.
-	mark = lazy.Regexp(lineStart + `(\{\{|\{%|<%|%\{|\[\[ *[.$a-z]|%+\w+%|@+\w+@)|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
+	mark = lazy.Regexp(lineStart + `(\{\{|\{%|<%|%\{|\[\[ *[.$a-z]|%+\w+%|@+\w+@|\{[A-Z][A-Z\d_]+\}[^\s,\]}])|^\s*(\$\{.*\}|\$[A-Z_]+)\s*$`)
 	// statement is a template's own control flow, which no file that is applied as it lies has by a slip.
 	statement = lazy.Regexp(`^\s*(- +)*(\{%|<%[^=]|%\{|(\{\{|\[\[)-? *(if|range|with|end|define|include|template)\b)`)
 	// alertText reads a variable that Prometheus defines, and so is no mark of an outer template.

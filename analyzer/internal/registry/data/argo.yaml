@@ -57,3 +57,10 @@ references:
     expectedInInput: true
     usage: backend
     verb: steers
+
+producers:
+  - from: Rollout.argoproj.io
+    makes: Service
+    about: the `service.name` of each template of an experiment
+    path: spec.strategy.canary.steps[].experiment.templates[].service
+    name: [name]

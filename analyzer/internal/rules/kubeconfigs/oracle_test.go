@@ -27,6 +27,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
+	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
 func check(text string) []finding.Finding {
@@ -39,10 +40,9 @@ func check(text string) []finding.Finding {
 
 func judge(read *object.Kubeconfig) (findings []finding.Finding) {
 	unit := &object.Unit{Kubeconfigs: []*object.Kubeconfig{read}}
+	view := world.New([]*object.Unit{unit}, nil, nil).View(unit)
 	for _, r := range Rules() {
-		findings = append(
-			findings,
-			r.Run(rule.Pass{Unit: unit, Units: []*object.Unit{unit}, Settings: &config.Settings{}})...)
+		findings = append(findings, r.Run(rule.Pass{Unit: unit, World: view, Settings: &config.Settings{}})...)
 	}
 	return findings
 }
