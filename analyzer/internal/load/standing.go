@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/standing"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
@@ -74,7 +75,7 @@ func (c *catalog) subjectOf(e *entry) *standing.Subject {
 		// This holds deployers and is no manifest: a Helmfile, a state, or a file that its own deployers apply.
 		return &standing.Subject{Path: e.replacedWith}
 	}
-	subject := &standing.Subject{Path: e.Dir, IsBuild: true, OfDeployer: e.identity != ""}
+	subject := &standing.Subject{Path: e.Dir, IsBuild: true, IsChart: e.Format == object.Helm, OfDeployer: e.identity != ""}
 	if _, _, err := c.Find(".", e.Dir); errors.Is(err, fs.ErrNotExist) {
 		subject.IsAbsent = subject.OfDeployer
 	}

@@ -63,6 +63,10 @@ func (p *pathSet) scriptFor(name string) string {
 // rewriterOf returns the script that copies or edits a subject before it is applied, or nothing.
 // An edit in place, as of an image's tag, leaves it where and as whole as it is, and so parks nothing.
 func (a *Automation) rewriterOf(s *Subject) string {
+	if s.IsChart {
+		// A chart takes its differences as values, so a copy of it is only packaged or promoted.
+		return ""
+	}
 	name := s.Path
 	if s.IsBuild {
 		name = path.Join(name, "kustomization.yaml")

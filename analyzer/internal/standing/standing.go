@@ -13,6 +13,7 @@ type Subject struct {
 	// Path is a build's folder, or the file.
 	Path    string
 	IsBuild bool
+	IsChart bool
 	// IsAbsent marks a deployer's build whose path does not exist.
 	IsAbsent bool
 	// Folders are those of the kustomizations and charts that a build is made of.

@@ -20,6 +20,9 @@ func WriterOf(absent string, files []string, textOf func(name string) string) st
 			continue
 		}
 		text := textOf(name)
+		if isNear && isScript(name) && generates(text, base) {
+			return name
+		}
 		if !strings.Contains(text, base) {
 			continue
 		}
@@ -35,6 +38,19 @@ func WriterOf(absent string, files []string, textOf func(name string) string) st
 		}
 	}
 	return ""
+}
+
+// generatedFiles gives the ending of the file that a command writes without being told its name.
+// The source is the bundle target of the Makefile that operator-sdk scaffolds.
+var generatedFiles = map[string]string{"generate kustomize manifests": ".clusterserviceversion.yaml"}
+
+func generates(script, base string) bool {
+	for command, ending := range generatedFiles {
+		if strings.HasSuffix(base, ending) && strings.Contains(script, command) {
+			return true
+		}
+	}
+	return false
 }
 
 // runsCommands tells a Task, a pipeline or a playbook from other YAML.

@@ -153,6 +153,10 @@ func (e *expander) substitute(text *value.Node, set parameters, isDecisive bool)
 			read = append(read, setting)
 			return textOf(setting)
 		}
+		// These two belong to a template that a chart fills in later.
+		if name == "end" || name == "else" {
+			return written
+		}
 		if mayHave(set.Node, name) && parameterName().MatchString(name) {
 			return gotemplate.Unknown
 		}

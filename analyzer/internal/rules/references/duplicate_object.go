@@ -101,7 +101,8 @@ func reportCopy(pass *rule.Pass, first, second *object.Object, inBundles bool) {
 		fault.Severity = finding.Note
 		fault.Help = "That is harmless while the copies stay equal; keep one to be safe."
 		fault.Message = fmt.Sprintf("%s is defined twice, with the same content", second)
-	case firstFile != secondFile && (inBundles || areAlternativeCopies(first, second)):
+	case firstFile != secondFile && (inBundles || len(pass.Graph.Copies(second.Key())) > 2 || areAlternativeCopies(first, second)):
+		// A slip makes one copy too many, and a choice of variants often more.
 		fault.Severity = finding.Note
 		fault.Help = "That is fine if the files are alternatives, of which only one is applied."
 	}
