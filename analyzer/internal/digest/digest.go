@@ -74,7 +74,7 @@ func (h *Hasher) Value(v reflect.Value) {
 	case kind == reflect.String:
 		h.Text(v.String())
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields also describes each field, which this hot loop does not need.
 			h.Value(v.Field(i))
 		}
 	case kind == reflect.Slice || kind == reflect.Array:

@@ -106,11 +106,12 @@ func (e *expander) renderString(text *value.Node, set parameters, isDecisive boo
 // take reports what went wrong with a Go template.
 func (e *expander) take(outcome gotemplate.Outcome, set parameters, isDecisive bool) {
 	for _, unset := range outcome.Unset {
-		if e.engine.Strict {
+		switch {
+		case e.engine.Strict:
 			e.reportUnset(unset, set, finding.Error, "the template fails")
-		} else if isDecisive || unset.NearMiss != "" {
+		case isDecisive || unset.NearMiss != "":
 			e.reportUnset(unset, set, finding.Error, `it becomes "<no value>"`)
-		} else {
+		default:
 			e.reportUnset(unset, set, finding.Warning, `it becomes "<no value>"`)
 		}
 	}

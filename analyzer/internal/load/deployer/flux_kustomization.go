@@ -91,7 +91,7 @@ func fluxSetting(o *object.Object, name string) string {
 
 // markFragment is for an object that may hold only the fields that it changes. One that is whole is still checked as such.
 func markFragment(o *object.Object) {
-	if o.Role == object.Whole && !manifest.LooksWhole(o) && !(Is(o) && hasSource(o)) {
+	if o.Role == object.Whole && !manifest.LooksWhole(o) && (!Is(o) || !hasSource(o)) {
 		o.Role = object.Fragment
 	}
 }
@@ -159,7 +159,7 @@ func (f *Follower) isStray(name string) bool {
 	return slices.ContainsFunc(f.Documents(name), func(document parse.Document) bool {
 		root := document.Root
 		isNamed := root.Get("metadata", "name").IsSet() || strings.HasSuffix(root.Get("kind").Text(), "List")
-		return root == nil || (root.Len() > 0 || root.Kind() == value.String) && !(root.Get("kind").IsSet() && isNamed)
+		return root == nil || (root.Len() > 0 || root.Kind() == value.String) && (!root.Get("kind").IsSet() || !isNamed)
 	})
 }
 

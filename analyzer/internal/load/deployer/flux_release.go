@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -54,7 +55,7 @@ func (f *Follower) fluxChart(o *object.Object, holder *Holder, in checkout, char
 	}
 	install.Values = append(install.Values, inlineValues(spec.Get("values"))...)
 	plan := f.chartPlan(o, install)
-	plan.Settings = append(carriers, chart)
+	plan.Settings = append(slices.Clip(carriers), chart)
 	plan.Then(func(unit *object.Unit) {
 		for _, built := range unit.Objects {
 			addMetadata(built, spec.Get("commonMetadata"))

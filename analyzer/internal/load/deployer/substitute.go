@@ -227,7 +227,7 @@ func (s *substitution) leadToVariable(filled, written *value.Node, used []string
 	}
 	key, at := written.KeySpan(), written.ValueSpan()
 	isShared := !tree.Within(at.File(), s.dir)
-	if !value.IsPlaceholder(written.Text()) && !(isShared && s.isInline(used[0])) {
+	if !value.IsPlaceholder(written.Text()) && (!isShared || !s.isInline(used[0])) {
 		at.Origin = new(*at.Origin)
 		at.Origin.Also = cmp.Or(at.Origin.Also, &source.Related{Message: "the variable " + used[0] + " is set here", At: definition.Span()})
 		filled.Move(key, at)

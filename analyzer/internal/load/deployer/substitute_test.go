@@ -25,10 +25,11 @@ func TestSubstitutingEachValueEqualsSubstitutingTheObject(t *testing.T) {
 	}
 	for range 3000 {
 		given := map[string]string{"A": contents[random.IntN(len(contents))], "B": contents[random.IntN(len(contents))]}
-		text := ""
+		var parts []string
 		for range 1 + random.IntN(3) {
-			text += pieces[random.IntN(len(pieces))]
+			parts = append(parts, pieces[random.IntN(len(pieces))])
 		}
+		text := strings.Join(parts, "")
 		written, err := yaml.Marshal(map[string]string{"field": text})
 		if err != nil {
 			t.Fatal(err)
