@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/load"
+	"github.com/klint-dev/klint/analyzer/internal/remote"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 	"github.com/klint-dev/klint/analyzer/internal/run"
 )
@@ -40,6 +42,7 @@ type Options struct {
 	Staged bool
 
 	// Cache is a folder in which to keep renders and findings for later calls. Without one, nothing is read or written.
+	// The sources that `klint fetch` has put there are read too.
 	Cache string
 }
 
@@ -48,6 +51,7 @@ type Options struct {
 func Check(ctx context.Context, options Options) (*Report, error) {
 	result, err := run.Check(ctx, run.Options{
 		Dir: options.Dir, Paths: options.Paths, Stdin: options.Stdin, Config: options.Config, Cache: options.Cache,
+		Host:   load.Host{Fetched: remote.Open(options.Cache)},
 		Change: run.Change{Since: options.Since, Staged: options.Staged},
 		Settings: config.Settings{
 			Namespace: options.Namespace, Complete: options.Complete, KubernetesVersion: options.KubernetesVersion,

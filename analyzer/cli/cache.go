@@ -8,13 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/klint-dev/klint/analyzer/internal/cache"
+	"github.com/klint-dev/klint/analyzer/internal/remote"
 )
 
 func cacheCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cache",
-		Short: "Show or empty the cache of results",
-		Long:  "klint keeps renders and findings in " + cache.Variable + ", or else in your cache folder. They never change a report.",
+		Short: "Show or empty the cache of results and fetched sources",
+		Long:  "klint keeps renders, findings and fetched sources in " + cache.Variable + ", or else in your cache folder.",
 		Args:  cobra.ArbitraryArgs,
 		RunE:  func(*cobra.Command, []string) error { return errors.New("cache takes one command: clean or path") },
 	}
@@ -30,7 +31,9 @@ func cacheCommand() *cobra.Command {
 			},
 		})
 	}
-	onRoot("clean", "Empty the cache", func(_ io.Writer, root string) error { return cache.Clean(root) })
+	onRoot("clean", "Empty the cache, fetched sources included", func(_ io.Writer, root string) error {
+		return errors.Join(cache.Clean(root), remote.Open(root).Clean())
+	})
 	onRoot("path", "Print the cache's folder", func(out io.Writer, root string) error {
 		_, err := fmt.Fprintln(out, root)
 		return err

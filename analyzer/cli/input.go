@@ -5,6 +5,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/remote"
 	"github.com/klint-dev/klint/analyzer/internal/run"
 )
 
@@ -28,11 +29,13 @@ func (f *inputFlags) register(command *cobra.Command) {
 // options describes the run. The caller calls stop when it is over.
 func (f *inputFlags) options(command *cobra.Command, paths []string) (options run.Options, stop func()) {
 	options = run.Options{Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings, Given: command.Flags().Changed, Config: f.configFile}
+	// Without a folder for it, the run is only slower, and has no fetched source.
+	root, _ := cache.Root()
 	if !f.noCache {
-		// Without a folder for it, the run is only slower.
-		options.Cache, _ = cache.Root()
+		options.Cache = root
 	}
 	options.Host, stop = host()
+	options.Host.Fetched = remote.Open(root)
 	return options, stop
 }
 

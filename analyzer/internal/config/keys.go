@@ -38,6 +38,7 @@ func (d *decoder) keys() keys {
 			s.completeByKey = true
 		},
 		"repository":   func(n *value.Node) { s.Repository = listOf(d, n, d.text) },
+		"sources":      func(n *value.Node) { s.Sources = listOf(d, n, d.source) },
 		"cluster-name": func(n *value.Node) { s.ClusterName = d.text(n) },
 
 		"kubernetes-version": func(n *value.Node) { s.KubernetesVersion = d.kubernetesVersion(n) },

@@ -38,6 +38,8 @@ type Settings struct {
 	ClusterName string
 	// Repository lists URLs by which deployers name this repository, beside those of git's remotes.
 	Repository []string
+	// Sources are the vendored copies and the mirrors of remote sources.
+	Sources []Source
 	// Charts says how particular charts are rendered.
 	Charts     []Chart
 	chartPaths []Mention

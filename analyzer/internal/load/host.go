@@ -3,9 +3,10 @@ package load
 import (
 	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
+	"github.com/klint-dev/klint/analyzer/internal/remote"
 )
 
-// Host is what the command offers beyond a library caller, whose Host is zero.
+// Host is what the command offers beyond a library caller, whose Host has at most Fetched.
 type Host struct {
 	// Render runs Kustomize and Helm. Without it they run in this process, with no limits.
 	Render render.Renderer
@@ -13,6 +14,8 @@ type Host struct {
 	Warm func()
 	// Progress is told of builds that are about to start, and of builds that have ended. It must be safe for concurrent use.
 	Progress func(started, ended int)
+	// Fetched holds the copies of remote sources. It may be nil, and then holds none.
+	Fetched *remote.Store
 }
 
 func (h Host) renderer() render.Renderer {

@@ -99,9 +99,11 @@ func Load(ctx context.Context, options Options) (*Model, error) {
 }
 
 func (s *Setup) request(options Options) load.Request {
+	host := options.Host.Caching(s.results.store)
+	host.Fetched = host.Fetched.Through(s.Settings.Mirrors())
 	return load.Request{
 		Tree: s.Workspace.Tree(), Roots: s.Workspace.Roots, Paths: s.Workspace.Paths,
-		Settings: s.Settings, Host: options.Host.Caching(s.results.store),
+		Settings: s.Settings, Host: host,
 	}
 }
 
