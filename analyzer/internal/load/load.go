@@ -17,6 +17,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/remote"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -47,6 +48,8 @@ type Input struct {
 	SetAside []string
 	// GivenCRDs are those of --crds, which are only used.
 	GivenCRDs []*object.Object
+	// Remote holds, in order, each source that the input names and that no path under sources stands for, fetched or not.
+	Remote []remote.Source
 	// Refusal says why something that the user named cannot be checked. The rest is loaded all the same.
 	Refusal error
 	// Texts holds the content of streams, which cannot be read again for an excerpt.

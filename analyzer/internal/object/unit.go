@@ -56,6 +56,9 @@ type Unit struct {
 	// no targets, but explain why one is absent.
 	Unlisted []*Object
 
+	// Fetched are the remote sources that the unit was built from, be they fetched or vendored.
+	Fetched []FetchedSource
+
 	// PossibleCreators and Unread are why an object that the unit lacks may exist all the same.
 	PossibleCreators []PossibleCreator
 	Unread           []Unread
@@ -68,6 +71,14 @@ type Unit struct {
 	// That costs too much to work out for every value.
 	Refiners []func(*finding.Finding)
 	Guesses  Guesses
+}
+
+// FetchedSource is a remote source that took part in a build. The user cannot edit its files.
+type FetchedSource struct {
+	// Dir is the folder that holds its files, or the one file that it is.
+	Dir string
+	// NamedAt is the user's line that names it, or that names the source which leads to it.
+	NamedAt source.Span
 }
 
 // PossibleCreator is something that may make objects which klint cannot see: a remote chart, a Helm release,
