@@ -59,6 +59,8 @@ type entry struct {
 	releases []*entry
 	// mayApply holds patterns, for value.MayBecome, of the folders that its ApplicationSets may apply beyond those.
 	mayApply []string
+	// served stands for the APIs that its remote charts were told of.
+	served string
 	// unit is nil until it is rendered.
 	unit *object.Unit
 }
@@ -170,7 +172,7 @@ func (c *catalog) loadOnce(ctx context.Context, e *entry) *object.Unit {
 	if e.deployer == nil {
 		return c.loadBuild(ctx, e)
 	}
-	return c.deployed.Get(e.identity, func() *object.Unit { return c.loadBuild(ctx, e) }).Clone()
+	return c.deployed.Get(e.identity+e.served, func() *object.Unit { return c.loadBuild(ctx, e) }).Clone()
 }
 
 // render loads the builds that are not loaded yet, in parallel.
@@ -178,7 +180,9 @@ func (c *catalog) render(ctx context.Context, builds []*entry) error {
 	builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return e.unit != nil })
 	c.request.Host.progress(len(builds), 0)
 	_, err := parallel.Map(ctx, builds, func(e *entry) struct{} {
+		e.served = c.servedTo(e)
 		e.unit = c.loadOnce(ctx, e)
+		e.unit.Cluster = e.cluster
 		e.unit.OtherInputs = slices.Concat(e.Absent, e.deployerFiles)
 		findKubeconfigs(e.unit)
 		c.request.Host.progress(0, 1)

@@ -10,7 +10,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -37,7 +36,6 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file, releaseHold
 	c.roots = roots
 	c.builds = slices.DeleteFunc(slices.Clone(roots), func(e *entry) bool { return e.Plan == nil || e.bootstrap != nil })
 	c.builds = append(c.builds, live.builds...)
-	nameClusters(c.builds)
 	slices.SortStableFunc(c.builds, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
 	return slices.DeleteFunc(files, func(f *file) bool { return len(f.units) == 0 && live.applied[f.name] }), nil
 }
@@ -109,8 +107,7 @@ func deployerFiles(o *object.Object, settings []*value.Node) (files []string) {
 // mayHoldDeployer spares the render of a bare build that a deployer is about to replace.
 func (c *catalog) mayHoldDeployer(e *entry) bool {
 	return slices.ContainsFunc(e.Files, func(name string) bool {
-		text, _ := c.Text(name)
-		return deployer.MayLead(source.Decode(text))
+		return c.leads.Get(name, func() bool { return deployer.MayLead(c.decoded(name)) })
 	})
 }
 

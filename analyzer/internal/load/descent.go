@@ -85,13 +85,22 @@ func (d *descent) canWait(e *entry) bool {
 		return true
 	}
 	mayBeDropped := d.exploring || d.Settings.OnlyNamed() && !e.reads(d.request.Covers)
-	return mayBeDropped && !d.mayHoldDeployer(e)
+	// What a remote chart makes may depend on the APIs that all other builds show.
+	return (mayBeDropped || d.AsksForAPIs(e.Files) && !d.namesDeployer(e)) && !d.mayHoldDeployer(e)
+}
+
+// namesDeployer is true for a build with a HelmRelease, which may lead to a remote chart but to no folder.
+func (d *descent) namesDeployer(e *entry) bool {
+	return slices.ContainsFunc(e.Files, func(name string) bool {
+		text, _ := d.Text(name)
+		return deployer.MayHoldRelease(text)
+	})
 }
 
 // collect queues the deployers of a holder, and tells its cluster of the objects that deployers read.
 func (d *descent) collect(e *entry) {
 	e.deploys = slices.Clone(e.releases)
-	holder := &deployer.Holder{Objects: e.objects(), Provisional: e.isProvisional(), Cluster: e.cluster}
+	holder := &deployer.Holder{Objects: e.objects(), Provisional: e.isProvisional(), Cluster: e.cluster, Exploring: d.exploring}
 	if !d.exploring {
 		if e.unit != nil {
 			e.unit.Cluster = e.cluster

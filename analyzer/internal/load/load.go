@@ -78,6 +78,7 @@ func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	listing = withoutSources(listing, from)
 	builds, err := newCatalog(ctx, request, from, listing.Files)
 	if err != nil {
 		return nil, err
@@ -87,18 +88,26 @@ func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 		return nil, err
 	}
 	input.Skipped = append(input.Skipped, builds.unused()...)
-	if err := input.readBuilds(ctx, request); err != nil {
-		return nil, err
-	}
 	given, err := manifest.ReadCRDs(request.Settings.Files, request.Settings.CRDs)
 	if err != nil {
 		return nil, err
 	}
 	input.GivenCRDs = given
+	if err := input.readBuilds(ctx, request); err != nil {
+		return nil, err
+	}
+	input.Remote = from.Remote()
 	builds.requireNamespaces(input.Units, given)
 	input.Units = object.WithCRDScopes(input.Units, given)
 	input.Refusal = cmp.Or(input.Refusal, input.refuseOnlyEncrypted(request))
 	return input, nil
+}
+
+// withoutSources takes out what stands for a remote source, which is only checked as it is deployed.
+func withoutSources(listing discover.Listing, from *readers) discover.Listing {
+	listing.Files = slices.DeleteFunc(listing.Files, func(name string) bool { return from.SourceOf(name) != "" })
+	listing.Skipped = slices.DeleteFunc(listing.Skipped, func(skip finding.Skip) bool { return from.SourceOf(skip.File) != "" })
+	return listing
 }
 
 // readBuilds renders the overlays, the charts and what deployers apply.
@@ -108,9 +117,14 @@ func (in *Input) readBuilds(ctx context.Context, request Request) error {
 		// The user says that nothing exists beyond the named paths.
 		builds = slices.DeleteFunc(slices.Clone(builds), func(e *entry) bool { return !e.reads(request.Covers) })
 	}
-	if err := in.catalog.render(ctx, builds); err != nil {
+	known := slices.Clone(in.GivenCRDs)
+	for _, unit := range in.Units {
+		known = append(known, unit.Objects...)
+	}
+	if err := in.catalog.renderForCluster(ctx, builds, known); err != nil {
 		return err
 	}
+	nameClusters(in.catalog.builds)
 	attachUnlisted(builds, in.catalog.plain)
 	for _, e := range builds {
 		in.catalog.giveStanding(e)

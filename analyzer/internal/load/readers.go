@@ -19,6 +19,8 @@ type readers struct {
 	*deployer.Follower
 	modules build.Memo[*language.Module]
 	digests build.Memo[digest.Sum]
+	// leads holds, for each file, whether it may give a deployer.
+	leads build.Memo[bool]
 	// loaded holds the builds of a change by their plan.
 	loaded build.Memo[sharedBuild]
 	// manifests holds plain files as they were read. It is nil where no other side will follow.
@@ -28,12 +30,17 @@ type readers struct {
 func newReaders(request Request) *readers {
 	workspace := &build.Workspace{
 		Tree: build.NewListed(request.Tree, request.Roots), Settings: request.Settings, Render: request.Host.renderer(),
+		Fetched: request.Host.Fetched,
 	}
+	charts := helm.NewReader(workspace)
 	from := &readers{Follower: &deployer.Follower{
-		Workspace: workspace, Kustomize: kustomize.NewReader(workspace), Helm: helm.NewReader(workspace), Roots: request.Roots,
+		Workspace: workspace, Kustomize: kustomize.NewReader(charts), Helm: charts, Roots: request.Roots,
 	}}
 	workspace.LeftOut = func(name string) bool {
-		return discover.LeftOut(request.Tree, request.Roots, name) || from.IsIncluded(name)
+		if top := workspace.SourceOf(name); top != "" && discover.LeftOut(workspace.Tree, []string{top}, name) {
+			return true
+		}
+		return workspace.Tree.MountOf(name) == "" && (discover.LeftOut(request.Tree, request.Roots, name) || from.IsIncluded(name))
 	}
 	var writers build.Memo[string]
 	workspace.WriterOf = func(absent string) string {

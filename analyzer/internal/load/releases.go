@@ -18,7 +18,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/standing"
 )
 
-// releaseEntry makes the build of a release whose chart is in the repository. Root is the file that leads to it.
+// releaseEntry makes the build of a release whose chart is at hand. Root is the file that leads to it.
 func releaseEntry(r *release.Release, plan *build.Plan, root string) *entry {
 	declaredIn := slices.Compact([]string{root, r.At.File()})
 	plan.Files = slices.DeleteFunc(plan.Files, func(name string) bool { return slices.Contains(declaredIn, name) })
@@ -48,7 +48,7 @@ func (c *catalog) followStacks(units []*object.Unit) (holders []*entry) {
 			default:
 				faults := r.Faults
 				if !r.Stopped {
-					faults = append(faults, r.Note(release.Remote))
+					faults = append(faults, r.RemoteNote())
 				}
 				for _, fault := range faults {
 					about := rule.Fault{Resource: resource, At: resource.At}.Finding(fault.Rule, fault.Severity)
@@ -154,7 +154,7 @@ func helmfileUnit(root *helmfile.Helmfile) (*object.Unit, *entry) {
 		}
 		if place := r.At.String() + r.ID; r.Build == nil && !r.Stopped && !noted[place] {
 			noted[place] = true
-			note := r.Note(release.Remote)
+			note := r.RemoteNote()
 			note.Object = "release " + r.ID
 			unit.Faults = append(unit.Faults, note)
 		}

@@ -25,7 +25,7 @@ func (c *catalog) loadBuild(ctx context.Context, e *entry) *object.Unit {
 	if e.Format == object.Helm {
 		inputs = append(inputs, e.Dir)
 	}
-	plan := strings.Join(append([]string{e.Name, e.identity}, inputs...), "\x00")
+	plan := strings.Join(append([]string{e.Name, e.identity, e.served}, inputs...), "\x00")
 	shared := c.loaded.Get(plan, func() sharedBuild { return sharedBuild{c.Load(ctx, e.Plan), inputs} })
 	return shared.unit.Clone()
 }

@@ -12,7 +12,7 @@ import (
 // Listed is a tree that lists each folder once. Those lists then tell what most paths are, where
 // following a path's links would ask the system about each of its steps.
 type Listed struct {
-	tree.Tree
+	*tree.Mounts
 	roots   []string
 	folders Memo[listing]
 }
@@ -23,12 +23,14 @@ type listing struct {
 }
 
 // NewListed wraps a tree with these roots.
-func NewListed(files tree.Tree, roots []string) *Listed { return &Listed{Tree: files, roots: roots} }
+func NewListed(files tree.Tree, roots []string) *Listed {
+	return &Listed{Mounts: &tree.Mounts{Tree: files}, roots: roots}
+}
 
 // ReadDir implements fs.ReadDirFS. Callers share the result.
 func (l *Listed) ReadDir(name string) ([]fs.DirEntry, error) {
 	listed := l.folders.Get(name, func() (listed listing) {
-		listed.entries, listed.err = l.Tree.ReadDir(name)
+		listed.entries, listed.err = l.Mounts.ReadDir(name)
 		return listed
 	})
 	return listed.entries, listed.err
@@ -49,7 +51,7 @@ func (l *Listed) IsLinked(name string) bool {
 
 // typeOf is false for a path that is absent, lies outside the roots, or leads through a link.
 func (l *Listed) typeOf(name string) (fs.FileMode, bool) {
-	if slices.Contains(l.roots, name) {
+	if slices.Contains(l.roots, name) || name != "" && l.MountOf(name) == name {
 		return fs.ModeDir, true
 	}
 	if name == "." || name == ".." || strings.HasPrefix(name, "../") || tree.IsGitData(path.Base(name)) {

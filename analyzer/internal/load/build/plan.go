@@ -60,6 +60,7 @@ func (w *Workspace) load(ctx context.Context, plan *Plan, second object.Guess) *
 		unit.Name = strings.TrimSpace(finding.RootBuild + " " + rest)
 	}
 	plan.Fill(ctx, unit)
+	unit.Fetched = namedByUser(unit.Fetched)
 	for _, o := range unit.Objects {
 		o.SetNamespace(w.Settings.DefaultNamespace(), w.Settings.Namespace == "")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/remote"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -25,6 +26,12 @@ type Workspace struct {
 	// WriterOf returns the script that puts an absent file in place before a build, or nothing.
 	WriterOf func(absent string) string
 
+	// Fetched holds the copies of remote sources. It may be nil.
+	Fetched *remote.Store
+
+	sources
+	served    map[string][]string
+	apiUses   Memo[apiUse]
 	texts     Memo[text]
 	documents Memo[[]parse.Document]
 }
@@ -41,6 +48,10 @@ var errIrregular = errors.New("not a regular file")
 func (w *Workspace) Find(folder, entry string) (string, fs.FileMode, error) {
 	name := path.Join(folder, entry)
 	if path.IsAbs(entry) || len(entry) > 2 && entry[1] == ':' && strings.ContainsRune(`\/`, rune(entry[2])) {
+		return name, 0, tree.ErrOutside
+	}
+	// No path leads out of a mounted source, or into one. From the top, callers ask for names that they already have.
+	if folder != "." && w.Tree.MountOf(folder) != w.Tree.MountOf(name) {
 		return name, 0, tree.ErrOutside
 	}
 	if mode, known := w.Tree.typeOf(name); known {
@@ -71,6 +82,7 @@ func (w *Workspace) FindEntry(folder string, entry fs.DirEntry) (string, fs.File
 // Inherit takes over what another workspace has read of the files that are the same in both trees.
 func (w *Workspace) Inherit(other *Workspace, edits Edits) {
 	w.Tree.folders.Inherit(&other.Tree.folders, Untouched[listing](edits))
+	w.apiUses.Inherit(&other.apiUses, Untouched[apiUse](edits))
 	w.texts.Inherit(&other.texts, Untouched[text](edits))
 	w.documents.Inherit(&other.documents, Untouched[[]parse.Document](edits))
 }

@@ -28,7 +28,10 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 		objects = append(objects, made.Object)
 	}
 	certain := &Holder{Objects: objects, Provisional: holder.Provisional, Cluster: holder.Cluster, Inventory: holder.Inventory}
+	certain.Exploring = holder.Exploring
 	possible := &Holder{Objects: objects, Provisional: true, isUncertain: true, Cluster: holder.Cluster, Inventory: holder.Inventory}
+	// The sources of an Application that may not exist are not fetched.
+	possible.Exploring = true
 	isRemote := expansion.InPart && !slices.ContainsFunc(result.Faults, isError)
 	for _, made := range expansion.Applications {
 		madeIn := certain
@@ -49,7 +52,7 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 	}
 	if expansion.InPart {
 		result.MayApply = append(result.MayApply, f.unknownPaths(set, set.Get("spec", "template", "spec"), holder)...)
-		result.addCreators([]object.PossibleCreator{remote(set)}, set)
+		result.addCreators([]object.PossibleCreator{creatorOf(set)}, set)
 	}
 	if isRemote {
 		result.Faults = append(result.Faults, NotRendered(set))
@@ -112,7 +115,7 @@ func noteMissing(unit *object.Unit) {
 
 // addCreators keeps one creator for each namespace and cluster, in the name of the set.
 func (r *Result) addCreators(creators []object.PossibleCreator, set *object.Object) {
-	own := remote(set)
+	own := creatorOf(set)
 	for _, creator := range creators {
 		creator.What, creator.At = own.What, own.At
 		isRepeated := slices.ContainsFunc(r.Creators, func(other object.PossibleCreator) bool {

@@ -38,7 +38,7 @@ func (f *Follower) application(o *object.Object, holder *Holder) (result Result)
 	plan := f.joined(o, parts)
 	plan.Then(func(unit *object.Unit) {
 		if len(result.Creators) > 0 {
-			unit.PossibleCreators = append(unit.PossibleCreators, remote(o))
+			unit.PossibleCreators = append(unit.PossibleCreators, creatorOf(o))
 		}
 		for _, built := range unit.Objects {
 			if hasSyncOption(o, built, "ServerSideApply=true") && hasSyncOption(o, built, "Validate=false") {
@@ -74,7 +74,7 @@ func (f *Follower) joined(o *object.Object, parts []*build.Plan) *build.Plan {
 				made.SetNamespace(namespace, false)
 			}
 			if len(parts) > 1 && len(built.Objects) == 0 && len(built.Faults) > 0 {
-				built.PossibleCreators = append(built.PossibleCreators, remote(o))
+				built.PossibleCreators = append(built.PossibleCreators, creatorOf(o))
 			}
 			addLater(unit, built)
 		}
@@ -97,6 +97,7 @@ func addLater(unit, later *object.Unit) {
 	unit.Objects = slices.DeleteFunc(unit.Objects, func(o *object.Object) bool { return copies[o.Key()] != nil })
 	unit.Add(added...)
 	unit.Faults = append(unit.Faults, later.Faults...)
+	unit.Fetched = append(unit.Fetched, later.Fetched...)
 	unit.Unread = append(unit.Unread, later.Unread...)
 	unit.PossibleCreators = append(unit.PossibleCreators, later.PossibleCreators...)
 	unit.SecretSources = append(unit.SecretSources, later.SecretSources...)

@@ -15,6 +15,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -58,7 +59,11 @@ func (f *Follower) argoChart(o *object.Object, holder *Holder, here checkout, fr
 			Name: parameter.Get("name").Text(), Value: parameter.Get("value"), AsString: asString,
 		})
 	}
-	plan := f.chartPlan(o, install)
+	plan := f.Helm.Plan(install)
+	standForChart(o, plan)
+	for _, other := range files.remote {
+		other.copy.Join(plan, other.namedAt)
+	}
 	if destination := o.Get("spec", "destination", "namespace").Text(); destination != "" && destination != install.Namespace {
 		plan.Then(func(unit *object.Unit) { fillNamespaces(unit, destination) })
 	}
@@ -76,8 +81,8 @@ func fillNamespaces(unit *object.Unit, namespace string) {
 	}
 }
 
-// remoteChart checks what this repository shows of a source that lies elsewhere: the values files that it takes from here.
-func (f *Follower) remoteChart(o *object.Object, holder *Holder, from *value.Node) Result {
+// remoteChart checks what this repository shows of a source that is not at hand: the values files that it takes from here.
+func (f *Follower) remoteChart(o *object.Object, holder *Holder, from *value.Node, why error) Result {
 	files := valueFiles{Follower: f, application: o, holder: holder, from: from}
 	otherwise := files.findAll()
 	if from.Get("chart").Text() != "" {
@@ -86,7 +91,7 @@ func (f *Follower) remoteChart(o *object.Object, holder *Holder, from *value.Nod
 	if otherwise != nil {
 		return *otherwise
 	}
-	return notAtHand(o)
+	return unavailable(o, why)
 }
 
 func longReleaseName(o *object.Object, holder *Holder, settings *value.Node, chart string) (otherwise *Result) {
@@ -107,11 +112,13 @@ type valueFiles struct {
 	application *object.Object
 	holder      *Holder
 	from        *value.Node
-	// here and dir are where the chart lies. Here is nil for a remote one.
+	// here and dir are where the chart lies. Here is nil for one that is not at hand.
 	here *checkout
 	dir  string
 
 	found []string
+	// remote are the other repositories that some of those lie in.
+	remote []checkout
 	// unknown means that some file is not at hand.
 	unknown bool
 }
@@ -161,15 +168,18 @@ func (v *valueFiles) add(name string) bool {
 	return fits
 }
 
-// locate gives an entry's path in the tree. It reports false for one of another repository, or one that is not final.
+// locate gives an entry's path in the tree. It reports false for one that is not at hand, or one that is not final.
 func (v *valueFiles) locate(entry string) (in checkout, name string, isHere bool) {
 	start := v.here
 	first, rest, _ := strings.Cut(entry, "/")
 	for _, other := range argoSources(v.application.Get("spec")) {
 		if ref := other.Get("ref").Str(); ref != "" && first == "$"+ref {
-			referred, isHere := v.argoCheckout(v.application, v.holder, other)
-			if !isHere {
+			referred, err := v.argoAtHand(v.application, v.holder, other)
+			if err != nil {
 				return in, "", false
+			}
+			if referred.copy != nil {
+				v.remote = append(v.remote, referred)
 			}
 			start = &referred
 			entry = "/" + rest
@@ -179,10 +189,11 @@ func (v *valueFiles) locate(entry string) (in checkout, name string, isHere bool
 	if start == nil || strings.ContainsAny(entry, ":$") || value.HasPlaceholder(entry) || value.HasFillInMarker(entry) {
 		return in, "", false
 	}
+	name = path.Join(v.dir, entry)
 	if strings.HasPrefix(entry, "/") {
-		return *start, path.Join(start.root, v.fromRoot(start.root, entry)), true
+		name = path.Join(start.root, v.fromRoot(start.root, entry))
 	}
-	return *start, path.Join(v.dir, entry), true
+	return *start, name, start.copy == nil || tree.Within(name, start.root)
 }
 
 // variable gives those of Argo CD's build environment that the Application decides. Any other stays as it is.

@@ -22,11 +22,37 @@ import (
 
 // argoSource plans one source of an Application.
 func (f *Follower) argoSource(o *object.Object, holder *Holder, from *value.Node) Result {
-	entry := from.Get("path")
-	here, isHere := f.argoCheckout(o, holder, from)
-	if !isHere || !entry.IsSet() {
-		return f.remoteChart(o, holder, from)
+	here, err := f.argoAtHand(o, holder, from)
+	if err != nil {
+		return f.remoteChart(o, holder, from, err)
 	}
+	isWholeArtifact := strings.HasPrefix(from.Get("repoURL").Text(), "oci://") && path.Clean(from.Get("path").Text()) == "."
+	if here.copy != nil && (isWholeArtifact || from.Get("chart").Text() != "") {
+		dir, err := f.Helm.ChartIn(*here.copy)
+		if err == nil {
+			here.root = dir
+			return here.adopt(f.argoChart(o, holder, here, from, dir))
+		}
+		if from.Get("chart").Text() != "" {
+			return f.remoteChart(o, holder, from, err)
+		}
+	}
+	if !from.Get("path").IsSet() {
+		return f.remoteChart(o, holder, from, errUnknownSource)
+	}
+	return here.adopt(f.argoFolder(o, holder, here, from))
+}
+
+// argoAtHand returns this repository if a source names it, and else the copy of the source.
+func (f *Follower) argoAtHand(o *object.Object, holder *Holder, from *value.Node) (checkout, error) {
+	if here, isHere := f.argoCheckout(o, holder, from); isHere {
+		return here, nil
+	}
+	return f.argoRemote(holder, from)
+}
+
+func (f *Follower) argoFolder(o *object.Object, holder *Holder, here checkout, from *value.Node) Result {
+	entry := from.Get("path")
 	dir, otherwise := f.folder(o, here, entry, entry.Str())
 	if otherwise != nil {
 		return *otherwise

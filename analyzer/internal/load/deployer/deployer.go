@@ -56,6 +56,9 @@ type Holder struct {
 	// Inventory holds what other builds apply to that cluster. It may be nil.
 	Inventory *Inventory
 
+	// Exploring means that a deployer may still be changed before it is applied, so its sources are not to be fetched.
+	Exploring bool
+
 	// isUncertain means that the deployer itself may not exist, since an unknown generator makes it.
 	isUncertain bool
 
@@ -84,6 +87,9 @@ func MayLead(text string) bool {
 		has(helmRelease.Group+"/v") && (has(gitRepository.Kind) || has(externalArtifact) || has("kind: "+helmChart.Kind)) ||
 		has(application.Group+"/v") && (has("repoURL") || has("kind: Application"))
 }
+
+// MayHoldRelease reports whether text could give a HelmRelease.
+func MayHoldRelease(text string) bool { return strings.Contains(text, helmRelease.Group+"/v") }
 
 // Is reports whether Follow has anything to say of the object.
 func Is(o *object.Object) bool {
@@ -127,7 +133,7 @@ func (r *Result) sendTo(cluster object.Destination) {
 func failed(o *object.Object, dir string, fault finding.Finding) Result {
 	fill := func(_ context.Context, unit *object.Unit) {
 		unit.Faults = append(unit.Faults, fault)
-		unit.PossibleCreators = append(unit.PossibleCreators, remote(o))
+		unit.PossibleCreators = append(unit.PossibleCreators, creatorOf(o))
 		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Root}))
 	}
 	return planned(&build.Plan{Name: unitName(o, dir), Dir: dir, Format: object.Kustomize, Absent: []string{dir}, Fill: fill})

@@ -14,12 +14,33 @@ func (f *Follower) below(dir string) []string {
 	if dir == "." {
 		return f.Files
 	}
+	if f.SourceOf(dir) != "" {
+		return f.copiedBelow(dir)
+	}
 	start, _ := slices.BinarySearch(f.Files, dir+"/")
 	end, _ := slices.BinarySearch(f.Files, dir+string(rune('/'+1)))
 	return f.Files[start:end]
 }
 
+// copiedBelow stands in for the walk, which enters no copy of a remote source.
+func (f *Follower) copiedBelow(dir string) (files []string) {
+	entries, _ := f.Tree.ReadDir(dir)
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if entry.IsDir() && !tree.IsGitData(entry.Name()) {
+			files = append(files, f.copiedBelow(name)...)
+		} else if entry.Type().IsRegular() {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
 func (f *Follower) isWalked(name string) bool {
+	if f.SourceOf(name) != "" {
+		_, mode, err := f.Find(".", name)
+		return err == nil && mode.IsRegular()
+	}
 	_, found := slices.BinarySearch(f.Files, name)
 	return found
 }
@@ -27,6 +48,9 @@ func (f *Follower) isWalked(name string) bool {
 // deployedBelow lists the files that a deployer finds below a folder. Unlike the walk, it enters
 // folders such as vendor. It leaves out what no commit holds, and what the configuration ignores.
 func (f *Follower) deployedBelow(dir string) (files []string) {
+	if f.SourceOf(dir) != "" {
+		return f.copiedBelow(dir)
+	}
 	entries, _ := f.Tree.ReadDir(dir)
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
@@ -43,7 +67,7 @@ func (f *Follower) deployedBelow(dir string) (files []string) {
 }
 
 func (f *Follower) isKeptOut(name string) bool {
-	return tree.IsGitData(name) || f.Settings.Ignored != nil && f.Settings.Ignored(name) ||
+	return tree.IsGitData(name) || f.SourceOf(name) != "" || f.Settings.Ignored != nil && f.Settings.Ignored(name) ||
 		f.LeftOut(name) && f.Tree.Tracking(name) == tree.Untracked
 }
 

@@ -20,10 +20,15 @@ import (
 
 func (f *Follower) fluxKustomization(o *object.Object, holder *Holder) Result {
 	spec := o.Get("spec")
-	from, isHere := f.artifactOf(o, holder, spec.Get("sourceRef"), spec.Get("path"))
-	if !isHere {
-		return notAtHand(o)
+	from, err := f.artifactOf(o, holder, spec.Get("sourceRef"), spec.Get("path"))
+	if err != nil {
+		return unavailable(o, err)
 	}
+	return from.adopt(f.fluxFolder(o, holder, from))
+}
+
+func (f *Follower) fluxFolder(o *object.Object, holder *Holder, from artifact) Result {
+	spec := o.Get("spec")
 	dir, otherwise := f.folder(o, from.checkout, spec.Get("path"), from.path)
 	if otherwise != nil {
 		return *otherwise
@@ -54,7 +59,7 @@ func (f *Follower) fluxKustomization(o *object.Object, holder *Holder) Result {
 	plan.Files = append(plan.Files, found.strays...)
 	slices.Sort(plan.Files)
 	plan.Settings = variables.sources
-	if from.definition.Get("spec", "ignore").IsSet() || from.definition.Get("spec", "include").IsSet() {
+	if from.copy != nil || from.definition.Get("spec", "ignore").IsSet() || from.definition.Get("spec", "include").IsSet() {
 		plan.Settings = append(slices.Clip(plan.Settings), from.definition.Root)
 	}
 	plan.Variant = fmt.Sprint(variables.complete, from.doubt, len(found.faults))

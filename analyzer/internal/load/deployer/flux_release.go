@@ -20,48 +20,97 @@ import (
 // maxReleaseName is Helm's limit.
 const maxReleaseName = 53
 
-// helmRelease follows a chart of the repository, if all of its values are known.
+// helmRelease follows a chart that is at hand, if all of its values are known.
 func (f *Follower) helmRelease(o *object.Object, holder *Holder) Result {
 	spec := o.Get("spec")
 	owner, chart := f.chartSpec(o, holder)
-	entry := cmp.Or(chart.Get("chart"), spec.Get("chartRef", "name"))
-	from, isHere := f.artifactOf(owner, holder, cmp.Or(chart.Get("sourceRef"), spec.Get("chartRef")), chart.Get("chart"))
-	if !isHere {
-		return notAtHand(o)
+	reference := cmp.Or(chart.Get("sourceRef"), spec.Get("chartRef"))
+	if kind := reference.Get("kind").Str(); kind == helmRepository.Kind || kind == ociRepository.Kind {
+		from, err := f.fluxRemote(owner, holder, reference, chart)
+		if err != nil {
+			return unavailable(o, err)
+		}
+		// The paths of valuesFiles start at the chart.
+		if from.root, err = f.Helm.ChartIn(*from.copy); err != nil {
+			return unavailable(o, err)
+		}
+		from.namedAt = cmp.Or(spec.Get("chartRef", "name").Span(), from.namedAt)
+		return from.adopt(f.fluxChart(o, holder, from, chart, from.root))
 	}
+	from, err := f.artifactOf(owner, holder, reference, chart.Get("chart"))
+	if err != nil {
+		return unavailable(o, err)
+	}
+	entry := cmp.Or(chart.Get("chart"), spec.Get("chartRef", "name"))
+	from.namedAt = cmp.Or(spec.Get("chartRef", "name"), entry, reference).Span()
 	dir, otherwise := f.folder(o, from.checkout, entry, from.path)
 	if otherwise != nil {
-		return *otherwise
+		return from.adopt(*otherwise)
 	}
 	if !f.Helm.Has(dir) {
-		return f.lacks(o, from.checkout, entry, dir, helm.FileName)
+		return from.adopt(f.lacks(o, from.checkout, entry, dir, helm.FileName))
 	}
-	result := f.fluxChart(o, holder, from.checkout, chart, dir)
+	result := f.fluxChart(o, holder, from, chart, dir)
 	result.MayApply = []string{dir}
-	return result
+	return from.adopt(result)
 }
 
-func (f *Follower) fluxChart(o *object.Object, holder *Holder, in checkout, chart *value.Node, dir string) Result {
+func (f *Follower) fluxChart(o *object.Object, holder *Holder, from artifact, chart *value.Node, dir string) Result {
 	spec := o.Get("spec")
 	install := fluxInstall(o, dir)
 	install.Whole = !holder.Provisional
-	if otherwise := f.addValuesFiles(o, in, chart, &install); otherwise != nil {
+	if otherwise := f.addValuesFiles(o, from.checkout, chart, &install); otherwise != nil {
 		return *otherwise
 	}
 	carriers, allKnown := f.addValuesFrom(o, holder, &install)
-	// After a post-renderer, what the chart renders is not what is applied.
-	if !allKnown || spec.Get("postRenderers").Len() > 0 {
+	edits, areKnown := postRenderEdits(spec.Get("postRenderers"))
+	if !allKnown || !areKnown {
 		return notAtHand(o)
 	}
 	install.Values = append(install.Values, inlineValues(spec.Get("values"))...)
-	plan := f.chartPlan(o, install)
+	plan := f.Helm.Plan(install)
+	if len(edits) > 0 {
+		plan = f.Kustomize.PostRender(install, spec.Get("postRenderers"), edits)
+	}
+	standForChart(o, plan)
 	plan.Settings = append(slices.Clip(carriers), chart)
+	if from.copy != nil {
+		plan.Settings = append(plan.Settings, from.definition.Root)
+	}
 	plan.Then(func(unit *object.Unit) {
 		for _, built := range unit.Objects {
+			if install.Namespace != "" {
+				built.SetNamespace(install.Namespace, false)
+			}
 			addMetadata(built, spec.Get("commonMetadata"))
 		}
 	})
 	return planned(plan)
+}
+
+// postRenderEdits gives a release's post-renderers as the fields of one kustomization. It reports false
+// for those of older APIs, and where the order of images and patches would be lost.
+func postRenderEdits(renderers *value.Node) (edits []value.Node, areKnown bool) {
+	var patches, images []value.Node
+	for renderer := range renderers.Items() {
+		settings := renderer.Get("kustomize")
+		if settings.Kind() != value.Map || settings.Without("patches", "images").Len() > 0 || len(images) > 0 {
+			return nil, false
+		}
+		for patch := range settings.Get("patches").Items() {
+			patches = append(patches, *patch)
+		}
+		for image := range settings.Get("images").Items() {
+			images = append(images, *image)
+		}
+	}
+	if len(patches) > 0 {
+		edits = append(edits, listOf("patches", patches, renderers.Span()))
+	}
+	if len(images) > 0 {
+		edits = append(edits, listOf("images", images, renderers.Span()))
+	}
+	return edits, true
 }
 
 // chartSpec finds the settings of a release's chart, in the release itself or in the HelmChart that it names.
@@ -141,16 +190,14 @@ func (f *Follower) lacks(o *object.Object, in checkout, entry *value.Node, dir, 
 	})
 }
 
-// chartPlan lets a release that cannot be rendered stand for what it would make.
-func (f *Follower) chartPlan(o *object.Object, install helm.Install) *build.Plan {
-	plan := f.Helm.Plan(install)
+// standForChart lets a release that cannot be rendered stand for what it would make.
+func standForChart(o *object.Object, plan *build.Plan) {
 	plan.Then(func(unit *object.Unit) {
 		unit.SecretSources = append(unit.SecretSources, secretsOf([]*value.Node{o.Get("metadata")}))
 		if len(unit.Objects) == 0 && len(unit.Faults) > 0 {
-			unit.PossibleCreators = append(unit.PossibleCreators, remote(o))
+			unit.PossibleCreators = append(unit.PossibleCreators, creatorOf(o))
 		}
 	})
-	return plan
 }
 
 func inlineValues(values *value.Node) []helm.Values {

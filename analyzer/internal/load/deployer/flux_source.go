@@ -28,8 +28,7 @@ const (
 )
 
 func mayDefineSource(text string) bool {
-	return strings.Contains(text, artifactGenerator.Group) ||
-		strings.Contains(text, gitRepository.Group) && strings.Contains(text, gitRepository.Kind)
+	return strings.Contains(text, artifactGenerator.Group) || strings.Contains(text, gitRepository.Group)
 }
 
 func sourceRef(o *object.Object) *value.Node {
@@ -74,10 +73,10 @@ func (f *Follower) fluxGitSource(o *object.Object, holder *Holder, reference *va
 	return from, definition
 }
 
-// artifact is the part of this repository that Flux hands to a deployer.
+// artifact is the files that Flux hands to a deployer.
 type artifact struct {
 	checkout
-	// definition is its GitRepository, or nil.
+	// definition is the object that defines the source, or nil.
 	definition *object.Object
 	// path is the deployer's path as one of the repository.
 	path string
@@ -85,25 +84,29 @@ type artifact struct {
 	copied bool
 }
 
-// artifactOf finds a path of the source that a reference names. It reports false for a remote one.
-func (f *Follower) artifactOf(o *object.Object, holder *Holder, reference, written *value.Node) (artifact, bool) {
+// artifactOf finds a path of the source that a reference names. It fails for one that is not at hand.
+func (f *Follower) artifactOf(o *object.Object, holder *Holder, reference, written *value.Node) (artifact, error) {
 	switch reference.Get("kind").Str() {
 	case gitRepository.Kind:
 		from, definition := f.fluxGitSource(o, holder, reference)
-		here, isHere := f.checkoutOf(o, holder, from, written)
-		return artifact{checkout: here, definition: definition, path: written.Str()}, isHere
+		if here, isHere := f.checkoutOf(o, holder, from, written); isHere {
+			return artifact{checkout: here, definition: definition, path: written.Str()}, nil
+		}
 	case externalArtifact:
 		key := keyOf(artifactGenerator, reference, o)
 		if generators := f.definitions(o, holder, key); len(generators) == 1 && isFinal(written) {
 			return f.generated(generators[0], holder, key.Name, path.Clean(strings.TrimLeft(written.Str(), "/")))
 		}
+		return artifact{}, errUnknownSource
 	}
-	return artifact{}, false
+	found, err := f.fluxRemote(o, holder, reference, nil)
+	found.path = written.Str()
+	return found, err
 }
 
-// generated leads a path of an ArtifactGenerator's output back to the source. It reports false unless one
+// generated leads a path of an ArtifactGenerator's output back to the source. It fails unless one
 // copy of a whole folder gives all that lies there.
-func (f *Follower) generated(generator *object.Object, holder *Holder, name, inside string) (artifact, bool) {
+func (f *Follower) generated(generator *object.Object, holder *Holder, name, inside string) (artifact, error) {
 	var copies []folderCopy
 	for output := range generator.Get("spec", "artifacts").Items() {
 		for operation := range output.Get("copy").Items() {
@@ -114,21 +117,21 @@ func (f *Follower) generated(generator *object.Object, holder *Holder, name, ins
 		}
 	}
 	if len(copies) != 1 || !copies[0].whole || !tree.Within(inside, copies[0].to) {
-		return artifact{}, false
+		return artifact{}, errUnknownSource
 	}
 	copied := copies[0]
 	if copied.to != "." {
 		inside = strings.TrimPrefix(inside, copied.to)
 	}
 	for reference := range generator.Get("spec", "sources").Items() {
-		if reference.Get("alias").Str() == copied.alias && reference.Get("kind").Str() == gitRepository.Kind {
+		if reference.Get("alias").Str() == copied.alias && reference.Get("kind").Str() != externalArtifact {
 			written := value.NewString(path.Join(copied.from, inside), reference.Span())
-			found, isHere := f.artifactOf(generator, holder, reference, &written)
+			found, err := f.artifactOf(generator, holder, reference, &written)
 			found.copied = true
-			return found, isHere
+			return found, err
 		}
 	}
-	return artifact{}, false
+	return artifact{}, errUnknownSource
 }
 
 // folderCopy is one operation of an ArtifactGenerator.

@@ -28,7 +28,7 @@ func (i *Inventory) Add(objects []*object.Object) {
 	}
 	for _, o := range objects {
 		switch o.GroupKind {
-		case kinds.ConfigMap, kinds.Secret, gitRepository, helmChart:
+		case kinds.ConfigMap, kinds.Secret, gitRepository, helmChart, helmRepository, ociRepository:
 			add(o.GroupKind, o.Name, o)
 		case artifactGenerator:
 			for artifact := range o.Get("spec", "artifacts").Items() {
@@ -90,11 +90,9 @@ func (f *Follower) Awaits(o *object.Object, holder *Holder) bool {
 		return false
 	}
 	reference := sourceRef(o)
-	if reference.Get("kind").Str() == gitRepository.Kind {
-		key := keyOf(gitRepository, reference, o)
-		if len(holder.applied(key)) == 0 && len(f.survey(f.rootOf(o)).find(key)) > 0 {
-			return true
-		}
+	key := keyOf(kinds.GroupKind{Group: gitRepository.Group, Kind: reference.Get("kind").Str()}, reference, o)
+	if len(holder.applied(key)) == 0 && len(f.survey(f.rootOf(o)).find(key)) > 0 {
+		return true
 	}
 	for _, list := range []*value.Node{o.Get("spec", "postBuild", "substituteFrom"), o.Get("spec", "valuesFrom")} {
 		for reference := range list.Items() {

@@ -10,8 +10,8 @@ import (
 
 const pipeItIn = "To check it, render it yourself and pipe the output to `klint check -`."
 
-// remote stands for what a deployer makes from a source that is not at hand.
-func remote(o *object.Object) object.PossibleCreator {
+// creatorOf stands for what a deployer makes from a source that is not at hand.
+func creatorOf(o *object.Object) object.PossibleCreator {
 	spec := o.Get("spec")
 	made := object.PossibleCreator{What: "the source of " + o.String(), At: o.Span()}
 	namespace := cmp.Or(
@@ -34,14 +34,14 @@ func notAtHand(o *object.Object) Result { return Refused(o, NotRendered(o)) }
 
 // Refused is the result for a deployer that is not followed. The fault says why.
 func Refused(o *object.Object, fault finding.Finding) Result {
-	return Result{Creators: []object.PossibleCreator{remote(o)}, Faults: []finding.Finding{fault}}
+	return Result{Creators: []object.PossibleCreator{creatorOf(o)}, Faults: []finding.Finding{fault}}
 }
 
 // AllRemote takes the sources of all the deployers among the objects as not at hand.
 func AllRemote(objects []*object.Object) (creators []object.PossibleCreator, notes []finding.Finding) {
 	for _, o := range objects {
 		if Is(o) {
-			creators = append(creators, remote(o))
+			creators = append(creators, creatorOf(o))
 			notes = append(notes, NotRendered(o))
 		}
 	}
@@ -50,7 +50,7 @@ func AllRemote(objects []*object.Object) (creators []object.PossibleCreator, not
 
 // NotRendered is the note for a deployer whose source klint does not have.
 func NotRendered(o *object.Object) finding.Finding {
-	message := remote(o).What + " was not checked, because it cannot be rendered from this repository alone"
+	message := creatorOf(o).What + " was not checked, because it cannot be rendered from this repository alone"
 	fault := rule.Fault{Object: o, At: o.Get("metadata", "name"), Message: message, Help: pipeItIn}
 	return fault.Finding(finding.RenderFailed, finding.Note)
 }

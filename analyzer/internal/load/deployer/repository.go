@@ -15,6 +15,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -90,6 +91,9 @@ func (f *Follower) applies(dir, file string) bool {
 }
 
 func (f *Follower) refsOf(root string) tree.Refs {
+	if f.SourceOf(root) != "" {
+		return tree.Refs{}
+	}
 	return f.refs.Get(root, func() tree.Refs { return f.Tree.Refs(root) })
 }
 
@@ -103,9 +107,12 @@ func (f *Follower) fromRoot(root, written string) string {
 	return path.Join(".", strings.TrimPrefix(written, prefix))
 }
 
-// checkout is a source that is this repository.
+// checkout is a source that is at hand: this repository, or the copy of a remote one.
 type checkout struct {
 	root string
+	// copy is nil for this repository. Otherwise namedAt is the deployer's line that names the source.
+	copy    *build.Copy
+	namedAt source.Span
 	// doubt ends a sentence that says why an absent path may exist all the same. It is empty if it cannot.
 	doubt string
 }
@@ -137,7 +144,7 @@ func (f *Follower) checkoutOf(o *object.Object, holder *Holder, from gitSource, 
 	case otherIsOwn || !seen.pathExists:
 		return checkout{}, false
 	}
-	hasSameName := func(remote address) bool { return remote.lastName() == from.lastName() }
+	hasSameName := func(other address) bool { return other.lastName() == from.lastName() }
 	return here, len(stated) == 0 || slices.ContainsFunc(stated, hasSameName)
 }
 
@@ -225,7 +232,7 @@ func (f *Follower) absent(o *object.Object, in checkout, gone absence) Result {
 		in.doubt = "it is kept out of this checkout"
 	}
 	if in.doubt != "" {
-		message := fmt.Sprintf("%s was not checked: %s is not here, but %s", remote(o).What, gone.what, in.doubt)
+		message := fmt.Sprintf("%s was not checked: %s is not here, but %s", creatorOf(o).What, gone.what, in.doubt)
 		fault := rule.Fault{Object: o, At: gone.entry, Message: message, Help: pipeItIn}
 		return Refused(o, fault.Finding(finding.RenderFailed, finding.Note))
 	}

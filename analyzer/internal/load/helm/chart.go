@@ -45,14 +45,23 @@ type chart struct {
 	creators []object.PossibleCreator
 	// faults stop Helm from gathering the dependencies. The chart is checked with them all the same.
 	faults []finding.Finding
+	// fetched are the dependencies that come from remote sources, and anyVersion names those whose copy stands for every version.
+	fetched    []object.FetchedSource
+	anyVersion []string
+	// schemas gives the file of each document that a values schema refers to. It is empty for one that is not at hand.
+	schemas     map[string]string
+	schemaNotes []finding.Finding
+	// otherFiles decide a render without being the chart's own.
+	otherFiles []string
 }
 
 const maxFolders = 5000
 
 func (r *Reader) chart(dir string) *chart {
 	return r.charts.Get(dir, func() *chart {
-		c := &chart{dir: dir, files: map[string]string{}, dependencies: map[string]*value.Node{}}
+		c := &chart{dir: dir, files: map[string]string{}, dependencies: map[string]*value.Node{}, schemas: map[string]string{}}
 		r.addChart(c, dir, "", nil)
+		r.addSchemas(c)
 		c.fileReaders = sync.OnceValue(func() *fileReaders { return r.findFileReaders(c) })
 		return c
 	})
@@ -69,7 +78,7 @@ func (c *chart) withoutDefaults() *chart {
 // addChart puts a folder's files under a prefix. Above are the charts that depend on it.
 func (r *Reader) addChart(c *chart, dir, prefix string, above []string) {
 	rules := ignore.Empty()
-	if name, _, err := r.Find(dir, ignore.HelmIgnore); err == nil {
+	if name, _, err := r.Find(dir, ignore.HelmIgnore); err == nil && !r.IsPackaged(dir) {
 		text, _ := r.Text(name)
 		if parsed, err := ignore.Parse(strings.NewReader(source.Decode(text))); err == nil {
 			rules = parsed
@@ -123,39 +132,53 @@ func (t typeOnly) IsDir() bool { return t.mode.IsDir() }
 
 func (r *Reader) addDependencies(c *chart, prefix string, above []string) {
 	vendored := r.vendored(c, prefix, above)
-	absent := map[string]bool{}
+	// Several entries may be aliases of one chart.
+	isAbsent := map[string]bool{}
 	for _, file := range []string{FileName, "requirements.yaml"} {
 		for entry := range r.root(c.files[prefix+file]).Get("dependencies").Items() {
 			name := entry.Get("name")
 			if prefix == "" {
 				c.dependencies[cmp.Or(entry.Get("alias").Text(), name.Text())] = name
 			}
-			if absent[name.Text()] {
-				c.addAbsent(entry)
-			}
 			if vendored[name.Text()] || name.Text() == "" {
 				continue
 			}
-			vendored[name.Text()] = true
-			if local, isLocal := strings.CutPrefix(entry.Get("repository").Text(), "file://"); isLocal {
-				c.reachesOut = true
-				if dir, _, err := r.Find(above[len(above)-1], local); err == nil && r.Has(dir) && !slices.Contains(above, dir) {
-					c.localDependencies = append(c.localDependencies, dir)
-					c.faults = append(c.faults, checkDependencyVersion(entry, r.root(path.Join(dir, FileName)))...)
-					r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+"-local/", above)
-					continue
-				}
+			key := name.Text()
+			if from, isRemote := r.dependencySource(c, prefix, entry); isRemote {
+				key += " " + from.Version
 			}
-			absent[name.Text()] = true
-			c.addAbsent(entry)
-			c.leaveOut(
-				name.Span(),
-				fmt.Sprintf("the dependency %q", name),
-				"which is not in its charts folder",
-				"To check all of it, run `helm dependency build` first.",
-			)
+			if _, seen := isAbsent[key]; !seen {
+				isAbsent[key] = !r.addDependency(c, entry, prefix, above)
+			}
+			if isAbsent[key] {
+				c.addAbsent(entry)
+			}
 		}
 	}
+}
+
+// addDependency adds one that is not in charts/. Where it reports false, it has recorded why.
+func (r *Reader) addDependency(c *chart, entry *value.Node, prefix string, above []string) bool {
+	name := entry.Get("name")
+	what := fmt.Sprintf("the dependency %q", name)
+	if from, isRemote := r.dependencySource(c, prefix, entry); isRemote {
+		err := r.addRemoteDependency(c, from, name, prefix, above)
+		if err != nil {
+			c.leaveOut(name.Span(), what, "which is not in its charts folder and "+err.Error(), build.FetchIt)
+		}
+		return err == nil
+	}
+	if local, isLocal := strings.CutPrefix(entry.Get("repository").Text(), "file://"); isLocal {
+		c.reachesOut = true
+		if dir, _, err := r.Find(above[len(above)-1], local); err == nil && r.Has(dir) && !slices.Contains(above, dir) {
+			c.localDependencies = append(c.localDependencies, dir)
+			c.faults = append(c.faults, checkDependencyVersion(entry, r.root(path.Join(dir, FileName)))...)
+			r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+"-local/", above)
+			return true
+		}
+	}
+	c.leaveOut(name.Span(), what, "which is not in its charts folder", "To check all of it, run `helm dependency build` first.")
+	return false
 }
 
 func (c *chart) addAbsent(dependency *value.Node) {

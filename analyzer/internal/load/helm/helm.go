@@ -31,6 +31,8 @@ type Reader struct {
 	*build.Workspace
 	charts    build.Memo[*chart]
 	templates build.Memo[*parsedTemplate]
+	// schemaReferences is kept by a schema's file and address.
+	schemaReferences build.Memo[[]string]
 }
 
 // NewReader reads from the workspace.
@@ -118,6 +120,7 @@ func (r *Reader) Plan(install Install) *build.Plan {
 			plan.Files = append(plan.Files, name)
 		}
 	}
+	plan.Files = append(plan.Files, c.otherFiles...)
 	for _, values := range install.Values {
 		if values.File != "" {
 			plan.Files = append(plan.Files, values.File)
@@ -127,6 +130,8 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	plan.Files = slices.Compact(plan.Files)
 	plan.Fill = func(ctx context.Context, unit *object.Unit) {
 		installed := &release{Reader: r, Install: install, chart: c, second: unit.Guesses.Second}
+		installed.APIVersions = slices.Concat(install.APIVersions, r.ServedTo(plan.Files))
+		unit.Fetched = append(unit.Fetched, c.fetched...)
 		unit.Guesses.Used |= installed.guesses()
 		if install.Release == "" {
 			unit.Guesses.OwnName = installed.ownName()
@@ -164,6 +169,9 @@ func (r *release) start() source.Span {
 func (r *release) fill(ctx context.Context, unit *object.Unit) {
 	unit.Faults, unit.PossibleCreators = slices.Clone(r.chart.notes), slices.Clone(r.chart.creators)
 	unit.Faults = slices.Concat(unit.Faults, r.chart.faults, r.checkKubeVersion())
+	if !r.SkipSchema {
+		unit.Faults = append(unit.Faults, r.chart.schemaNotes...)
+	}
 	job, ok := r.job(unit)
 	if !ok {
 		return
@@ -287,6 +295,7 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 		Name: r.name(), Namespace: r.namespace(),
 		KubeVersion: "v" + r.kubeVersion().String(), APIVersions: slices.Concat(apiVersionsOf(r.target()), r.APIVersions),
 		SkipSchema: r.SkipSchema, TemplateOnly: r.TemplateOnly,
+		AnyVersion: r.chart.anyVersion, Schemas: r.chart.schemaTexts(r.Workspace),
 	}
 	for _, parameter := range r.Parameters {
 		options.Parameters = append(options.Parameters, parameter.assignment())

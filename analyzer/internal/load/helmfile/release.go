@@ -71,7 +71,11 @@ func (s *state) readRelease(declared *value.Node) *Release {
 	faults, read, missed := len(s.faults), len(s.read), len(s.missed)
 	s.hooks = slices.Concat(slices.Collect(s.spec.Get("hooks").Items()), slices.Collect(spec.Get("hooks").Items()))
 	r.MakesMore = spec.Get("dependencies").Len() > 0 || mentions(spec.Get("hooks"), "kubectl", "helm")
-	s.findChart(r, cmp.Or(spec.Get("chart"), spec.Get("directory")))
+	s.findChart(r, cmp.Or(spec.Get("chart"), spec.Get("directory")), spec.Get("version"))
+	r.Name = r.Dir + " by release " + r.Install.Release
+	if s.name != defaultEnvironment {
+		r.Name += " in " + s.name
+	}
 	s.addValues(r, spec)
 	if slices.ContainsFunc(outputChanges, func(key string) bool { return hasContent(s.setting(spec, key)) }) {
 		r.Unrendered = release.PostRendered
@@ -234,30 +238,42 @@ func (s *state) isInstalled(spec *value.Node) bool {
 	return enabled.IsTrue() || enabled.IsUnknown() || enabled == nil && s.lacksValues
 }
 
-// findChart sets the release's folder, if its chart is one of the repository.
-func (s *state) findChart(r *Release, chart *value.Node) {
+// findChart sets the release's folder, if its chart is at hand.
+func (s *state) findChart(r *Release, chart, version *value.Node) {
 	written := chart.Str()
 	if written == "" || isURL(written) {
+		r.OpenRemote(s.Helm, "", written, chart, version)
 		return
 	}
-	first, _, _ := strings.Cut(written, "/")
+	first, name, _ := strings.Cut(written, "/")
 	dir, mode, err := s.Find(s.dir, written)
 	if err == nil && mode.IsDir() {
 		r.Dir = dir
-		r.Name = dir + " by release " + r.Install.Release
-		if s.name != defaultEnvironment {
-			r.Name += " in " + s.name
-		}
 		return
 	}
 	// Anything else is REPOSITORY/CHART, and `helm repo add` may have added the repository.
 	if first != "." && first != ".." {
+		r.OpenRemote(s.Helm, s.repositoryURL(first), name, chart, version)
 		return
 	}
 	if name, _, err := s.locate(s.dir, written); errors.Is(err, gotemplate.ErrMissing) && !s.hookMayWrite(name) {
 		s.reportAbsent(chart, "chart")
 		r.Stopped = true
 	}
+}
+
+// repositoryURL is empty for a repository that the helmfile does not define.
+func (s *state) repositoryURL(name string) (url string) {
+	for repository := range s.spec.Get("repositories").Items() {
+		if repository.Get("name").Str() != name {
+			continue
+		}
+		url = repository.Get("url").Str()
+		if repository.Get("oci").IsTrue() && url != "" && !strings.Contains(url, "://") {
+			url = "oci://" + url
+		}
+	}
+	return url
 }
 
 // addValues adds the values in the order in which they win.
@@ -304,7 +320,7 @@ func (s *state) set(r *Release, entry *value.Node, asString bool) {
 	r.Set(entry.Get("name"), content, asString)
 }
 
-// plan makes the build of a release whose folder is in the repository.
+// plan makes the build of a release whose folder is at hand.
 func (s *state) plan(r *Release, spec *value.Node, faults []finding.Finding) {
 	for _, fault := range faults {
 		first, _ := s.once(fault)

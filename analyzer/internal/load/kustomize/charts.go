@@ -84,8 +84,7 @@ func (r *Reader) chartFolder(l *layer, home string, c *chart) string {
 	metadata := path.Join(written, helm.FileName)
 	if _, _, err := r.Find(l.dir, metadata); err != nil && c.spec.Repo != "" {
 		l.absent = append(l.absent, path.Join(l.dir, metadata))
-		l.notes = append(l.notes, c.notRendered(l, "which klint does not fetch"))
-		return ""
+		return r.remoteChartFolder(l, c)
 	}
 	if name, _ := r.locate(l, metadata, c.name); name == "" {
 		return ""
@@ -173,6 +172,7 @@ func (v *overlay) renderChart(ctx context.Context, unit *object.Unit, found *lay
 	v.helm.Plan(install).Fill(ctx, release)
 	unit.Guesses.Used |= release.Guesses.Used
 	unit.SecretSources = append(unit.SecretSources, release.SecretSources...)
+	unit.Fetched = append(unit.Fetched, release.Fetched...)
 	unit.Unread = append(unit.Unread, release.Unread...)
 	unit.Refiners = append(unit.Refiners, release.Refiners...)
 	found.creators = append(found.creators, release.PossibleCreators...)

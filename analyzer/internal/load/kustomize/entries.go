@@ -122,8 +122,7 @@ var address = lazy.Regexp(`(?i)^(git::|[a-z][a-z0-9+.-]*://|https?:|[a-z][a-z0-9
 func (r *Reader) locate(l *layer, entry string, node *value.Node) (string, fs.FileMode) {
 	node = cmp.Or(node, l.root)
 	if address().MatchString(entry) {
-		l.leaveOut(node, fmt.Sprintf("the remote source %q", entry), "which klint does not fetch")
-		return "", 0
+		return r.locateRemote(l, entry, node, true)
 	}
 	name, info, err := r.Find(l.dir, entry)
 	if written := path.Join(l.dir, entry); err != nil || name != written {
@@ -192,8 +191,16 @@ func (r *Reader) rewrite(l *layer, entry *string, node *value.Node) bool {
 	return name != ""
 }
 
+// locateFile is locate for an entry that Kustomize never takes as a repository.
+func (r *Reader) locateFile(l *layer, entry string, node *value.Node) (string, fs.FileMode) {
+	if address().MatchString(entry) {
+		return r.locateRemote(l, entry, cmp.Or(node, l.root), false)
+	}
+	return r.locate(l, entry, node)
+}
+
 func (r *Reader) dataFile(l *layer, entry string, node *value.Node) string {
-	name, info := r.locate(l, entry, node)
+	name, info := r.locateFile(l, entry, node)
 	if name == "" {
 		return ""
 	}

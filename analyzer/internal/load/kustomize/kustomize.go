@@ -28,17 +28,17 @@ type Reader struct {
 	resources build.Memo[*resourceFile]
 }
 
-// NewReader reads from the workspace.
-func NewReader(workspace *build.Workspace) *Reader {
-	return &Reader{Workspace: workspace, helm: helm.NewReader(workspace)}
+// NewReader reads from the workspace of the charts' reader.
+func NewReader(charts *helm.Reader) *Reader {
+	return &Reader{Workspace: charts.Workspace, helm: charts}
 }
 
 // Inherit takes over what another tree's reader has made of the files that the edits leave alone.
 func (r *Reader) Inherit(other *Reader, edits build.Edits) {
 	r.resources.Inherit(&other.resources, build.Untouched[*resourceFile](edits))
 	r.layers.Inherit(&other.layers, func(dir string, l *layer) bool {
-		// To explain what it lacks, a layer looks at further files. So does a chart.
-		if l == nil || len(l.absent)+len(l.faults)+len(l.notes)+len(l.charts) > 0 || r.Tree.HasLinks(dir) {
+		// To explain what it lacks, a layer looks at further files. So does a chart, and a remote source.
+		if l == nil || l.namesRemote || len(l.absent)+len(l.faults)+len(l.notes)+len(l.charts) > 0 || r.Tree.HasLinks(dir) {
 			return false
 		}
 		return !edits.Touch(dir) && !edits.TouchAny(l.files) &&

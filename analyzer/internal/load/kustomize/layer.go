@@ -45,6 +45,10 @@ type layer struct {
 	switchedOff   []string
 	files, absent []string
 
+	// fetched are the copies that it reads. namesRemote is also true if it has none of a source.
+	fetched     []object.FetchedSource
+	namesRemote bool
+
 	// absentResources counts the entries that were left out and only add objects.
 	absentResources int
 

@@ -35,6 +35,7 @@ func (v *overlay) fill(ctx context.Context, unit *object.Unit) {
 		found.faults = append(found.faults, l.faults...)
 		found.notes = append(found.notes, l.notes...)
 		found.creators = append(found.creators, l.creators...)
+		unit.Fetched = append(unit.Fetched, l.fetched...)
 		v.addFiles(job, found, l)
 		v.inflate(ctx, job, unit, found, l)
 	}

@@ -2,6 +2,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -20,14 +21,13 @@ const pipeItIn = "To check it, render it yourself and pipe the output to `klint 
 
 // Why a release is not rendered. Each ends a sentence.
 const (
-	Remote        = "it cannot be rendered from this repository alone"
 	UnknownValues = "its values are only known when it is installed"
 	PostRendered  = "its output is changed before it is applied"
 )
 
 // Release is one release, as its tool would install it.
 type Release struct {
-	// Install has no Dir unless the chart is in the repository.
+	// Install has no Dir unless the chart is at hand.
 	helm.Install
 	// Title is what messages call the release, and At is where it is declared.
 	Title string
@@ -41,6 +41,11 @@ type Release struct {
 	Files, Absent []string
 	// TemplateData is what the templates of its values could copy from.
 	TemplateData *value.Node
+
+	// copy holds a remote chart, which namedAt names. Unavailable says why there is none.
+	copy        *build.Copy
+	namedAt     source.Span
+	unavailable error
 
 	settings []*value.Node
 	// hasGaps means that its values may have keys that klint does not see.
@@ -120,6 +125,31 @@ func (r *Release) Note(why string) finding.Finding {
 	return build.Undecided(r.At, "the chart of "+r.Title+" was not checked, because "+why, pipeItIn)
 }
 
+// RemoteNote is the Note for a release whose chart is not at hand.
+func (r *Release) RemoteNote() finding.Finding {
+	if r.unavailable == nil {
+		return r.Note("it cannot be rendered from this repository alone")
+	}
+	note := r.Note("it " + r.unavailable.Error())
+	note.Help = build.FetchIt
+	return note
+}
+
+// OpenRemote sets the release's folder to the copy of a chart, if there is one. The repository may be empty.
+func (r *Release) OpenRemote(charts *helm.Reader, repository, name string, chart, version *value.Node) {
+	from, isFetchable := build.ChartSource(repository, name, version.Text())
+	if !isFetchable || version.IsUnknown() || version.IsSecret() {
+		return
+	}
+	copied, dir, err := charts.OpenChart(from)
+	r.unavailable = err
+	if err == nil {
+		r.Dir = dir
+		r.copy = &copied
+		r.namedAt = cmp.Or(chart.Span(), r.At)
+	}
+}
+
 // CollectSecrets tells of the passwords among the release's settings.
 func (r *Release) CollectSecrets(secrets *secret.Collector) {
 	secrets.Values(r.TemplateData)
@@ -128,7 +158,7 @@ func (r *Release) CollectSecrets(secrets *secret.Collector) {
 	}
 }
 
-// Plan is the build of a release whose chart is in the repository. It takes the place of the bare chart even if it
+// Plan is the build of a release whose chart is at hand. It takes the place of the bare chart even if it
 // is not rendered, since the chart is not installed with its defaults alone.
 func (r *Release) Plan(charts *helm.Reader) *build.Plan {
 	install := r.Install
@@ -136,7 +166,11 @@ func (r *Release) Plan(charts *helm.Reader) *build.Plan {
 	if value.HasPlaceholder(install.Release) {
 		install.Release = ""
 	}
-	return r.Complete(charts.Plan(install))
+	plan := r.Complete(charts.Plan(install))
+	if r.copy != nil {
+		r.copy.Adopt(plan, r.namedAt)
+	}
+	return plan
 }
 
 // Complete adds the release's own files, faults and namespace to the plan of what it installs.

@@ -77,9 +77,16 @@ func (r *Release) readTerraform(charts *helm.Reader, unit *object.Unit, resource
 
 	isConfiguration := unit.Format == object.TerraformConfig
 	repository, chart := inputs.Get("repository"), inputs.Get("chart")
-	// A state says nothing of the folder in which Terraform ran, and may have recorded the objects themselves.
-	if !isConfiguration && (resource.Program == nil || inputs.Get("manifest").Str() != "") ||
-		repository.IsUnknown() || strings.Contains(repository.Str(), ":") {
+	// A state may have recorded the objects themselves.
+	if !isConfiguration && inputs.Get("manifest").Str() != "" || repository.IsUnknown() {
+		return
+	}
+	if strings.Contains(repository.Str(), ":") || strings.Contains(chart.Str(), "://") {
+		r.OpenRemote(charts, repository.Str(), chart.Str(), chart, inputs.Get("version"))
+		return
+	}
+	// A state says nothing of the folder in which Terraform ran.
+	if !isConfiguration && resource.Program == nil {
 		return
 	}
 	root, _, _ := strings.Cut("/"+unit.Dir+"/", "/terraform.tfstate.d/")
@@ -143,7 +150,12 @@ func (r *Release) readPulumi(charts *helm.Reader, unit *object.Unit, resource *o
 		r.Unrendered = PostRendered
 	}
 	// A saved plan may show only the inputs that change.
-	if repository := inputs.Get("repositoryOpts", "repo"); nameOf(repository) != "" || unit.Format == object.PulumiPlan {
+	if unit.Format == object.PulumiPlan {
+		return
+	}
+	repository, chart := nameOf(inputs.Get("repositoryOpts", "repo")), inputs.Get("chart")
+	if repository != "" || strings.Contains(chart.Str(), "://") {
+		r.OpenRemote(charts, repository, chart.Str(), chart, cmp.Or(inputs.Get("version"), resource.Outputs.Get("version")))
 		return
 	}
 	for dir := unit.Dir; ; dir = path.Dir(dir) {

@@ -47,7 +47,7 @@ func renderChart(ctx context.Context, job *Job) Result {
 		return refused(err)
 	}
 	var result Result
-	if failure := checkSchemas(in.chart, values["Values"], nil); failure != nil && !job.Release.SkipSchema {
+	if failure := in.checkSchemas(in.chart, values["Values"], nil); failure != nil && !job.Release.SkipSchema {
 		result.LeftOut = append(result.LeftOut, failure)
 	}
 
@@ -110,12 +110,25 @@ func install(job *Job) (*installation, error) {
 	if in.given, err = mergeValues(job.Release); err != nil {
 		return nil, err
 	}
+	acceptAnyVersion(in.chart, job.Release.AnyVersion)
 	if err := chartutil.ProcessDependencies(in.chart, in.given); err != nil {
 		return nil, err
 	}
 	in.index(in.chart, nil)
 	in.apiVersions = slices.Concat(job.Release.APIVersions, in.ownAPIs())
 	return in, nil
+}
+
+// acceptAnyVersion is needed because Helm applies no alias or condition to a dependency of another version than it asks for.
+func acceptAnyVersion(current *chart.Chart, names []string) {
+	for _, dependency := range current.Dependencies() {
+		for _, entry := range current.Metadata.Dependencies {
+			if entry.Name == dependency.Name() && slices.Contains(names, entry.Name) {
+				entry.Version = dependency.Metadata.Version
+			}
+		}
+		acceptAnyVersion(dependency, names)
+	}
 }
 
 func mergeValues(release *Release) (map[string]any, error) {

@@ -28,6 +28,10 @@ type Release struct {
 	SkipSchema bool
 	// TemplateOnly means that no cluster is asked, so the chart's own CRDs are not among its APIs.
 	TemplateOnly bool
+	// Schemas holds the documents that values schemas refer to, by their address.
+	Schemas map[string]string
+	// AnyVersion names the dependencies that count whichever version is asked for.
+	AnyVersion []string
 }
 
 // Parameter is Helm's --set, or --set-string.

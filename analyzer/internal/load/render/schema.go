@@ -13,7 +13,7 @@ import (
 )
 
 // checkSchemas holds the values of a chart and of its subcharts to their values.schema.json.
-func checkSchemas(current *chart.Chart, values any, subchart []string) *Failure {
+func (in *installation) checkSchemas(current *chart.Chart, values any, subchart []string) *Failure {
 	if wrapped, isWrapped := values.(common.Values); isWrapped {
 		values = wrapped.AsMap()
 	}
@@ -21,7 +21,7 @@ func checkSchemas(current *chart.Chart, values any, subchart []string) *Failure 
 	if !isTable {
 		return nil
 	}
-	if misfit := firstMisfit(current.Schema, table); misfit != nil {
+	if misfit := firstMisfit(current.Schema, in.release.Schemas, table); misfit != nil {
 		_, required := misfit.ErrorKind.(*kind.Required)
 		return &Failure{
 			Cause: Schema, Message: describeMisfit(misfit.ErrorKind), Required: required,
@@ -30,22 +30,30 @@ func checkSchemas(current *chart.Chart, values any, subchart []string) *Failure 
 	}
 	byName := func(a, b *chart.Chart) int { return strings.Compare(a.Name(), b.Name()) }
 	for _, dependency := range slices.SortedFunc(slices.Values(current.Dependencies()), byName) {
-		if failure := checkSchemas(dependency, table[dependency.Name()], append(slices.Clone(subchart), dependency.Name())); failure != nil {
+		below := append(slices.Clone(subchart), dependency.Name())
+		if failure := in.checkSchemas(dependency, table[dependency.Name()], below); failure != nil {
 			return failure
 		}
 	}
 	return nil
 }
 
-// firstMisfit passes a schema that it cannot compile, as one that refers to another file or to the network.
-func firstMisfit(text []byte, values map[string]any) *jsonschema.ValidationError {
+// documents answers the validator from the job, and never from the disk or the network.
+type documents map[string]string
+
+func (d documents) Load(address string) (any, error) {
+	return jsonschema.UnmarshalJSON(strings.NewReader(d[address]))
+}
+
+// firstMisfit passes a schema that it cannot compile, as one that refers to a document which is not at hand.
+func firstMisfit(text []byte, others documents, values map[string]any) *jsonschema.ValidationError {
 	const address = "file:///values.schema.json"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
 		return nil
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseLoader(others)
 	if compiler.AddResource(address, document) != nil {
 		return nil
 	}
