@@ -33,7 +33,9 @@ type Options struct {
 	Enable, Disable []string
 	// Policies, Data, CRDs and Values are paths, relative to the working folder of the process.
 	Policies, Data, CRDs, Values []string
-	// Config is such a path too: a file to read in place of the root's .klint.yaml.
+	// Schemas are catalogues of custom resources' schemas, as --schema-location takes them.
+	Schemas []string
+	// Config is a path like those of Policies: a file to read in place of the root's .klint.yaml.
 	Config string
 
 	// Since is a git revision: only what has broken since the branch left it is reported.
@@ -57,6 +59,7 @@ func Check(ctx context.Context, options Options) (*Report, error) {
 			Namespace: options.Namespace, Complete: options.Complete, KubernetesVersion: options.KubernetesVersion,
 			Enable: options.Enable, Disable: options.Disable,
 			Policies: options.Policies, Data: options.Data, CRDs: options.CRDs, Values: options.Values,
+			Schemas: options.Schemas,
 		},
 	})
 	if err != nil {

@@ -48,6 +48,7 @@ func (f *checkFlags) registerAll(command *cobra.Command) {
 	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
 	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")
 	flags.StringArrayVar(&f.settings.CRDs, "crds", nil, "a file or folder `PATH` with CRDs for custom resources (repeatable)")
+	flags.StringArrayVar(&f.settings.Schemas, "schema-location", nil, "the path or `URL` of a catalogue of schemas (repeatable)")
 	flags.StringVar(&f.change.Since, "since", "", "report only what has broken since the branch left git revision `REV`")
 	flags.BoolVar(&f.change.Staged, "staged", false, "report only what the change in git's index breaks")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("fail-on", oneOf(config.FailOnChoices...)))

@@ -22,7 +22,7 @@ func (s *Settings) Digest() (string, error) {
 	}
 	_, _ = fmt.Fprintf(hash, "%q %q\n", s.root, s.text)
 	for _, root := range slices.Concat(s.Policies, s.Data, s.CRDs, s.Values) {
-		files, err := s.Files.Files(root, steersRuns)
+		files, err := s.Files.Files(root, func(file string) bool { return steersRuns(file) && !s.IsCatalogueEntry(root, file) })
 		if err != nil {
 			return "", err
 		}

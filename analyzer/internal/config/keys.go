@@ -45,6 +45,10 @@ func (d *decoder) keys() keys {
 		"crds":               func(n *value.Node) { s.CRDs = listOf(d, n, d.diskPath) },
 		"values":             func(n *value.Node) { s.Values = listOf(d, n, d.diskPath) },
 		"charts":             func(n *value.Node) { s.Charts = listOf(d, n, d.chart) },
+		"schemas": func(n *value.Node) {
+			s.Schemas = listOf(d, n, d.schemaLocation)
+			s.schemasByKey = true
+		},
 	}
 }
 

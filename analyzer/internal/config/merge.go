@@ -25,6 +25,7 @@ func (s *Settings) Over(file *Settings, given func(flag string) bool) *Settings 
 	}
 	merged.Enable, merged.Disable = s.Enable, s.Disable
 	merged.CRDs = slices.Concat(file.CRDs, s.CRDs)
+	merged.Schemas = slices.Concat(s.Schemas, file.Schemas)
 	merged.Values = slices.Concat(file.Values, s.Values)
 	merged.Policies = slices.Concat(file.Policies, s.Policies)
 	merged.Data = slices.Concat(file.Data, s.Data)

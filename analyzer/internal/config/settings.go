@@ -4,6 +4,7 @@ package config
 import (
 	"cmp"
 
+	"github.com/klint-dev/klint/analyzer/internal/catalogue"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -27,6 +28,12 @@ type Settings struct {
 	Policies []string
 	Data     []string
 	Files    tree.Overlay `json:"-"`
+	// Schemas are the catalogues that the user named. schemasByKey means that the configuration lists some, or none.
+	Schemas      []string
+	schemasByKey bool
+	// Catalogues are all that the run asks, in order, and catalogueFolders those of them that are under CRDs.
+	Catalogues       []catalogue.Location
+	catalogueFolders []string
 	// PolicyNamespaces are globs for the Rego packages to run.
 	PolicyNamespaces []string
 	// Combine gives the user's policies all objects at once.

@@ -78,6 +78,8 @@ type Finding struct {
 	// Suspect marks the note of a build that failed for want of a value which it does not openly ask for.
 	// That is a fault if the build rendered before a change.
 	Suspect bool
+	// Unproven marks a fault that only a catalogue's schema shows. Such a note is a warning in the change that adds it.
+	Unproven bool
 	// Once is set on a note that many units may give. Of those with an equal one, the first is reported.
 	Once string
 	// InNamedUnit marks the finding of a build or a module call that reads a path which the user named.

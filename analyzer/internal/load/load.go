@@ -88,7 +88,7 @@ func read(ctx context.Context, request Request, from *readers) (*Input, error) {
 		return nil, err
 	}
 	input.Skipped = append(input.Skipped, builds.unused()...)
-	given, err := manifest.ReadCRDs(request.Settings.Files, request.Settings.CRDs)
+	given, err := manifest.ReadCRDs(request.Settings)
 	if err != nil {
 		return nil, err
 	}

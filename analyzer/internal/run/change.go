@@ -144,6 +144,7 @@ func (s *Setup) compare(ctx context.Context, request load.Request, edits *tree.C
 			judged.old[i] = judged.old[i] || isOld
 		}
 	}
+	rules.raiseUnproven(judged, edits)
 	return later, judged, nil
 }
 

@@ -29,7 +29,7 @@ type judged struct {
 
 // check applies all rules to all units.
 func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
-	validator, err := validate.New(r.settings, model.Graph.World, model.GivenCRDs)
+	validator, err := validate.New(r.settings, model.Graph.World, model.GivenCRDs, model.catalogues)
 	if err != nil {
 		return verdict{}, err
 	}

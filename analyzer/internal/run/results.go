@@ -9,7 +9,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/digest"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
-	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 	"github.com/klint-dev/klint/analyzer/internal/world"
@@ -48,7 +47,7 @@ type treeResults struct {
 	*results
 	settings digest.Sum
 	world    *world.World
-	input    *load.Input
+	model    *Model
 }
 
 func (r *results) under(rules *Rules, model *Model) *treeResults {
@@ -59,7 +58,7 @@ func (r *results) under(rules *Rules, model *Model) *treeResults {
 	if err != nil {
 		return nil
 	}
-	return &treeResults{results: r, settings: digest.Of(settings), world: model.Graph.World, input: model.Input}
+	return &treeResults{results: r, settings: digest.Of(settings), world: model.Graph.World, model: model}
 }
 
 // judge calls compute unless the unit was judged before, with the same answers from the world.
@@ -69,7 +68,7 @@ func (t *treeResults) judge(ctx context.Context, unit *object.Unit, compute func
 		return compute()
 	}
 	view := t.world.View(unit)
-	key := digest.Join(t.settings, view.Digest(), t.input.SourceDigest(unit))
+	key := digest.Join(t.settings, view.Digest(), t.model.SourceDigest(unit), t.model.schemasDigest(unit))
 	if outcome, found := t.lookUp(key, unit); found {
 		return outcome
 	}

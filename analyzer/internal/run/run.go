@@ -9,7 +9,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/klint-dev/klint/analyzer/internal/catalogue"
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/digest"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
@@ -50,7 +52,9 @@ type Model struct {
 	Request   load.Request
 	Workspace *discover.Workspace
 
-	results *results
+	results       *results
+	catalogues    *catalogue.Set
+	schemaDigests lazy.Map[catalogue.Kind, digest.Sum]
 	// edits lead to this tree from the one before a change, whose builds earlier holds by name.
 	edits   *tree.Change
 	earlier map[string][]*object.Unit
@@ -141,7 +145,7 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 
 func (s *Setup) newModel(ctx context.Context, input *load.Input, request load.Request) *Model {
 	resolved := graph.New(ctx, input.Units, request.Settings, &s.results.trees)
-	return &Model{Input: input, Graph: resolved, Request: request, Workspace: s.Workspace, results: s.results}
+	return &Model{Input: input, Graph: resolved, Request: request, Workspace: s.Workspace, results: s.results, catalogues: cataloguesOf(request)}
 }
 
 func (m *Model) nothingToCheck() error {

@@ -69,6 +69,9 @@ func (s *Setup) forTree(files tree.Tree) (*Setup, error) {
 	}
 	settings := s.options.Settings.Over(configured, s.options.Given)
 	settings.Files = overlay
+	if err := settings.FindCatalogues(); err != nil {
+		return nil, err
+	}
 	settings.Base = s.Workspace.Base
 	settings.Ignored = settings.Ignore.Except(s.Workspace.Paths)
 	return &Setup{Workspace: s.Workspace, Settings: settings, options: s.options, results: s.results}, nil

@@ -16,14 +16,14 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 )
 
-type catalogue struct {
+type builtInAPIs struct {
 	apis   map[schema.GroupVersionKind]kinds.API
 	byKind map[string][]kinds.API
 	groups map[string]bool
 }
 
-var builtIn = sync.OnceValue(func() catalogue {
-	c := catalogue{map[schema.GroupVersionKind]kinds.API{}, map[string][]kinds.API{}, map[string]bool{}}
+var builtIn = sync.OnceValue(func() builtInAPIs {
+	c := builtInAPIs{map[schema.GroupVersionKind]kinds.API{}, map[string][]kinds.API{}, map[string]bool{}}
 	for _, api := range kinds.APIs() {
 		c.apis[schema.FromAPIVersionAndKind(api.APIVersion, api.Kind)] = api
 		c.byKind[api.Kind] = append(c.byKind[api.Kind], api)

@@ -31,7 +31,10 @@ func (ov *objectValidator) judgeCustom(ctx context.Context, kind schema.GroupVer
 	ov.shape = schemaShape{crd.schema, true}
 	var metadata metav1.ObjectMeta
 	ov.decode(root.Get("metadata"), &metadata, "metadata")
-	content := ov.content(root.Without("metadata"), crd.schema).(map[string]any)
+	content := map[string]any{"apiVersion": kind.GroupVersion().String(), "kind": kind.Kind}
+	if ov.basis != byMetadata {
+		content = ov.content(root.Without("metadata"), crd.schema).(map[string]any)
+	}
 
 	unknownFields := pruning.PruneWithOptions(content, crd.schema, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(content, crd.schema)

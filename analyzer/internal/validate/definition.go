@@ -90,9 +90,16 @@ func (d *definition) build(kind schema.GroupVersionKind, target kinds.Version) (
 		version.Schema.OpenAPIV3Schema == nil {
 		return nil, errBrokenSchema
 	}
+	namespaced := d.crd.Get("spec", "scope").Str() != string(apiextensionsv1.ClusterScoped)
+	return compileVersion(&version, kind, target, namespaced)
+}
+
+func compileVersion(
+	version *apiextensionsv1.CustomResourceDefinitionVersion, kind schema.GroupVersionKind, target kinds.Version, namespaced bool,
+) (*compiled, error) {
 	var internal apiextensions.CustomResourceDefinitionVersion
 	if apiextensionsv1.Convert_v1_CustomResourceDefinitionVersion_To_apiextensions_CustomResourceDefinitionVersion(
-		&version,
+		version,
 		&internal,
 		nil,
 	) != nil {
@@ -111,7 +118,6 @@ func (d *definition) build(kind schema.GroupVersionKind, target kinds.Version) (
 	if subresources == nil {
 		subresources = &apiextensions.CustomResourceSubresources{}
 	}
-	namespaced := d.crd.Get("spec", "scope").Str() != string(apiextensionsv1.ClusterScoped)
 	return &compiled{root, customresource.NewStrategy(
 		crdserverscheme.NewUnstructuredObjectTyper(), namespaced, kind, validator, nil, root, subresources.Status, subresources.Scale, nil,
 	)}, nil

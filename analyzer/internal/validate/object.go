@@ -24,6 +24,7 @@ type objectValidator struct {
 	// literal reads placeholders as plain text, for the descriptions and patterns of a CRD.
 	literal bool
 
+	basis basis
 	// shape tells which fields the kind has.
 	shape shape
 	// unknownFields are the keys that the kind does not have. They are reported last.

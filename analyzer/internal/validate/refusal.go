@@ -45,7 +45,7 @@ func (ov *objectValidator) refuse(errs field.ErrorList) {
 	}
 	ov.reportUnknownFields()
 	refusals = slices.DeleteFunc(refusals, func(r *refusal) bool {
-		return ov.isFragmentOnPurpose() && !r.isWrong() || ov.isCostOfLaterVersion(r) ||
+		return ov.isFragmentOnPurpose() && !r.isWrong() || ov.isCostOfLaterVersion(r) || ov.needsCRD(r) ||
 			slices.ContainsFunc(ov.uncertainPaths, func(uncertain path) bool { return ov.mayCause(uncertain, r) })
 	})
 	var reported []*refusal
@@ -70,7 +70,11 @@ func (ov *objectValidator) refuse(errs field.ErrorList) {
 			fault.Severity = finding.Note
 			fault.Help = "This is only a note, as the word in capitals may be replaced before the file is applied."
 		}
-		ov.report(InvalidField, fault)
+		if ov.mayBeOutdated(r.at) {
+			ov.reportUnproven(InvalidField, fault, finding.Note)
+		} else {
+			ov.report(InvalidField, fault)
+		}
 	}
 }
 

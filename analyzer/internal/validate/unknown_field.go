@@ -54,7 +54,14 @@ func (ov *objectValidator) reportUnknownFields() {
 			fault.Severity = finding.Warning
 			fault.Help += " As it has no value, only client-side `kubectl apply` lets it pass."
 		}
-		ov.report(UnknownField, fault)
+		switch {
+		case !ov.mayBeOutdated(at):
+			ov.report(UnknownField, fault)
+		case ov.isSlip(at):
+			ov.reportUnproven(UnknownField, fault, finding.Warning)
+		default:
+			ov.reportUnproven(UnknownField, fault, finding.Note)
+		}
 	}
 	ov.unknownFields = nil
 }

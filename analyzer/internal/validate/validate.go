@@ -10,9 +10,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/klint-dev/klint/analyzer/internal/catalogue"
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
@@ -35,21 +37,26 @@ type Validator struct {
 	version kinds.Version
 	world   *world.World
 	crds    world.Index[*library]
+	// catalogues describe the kinds that have no CRD, and standIns holds what is compiled for those.
+	catalogues *catalogue.Set
+	standIns   *lazy.Map[standInKey, standIn]
 }
 
 // New takes CRDs from the world, and those that the user gave.
-func New(settings *config.Settings, all *world.World, givenCRDs []*object.Object) (*Validator, error) {
+func New(settings *config.Settings, all *world.World, givenCRDs []*object.Object, catalogues *catalogue.Set) (*Validator, error) {
 	version, err := kinds.ParseVersion(settings.KubernetesVersion)
 	if err != nil {
 		return nil, fmt.Errorf("--kubernetes-version: %w", err)
 	}
 	crds := world.NewIndex(all, func(units []*object.Unit) *library { return newLibrary(givenCRDs, units) })
-	return &Validator{version: version, world: all, crds: crds}, nil
+	return &Validator{version: version, world: all, crds: crds, catalogues: catalogues, standIns: &lazy.Map[standInKey, standIn]{}}, nil
 }
 
 // For returns a validator with the same CRDs for another version.
 func (v *Validator) For(version kinds.Version) *Validator {
-	return &Validator{version: version, world: v.world, crds: v.crds}
+	other := *v
+	other.version = version
+	return &other
 }
 
 // crdsOf opens the CRDs of an API group for the judging of an object.
@@ -94,10 +101,13 @@ func (v *Validator) CheckObjects(ctx context.Context, objects []*object.Object) 
 	return verdict
 }
 
+func isOwn(o *object.Object) bool {
+	return o.Role <= object.Fragment || o.Role == object.External && o.Resource != nil && o.Resource.Conditional
+}
+
 // examine gives the mildest verdict of the nearest CRDs: a repository may hold one for each release or channel.
 func (v *Validator) examine(ctx context.Context, o *object.Object) result {
-	isOwn := o.Role <= object.Fragment || o.Role == object.External && o.Resource != nil && o.Resource.Conditional
-	if !isOwn {
+	if !isOwn(o) {
 		return result{}
 	}
 	kind, known := kindOf(o)
@@ -175,7 +185,7 @@ func (v *Validator) judge(ctx context.Context, ov *objectValidator, kind schema.
 	case crd != nil:
 		return v.judgeBy(ctx, ov, kind, crd)
 	case mayBeCustom(kind):
-		v.withoutCRD(ov, kind)
+		return asServer(v.version, kinds.CRD.Group, func() { v.withoutCRD(ctx, ov, kind) })
 	default:
 		ov.noSuchAPI(kind)
 	}
@@ -204,7 +214,19 @@ func (v *Validator) judgeBy(ctx context.Context, ov *objectValidator, kind schem
 	})
 }
 
-func (v *Validator) withoutCRD(ov *objectValidator, kind schema.GroupVersionKind) {
+func (v *Validator) withoutCRD(ctx context.Context, ov *objectValidator, kind schema.GroupVersionKind) {
+	why := rule.Fault{
+		Message: "no CRD for it is at hand",
+		Help:    "Run `klint fetch`, add the CRD to the input, or pass its file or folder with --crds.",
+	}
+	if v.catalogues.Find(kind) != nil {
+		unusable := v.judgeWithoutCRD(ctx, ov, kind, byCatalogue)
+		if unusable == nil {
+			return
+		}
+		why.Message = "its schema in the catalogue cannot be used: " + unusable.Error()
+		why.Help = "Correct the catalogue, or pass the CRD with --crds."
+	}
 	// A group's CRDs are often installed apart, so only a near miss proves that the kind is wrong.
 	siblings := v.crdsOf(kind.Group, ov.object).byGroup[kind.Group]
 	if at := slices.IndexFunc(siblings, func(sibling string) bool { return nearmiss.Typo(kind.Kind, sibling) }); at >= 0 {
@@ -215,10 +237,9 @@ func (v *Validator) withoutCRD(ov *objectValidator, kind schema.GroupVersionKind
 		})
 		return
 	}
-	ov.noteUnjudged(
-		kind,
-		rule.Fault{Message: "no CRD for it is at hand", Help: "Add the CRD to the input, or pass its file or folder with --crds."},
-	)
+	ov.noteUnjudged(kind, why)
+	// The schema that allows everything always compiles.
+	_ = v.judgeWithoutCRD(ctx, ov, kind, byMetadata)
 }
 
 func (ov *objectValidator) noteUnjudged(kind schema.GroupVersionKind, why rule.Fault) {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
 	"pgregory.net/rapid"
 
+	"github.com/klint-dev/klint/analyzer/internal/catalogue"
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -38,7 +39,7 @@ func unitOf(text string) *object.Unit {
 
 func validatorFor(tb testing.TB, version string, unit *object.Unit) *Validator {
 	tb.Helper()
-	v, err := New(&config.Settings{KubernetesVersion: version}, world.New([]*object.Unit{unit}, nil, nil), nil)
+	v, err := New(&config.Settings{KubernetesVersion: version}, world.New([]*object.Unit{unit}, nil, nil), nil, &catalogue.Set{})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -242,7 +243,7 @@ func TestAPanicIsContained(t *testing.T) {
 
 func TestACRDIsCompiledOnceAndOnDemand(t *testing.T) {
 	first, second := unitOf(tangled), unitOf(tangled)
-	v, err := New(&config.Settings{}, world.New([]*object.Unit{first, second}, nil, nil), nil)
+	v, err := New(&config.Settings{}, world.New([]*object.Unit{first, second}, nil, nil), nil, &catalogue.Set{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
@@ -13,15 +14,16 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
-// ReadCRDs reads the CustomResourceDefinitions in the files and folders of --crds. Each path must hold one.
-func ReadCRDs(files tree.Overlay, paths []string) ([]*object.Object, error) {
+// ReadCRDs reads the CustomResourceDefinitions in the files and folders of --crds. Each path must hold one,
+// or be a catalogue.
+func ReadCRDs(settings *config.Settings) ([]*object.Object, error) {
 	var r crdReader
-	for _, root := range paths {
+	for _, root := range settings.CRDs {
 		before := len(r.crds)
-		if err := r.readAll(files, root); err != nil {
+		if err := r.readAll(settings, root); err != nil {
 			return nil, fmt.Errorf("--crds: %w", err)
 		}
-		if len(r.crds) == before {
+		if len(r.crds) == before && !settings.IsCatalogue(root) {
 			return nil, fmt.Errorf("--crds: %s holds no CustomResourceDefinition", root)
 		}
 	}
@@ -32,9 +34,13 @@ func ReadCRDs(files tree.Overlay, paths []string) ([]*object.Object, error) {
 type crdReader struct{ crds []*object.Object }
 
 // readAll reads a file, or the manifests below a folder.
-func (r *crdReader) readAll(files tree.Overlay, root string) error {
+func (r *crdReader) readAll(settings *config.Settings, root string) error {
+	files := settings.Files
 	found, err := files.Files(root, func(file string) bool {
 		if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(file))) {
+			return false
+		}
+		if settings.IsCatalogueEntry(root, file) {
 			return false
 		}
 		info, err := files.Stat(file)
