@@ -11,6 +11,9 @@ inputs:
   since:
     description: A git revision. Only what has broken since the branch left it is reported. Needs a checkout with `fetch-depth` 0.
     default: ""
+  fetch:
+    description: With `true`, remote charts, sources and schemas are downloaded first, and kept in GitHub's cache.
+    default: "false"
   fail-on:
     description: The least severity that fails the step (error, warning, note or never). By default the configuration's, or else warning.
     default: ""
@@ -94,7 +97,17 @@ runs:
       with:
         key: results-${{ steps.source.outputs.key }}-${{ github.job }}-${{ github.sha }}
         restore-keys: results-${{ steps.source.outputs.key }}-${{ github.job }}-
-        path: ${{ steps.source.outputs.results }}
+        path: ${{ steps.source.outputs.results }}/results
+
+    # Sources outlast an upgrade of klint, so their key leaves its source out.
+    - id: sources
+      name: Restore fetched sources
+      if: inputs.fetch == 'true'
+      uses: actions/cache/restore@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+      with:
+        key: klint-sources-${{ runner.os }}-${{ github.job }}-newest
+        restore-keys: klint-sources-${{ runner.os }}-${{ github.job }}-
+        path: ${{ steps.source.outputs.results }}/sources
 
     - id: check
       name: Run klint
@@ -105,6 +118,7 @@ runs:
         KLINT_CACHE: ${{ steps.source.outputs.results }}
         PATHS: ${{ inputs.paths }}
         SINCE: ${{ inputs.since }}
+        FETCH: ${{ inputs.fetch }}
         FAIL_ON: ${{ inputs.fail-on }}
         CONFIG: ${{ inputs.config }}
         SARIF_FILE: ${{ inputs.sarif-file }}
@@ -113,6 +127,7 @@ runs:
         echo "$FOLDER" >> "$GITHUB_PATH"
         arguments=(check)
         if [ -n "$SINCE" ]; then arguments+=("--since=$SINCE"); fi
+        if [ "$FETCH" != false ] && [ -n "$FETCH" ]; then arguments+=("--fetch=$FETCH"); fi
         if [ -n "$FAIL_ON" ]; then arguments+=("--fail-on=$FAIL_ON"); fi
         if [ -n "$CONFIG" ]; then arguments+=("--config=$CONFIG"); fi
         if [ -n "$SARIF_FILE" ]; then arguments+=("--output=sarif=$SARIF_FILE"); fi
@@ -125,6 +140,11 @@ runs:
         status=0
         "$FOLDER/klint" "${arguments[@]}" || status=$?
         echo "exit-code=$status" >> "$GITHUB_OUTPUT"
+        # The key goes by what was fetched, so that a run which brought nothing new uploads nothing.
+        if [ "$FETCH" = true ] && [ -d "$KLINT_CACHE/sources" ]; then
+          hash=$(cd "$KLINT_CACHE/sources" && find . -maxdepth 2 -name '*.json' -exec grep -H '' {} + | LC_ALL=C sort | git hash-object --stdin)
+          echo "sources-key=klint-sources-$RUNNER_OS-$GITHUB_JOB-$hash" >> "$GITHUB_OUTPUT"
+        fi
         exit "$status"
 
     - id: keep
@@ -133,4 +153,12 @@ runs:
       uses: actions/cache/save@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
       with:
         key: ${{ steps.results.outputs.cache-primary-key }}
-        path: ${{ steps.source.outputs.results }}
+        path: ${{ steps.source.outputs.results }}/results
+
+    - id: keep-sources
+      name: Cache the fetched sources
+      if: ${{ !cancelled() && steps.check.outputs.sources-key != '' && steps.check.outputs.sources-key != steps.sources.outputs.cache-matched-key }}
+      uses: actions/cache/save@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+      with:
+        key: ${{ steps.check.outputs.sources-key }}
+        path: ${{ steps.source.outputs.results }}/sources

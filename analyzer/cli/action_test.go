@@ -118,6 +118,16 @@ func TestActionBuildsAndRunsKlint(t *testing.T) {
 
 	r.context["inputs.fail-on"] = "never"
 	r.step("check", 0)
+
+	files := newHost(t)
+	files.put("/app.yaml", []byte(workload("web", "64Mi")))
+	r.write("deploy/clean/kustomization.yaml", "resources: [c.yaml, '"+files.URL+"/app.yaml']\n")
+	r.context["inputs.fetch"] = "true"
+	r.context["inputs.args"] = "--allow-host 127.0.0.1"
+	r.step("check", 0)
+	demand(t, r.context["steps.check.outputs.sources-key"], "klint-sources-Linux-")
+	demand(t, strings.Join(files.asked(), " "), "/app.yaml")
+
 	r.run(0, "git", "add", "-A")
 	r.run(0, "git", "commit", "-qm", "old")
 	r.context["inputs.fail-on"], r.context["inputs.since"] = "", "HEAD"

@@ -8,13 +8,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/fetch"
 	"github.com/klint-dev/klint/analyzer/internal/run"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 type checkFlags struct {
 	inputFlags
 	outputFlags
-	change run.Change
+	change       run.Change
+	fetchFirst   bool
+	allowedHosts []string
 }
 
 func checkCommand() *cobra.Command {
@@ -47,10 +51,11 @@ func (f *checkFlags) registerAll(command *cobra.Command) {
 	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn `RULES` on that --disable or the configuration turned off")
 	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
 	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")
-	flags.StringArrayVar(&f.settings.CRDs, "crds", nil, "a file or folder `PATH` with CRDs for custom resources (repeatable)")
-	flags.StringArrayVar(&f.settings.Schemas, "schema-location", nil, "the path or `URL` of a catalogue of schemas (repeatable)")
+	f.registerSchemas(command)
 	flags.StringVar(&f.change.Since, "since", "", "report only what has broken since the branch left git revision `REV`")
 	flags.BoolVar(&f.change.Staged, "staged", false, "report only what the change in git's index breaks")
+	flags.BoolVar(&f.fetchFirst, "fetch", false, "first download the remote sources, as klint fetch does")
+	registerAllowHost(command, &f.allowedHosts)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("fail-on", oneOf(config.FailOnChoices...)))
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("enable", completeRule))
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("disable", completeRule))
@@ -68,6 +73,10 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	failures, err := f.fetchIfAsked(command, paths)
+	if err != nil {
+		return err
+	}
 	options, stop := f.options(command, paths)
 	options.Change = f.change
 	result, err := run.Check(command.Context(), options)
@@ -75,8 +84,24 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if err == nil {
 		err = write(result)
 	}
-	if err == nil && result.Fails() {
+	if err != nil || len(failures) > 0 {
+		return errors.Join(append(failures, err)...)
+	}
+	if result.Fails() {
 		return errFindings
 	}
-	return err
+	return nil
+}
+
+// fetchIfAsked returns the sources that failed. They do not keep the rest from being checked.
+func (f *checkFlags) fetchIfAsked(command *cobra.Command, paths []string) (failures []error, err error) {
+	hosts, err := fetch.ParseHosts(f.allowedHosts)
+	if err != nil || !f.fetchFirst {
+		return nil, err
+	}
+	result, err := f.fetch(command, paths, f.change, hosts)
+	for _, failure := range result.EarlierFailures {
+		fmt.Fprintln(command.ErrOrStderr(), "klint: before the change:", source.Printable(failure.Error()))
+	}
+	return result.Failures, err
 }

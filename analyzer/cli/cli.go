@@ -49,6 +49,7 @@ func Main() int {
 	})
 	root.AddCommand(
 		checkCommand(),
+		fetchCommand(),
 		explainCommand(),
 		rulesCommand(),
 		testCommand(),

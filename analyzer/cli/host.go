@@ -17,22 +17,29 @@ import (
 // host gives a run its renderer and its progress line. The caller calls stop when the run is over.
 func host() (h load.Host, stop func()) {
 	pool := render.NewPool()
-	h = load.Host{Render: pool.Render, Warm: pool.Warm}
-	if os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stderr.Fd())) {
-		return h, pool.Close
-	}
-	line := &progressLine{over: make(chan struct{}), cleared: make(chan struct{})}
-	go line.show(os.Stderr, time.Second)
-	h.Progress = line.count
-	return h, func() {
-		close(line.over)
-		<-line.cleared
+	count, stopProgress := showProgress("Rendered %d of %d overlays and charts")
+	return load.Host{Render: pool.Render, Warm: pool.Warm, Progress: count}, func() {
+		stopProgress()
 		pool.Close()
 	}
 }
 
-// progressLine counts renders on one line of a terminal.
+// showProgress does nothing unless standard error is a terminal. The format takes what has ended and what has started.
+func showProgress(format string) (count func(started, ended int), stop func()) {
+	if os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stderr.Fd())) {
+		return func(int, int) {}, func() {}
+	}
+	line := &progressLine{format: format, over: make(chan struct{}), cleared: make(chan struct{})}
+	go line.show(os.Stderr, time.Second)
+	return line.count, func() {
+		close(line.over)
+		<-line.cleared
+	}
+}
+
+// progressLine counts work on one line of a terminal.
 type progressLine struct {
+	format         string
 	started, ended atomic.Int64
 	over, cleared  chan struct{}
 }
@@ -56,7 +63,7 @@ func (p *progressLine) show(out io.Writer, delay time.Duration) {
 		case <-time.After(delay):
 		}
 		if started := p.started.Load(); started > 0 {
-			text := fmt.Sprintf("Rendered %d of %d overlays and charts", p.ended.Load(), started)
+			text := fmt.Sprintf(p.format, p.ended.Load(), started)
 			widest = max(widest, len(text))
 			fmt.Fprint(out, "\r"+text)
 		}

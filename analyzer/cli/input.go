@@ -26,6 +26,12 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.settings.KubernetesVersion, "kubernetes-version", "", "the target `VERSION`, such as 1.32 (default: the newest known)")
 }
 
+func (f *inputFlags) registerSchemas(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.settings.CRDs, "crds", nil, "a file or folder `PATH` with CRDs for custom resources (repeatable)")
+	flags.StringArrayVar(&f.settings.Schemas, "schema-location", nil, "the path or `URL` of a catalogue of schemas (repeatable)")
+}
+
 // options describes the run. The caller calls stop when it is over.
 func (f *inputFlags) options(command *cobra.Command, paths []string) (options run.Options, stop func()) {
 	options = run.Options{Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings, Given: command.Flags().Changed, Config: f.configFile}

@@ -60,3 +60,15 @@ func (c Coverage) gaps() string {
 	}
 	return "Not checked: " + strings.Join(gaps, "; ") + "."
 }
+
+// Unfetched counts what the input refers to and the cache lacks.
+type Unfetched struct{ Sources, Schemas int }
+
+// advice is empty if a fetch would bring nothing.
+func (u Unfetched) advice() string {
+	missing := counted(tally{u.Sources, "remote source"}, tally{u.Schemas, "schema"})
+	if len(missing) == 0 {
+		return ""
+	}
+	return "Run `klint fetch` to download " + strings.Join(missing, " and ") + "."
+}

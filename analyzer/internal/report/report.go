@@ -72,6 +72,8 @@ type Summary struct {
 	Parked     []Parked `json:"parked"`
 	Coverage   Coverage `json:"coverage"`
 
+	Unfetched Unfetched `json:"-"`
+
 	// Change marks the check of a change. OldFaults counts the errors and warnings that were there before it.
 	Change    bool `json:"-"`
 	OldFaults int  `json:"-"`

@@ -46,6 +46,9 @@ func summarise(report *Report, options Options) string {
 	if gaps := summary.Coverage.gaps(); gaps != "" {
 		sentences = append(sentences, gaps)
 	}
+	if advice := summary.Unfetched.advice(); advice != "" {
+		sentences = append(sentences, advice)
+	}
 	if old := counted(tally{summary.OldFaults, "finding"}, tally{summary.OldNotes, "note"}); len(old) > 0 {
 		sentences = append(sentences, strings.Join(old, " and ")+" older than this change.")
 	}

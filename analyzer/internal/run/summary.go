@@ -41,6 +41,7 @@ func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
 		m.countBuilds(&summary.Coverage, unit)
 	}
 	summary.Files = len(files)
+	summary.Unfetched = m.unfetched(summary.Coverage)
 	return summary
 }
 

@@ -99,9 +99,17 @@ var repositoryVariables = []string{
 }
 
 func (r *Repository) environment() []string {
+	if r.nested {
+		return EnvironmentOfNoRepository()
+	}
+	return os.Environ()
+}
+
+// EnvironmentOfNoRepository is that of the process, without what a hook sets to tie git to its own repository.
+func EnvironmentOfNoRepository() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return r.nested && slices.Contains(repositoryVariables, name)
+		return slices.Contains(repositoryVariables, name)
 	})
 }
 
