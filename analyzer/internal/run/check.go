@@ -34,8 +34,10 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		return verdict{}, err
 	}
 	known := model.results.under(r, model)
+	fetched := model.fetched()
 	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
 		outcome := known.judge(ctx, unit, func() judged { return r.judgeWithGuesses(ctx, unit, model.Graph, validator) })
+		outcome.findings = fetched.Apply(outcome.findings, unit)
 		return model.complete(unit, outcome)
 	})
 	if err != nil {

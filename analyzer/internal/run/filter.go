@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/explain"
 	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -41,11 +42,17 @@ func (r *Rules) filterFindings(ctx context.Context, model *Model, byUnit [][]fin
 		findings = append(findings, filter.DropConsequences(ofUnit, isReported)...)
 	}
 	kept, suppressed := suppressions.Apply(finding.FirstOfEach(findings, map[string]bool{}))
-	kept = append(kept, suppressions.Notes(func(id string) (bool, error) {
+	unused := suppressions.Notes(func(id string) (bool, error) {
 		_, err := r.Find(id)
 		return r.settings.Enabled(id), err
-	})...)
+	})
+	fetched := model.fetched()
+	kept = append(kept, slices.DeleteFunc(unused, func(note finding.Finding) bool { return fetched.Holds(note.At.File()) })...)
 	return verdict{findings: r.configured(model, kept), suppressed: r.configured(model, suppressed)}, nil
+}
+
+func (m *Model) fetched() filter.Fetched {
+	return filter.Fetched{Units: m.Units, IsBuiltIn: func(id string) bool { return explain.Text(id) != "" }}
 }
 
 // configured gives the findings the user's severities, and drops those of rules that are off and of ignored files.

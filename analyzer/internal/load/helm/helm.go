@@ -179,7 +179,7 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 	result := r.Render(ctx, job)
 	charts := chartsOf(result)
 	r.trace = sync.OnceValue(func() *trace { return r.newTrace(charts) })
-	unit.Refiners = append(unit.Refiners, r.refine)
+	unit.Refiners = append(unit.Refiners, r.refine, r.seek)
 	objects, faults := r.readResult(result, unit)
 	unit.Faults = append(unit.Faults, faults...)
 	if slices.ContainsFunc(faults, build.IsFailure) {
