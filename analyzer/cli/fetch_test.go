@@ -169,7 +169,8 @@ func TestFetchSendsALoginOnlyToItsOwnPort(t *testing.T) {
 	u.release("queue", server.registry(), "1.0.0", "1Gi")
 	demand(t, u.klint(2, "fetch"), "401 Unauthorized", "2 failed")
 
-	u.home.write("repositories.yaml", fmt.Sprintf("repositories: [{name: a, url: '%s/', username: reader, password: %s}]", server.URL, password))
+	u.home.write("repositories.yaml",
+		fmt.Sprintf("repositories: [{name: a, url: '%s/', username: reader, password: %s}]", server.URL, password))
 	u.home.write("config.json", fmt.Sprintf(`{"auths": {"%s": {"auth": %q}}}`, server.Listener.Addr(), encoded))
 	seen := u.klint(0, "fetch")
 	demand(t, seen, "2 fetched")
@@ -214,7 +215,8 @@ func TestFetchVerifiesCertificatesAndRefusesADowngrade(t *testing.T) {
 	u.release("downgraded", server.URL, "1.0.0", "1Gi")
 	demand(t, u.klint(2, "fetch"), "certificate", "2 failed")
 	u.home.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
-	u.home.write("repositories.yaml", fmt.Sprintf("repositories: [{url: '%s', caFile: '%s'}]", server.URL, filepath.Join(u.home.dir, "ca.pem")))
+	u.home.write("repositories.yaml",
+		fmt.Sprintf("repositories: [{url: '%s', caFile: '%s'}]", server.URL, filepath.Join(u.home.dir, "ca.pem")))
 	demand(t, u.klint(2, "fetch"), "1 fetched", "from HTTPS to plain HTTP")
 	demandUnasked(t, plain)
 }
@@ -267,4 +269,31 @@ func TestCheckFetchesSchemasForStandardInput(t *testing.T) {
 	report := u.run(1, "sh", "-c", "klint check --fetch --allow-host 127.0.0.1 - < piped.txt")
 	demand(t, report, "<stdin>:4", "1 error")
 	forbid(t, report, "klint fetch")
+}
+
+func TestFetchLooksUpADependencysRepositoryByItsName(t *testing.T) {
+	u, server := newUserWithHost(t)
+	server.publish("web", "1.0.0", packChart(t, "web", "1.0.0"))
+	u.write("Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies: [{name: web, version: 1.0.0, repository: '@team'}]\n")
+	u.write("values.yaml", "web:\n  memory: 4GB\n")
+	demand(t, u.klint(2, "fetch"), `no Helm repository is called "team"`)
+	u.home.write("repositories.yaml", fmt.Sprintf("repositories: [{name: team, url: '%s'}]", server.URL))
+	demand(t, u.klint(1, "check", "--fetch"), "values.yaml:2")
+}
+
+func TestFetchTakesTheHighestTagOfAGitRange(t *testing.T) {
+	u, server := newUserWithHost(t)
+	server.serveGit(t, map[string]string{"deploy/pod.yaml": workload("from-git", "64Mi")})
+	u.write("flux.yaml", fmt.Sprintf(`apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: base, namespace: shop}
+spec: {url: "%s/team/base", ref: {semver: 1.x}}
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: base, namespace: shop}
+spec: {path: ./deploy, sourceRef: {kind: GitRepository, name: base}}
+`, server.URL))
+	demand(t, u.klint(0, "fetch"), "1 fetched")
+	demand(t, u.run(0, "klint", "render"), "from-git")
 }

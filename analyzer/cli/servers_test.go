@@ -83,7 +83,7 @@ func (h *host) demandLogin(header string) {
 
 // move serves a path from another host, and redirects there.
 func (h *host) move(name string, to *host) {
-	to.handle(name, h.handle(name, http.RedirectHandler(to.URL+name, http.StatusTemporaryRedirect).ServeHTTP))
+	to.handle("/moved"+name, h.handle(name, http.RedirectHandler(to.URL+"/moved"+name, http.StatusTemporaryRedirect).ServeHTTP))
 }
 
 // asked returns each request since the last call, as its path and its Authorization header.

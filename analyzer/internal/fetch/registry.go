@@ -14,6 +14,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
 	oras "oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/errcode"
 
 	"github.com/klint-dev/klint/analyzer/internal/remote"
@@ -34,6 +35,8 @@ func (f *fetcher) fetchFromRegistry(ctx context.Context, j job) (remote.Copy, er
 	staged, err := pull(ctx, repository, j)
 	if refusal, ok := errors.AsType[*errcode.ErrorResponse](err); ok {
 		err = statusError(refusal.URL, refusal.StatusCode)
+	} else if errors.Is(err, auth.ErrBasicCredentialNotFound) {
+		err = fmt.Errorf("the registry demands a login: run `helm registry login %s`", repository.Reference.Registry)
 	}
 	return staged, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
@@ -52,6 +53,10 @@ func (r *Reader) dependencySource(c *chart, prefix string, entry *value.Node) (r
 			version = chosen.Original()
 			break
 		}
+	}
+	if strings.HasPrefix(repository, "@") || strings.HasPrefix(repository, "alias:") {
+		// A fetch looks the name up among the user's own Helm repositories.
+		return remote.Source{Kind: remote.Chart, URL: repository + "/" + name, Version: version}, name != ""
 	}
 	return build.ChartSource(repository, name, version)
 }
