@@ -33,6 +33,11 @@ func (f Fetched) Apply(findings []finding.Finding, unit *object.Unit) []finding.
 	if len(unit.Fetched) == 0 {
 		return findings
 	}
+	// Helm stops at values that its schema refuses, so a template that then fails shows the same fault again.
+	failsAtUsersLine := slices.ContainsFunc(findings, func(found finding.Finding) bool {
+		_, isFetched := sourceOf(found.At.File(), unit)
+		return stopsRender(found) && !isFetched
+	})
 	var kept []finding.Finding
 	for _, found := range findings {
 		from, isFetched := sourceOf(found.At.File(), unit)
@@ -41,6 +46,8 @@ func (f Fetched) Apply(findings []finding.Finding, unit *object.Unit) []finding.
 			continue
 		}
 		switch {
+		case failsAtUsersLine && stopsRender(found):
+			continue
 		case found.Unproven:
 			// A source is likelier to know its own kinds than a catalogue is.
 			continue
@@ -60,6 +67,10 @@ func (f Fetched) Apply(findings []finding.Finding, unit *object.Unit) []finding.
 		kept = append(kept, found)
 	}
 	return kept
+}
+
+func stopsRender(found finding.Finding) bool {
+	return found.Rule == finding.RenderFailed && found.Severity == finding.Error && found.Object == ""
 }
 
 // Holds reports whether a file lies in any fetched source.

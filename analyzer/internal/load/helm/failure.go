@@ -94,7 +94,11 @@ func (r *release) misfit(failure *render.Failure) []finding.Finding {
 		return nil
 	}
 	at := r.start()
-	for steps := path; len(steps) > 0; steps = steps[:len(steps)-1] {
+	faulty := path
+	if failure.RefusedKey != "" {
+		faulty = append(slices.Clip(path), failure.RefusedKey)
+	}
+	for steps := faulty; len(steps) > 0; steps = steps[:len(steps)-1] {
 		if node, _ := r.lookUp(nil, steps); node != nil {
 			at = node.KeySpan()
 			at.Origin = &source.Origin{File: at.File(), Privacy: source.Private}

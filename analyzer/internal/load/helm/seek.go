@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -17,7 +18,13 @@ const invalidField = "invalid-field"
 
 // seek moves a finding that stands in a fetched file to the value of the user's that is most like the faulty one.
 func (r *release) seek(found *finding.Finding) {
-	if found.Root == nil || found.Path.Exact == "" || !r.isFetched(found.At.File()) {
+	if !r.isFetched(found.At.File()) {
+		return
+	}
+	if found.Rule == finding.RenderFailed && found.Object == "" {
+		r.seekQuoted(found)
+	}
+	if found.Root == nil || found.Path.Exact == "" {
 		return
 	}
 	node, exists := found.Root.Find(found.Path.Exact)
@@ -37,7 +44,7 @@ func (r *release) seek(found *finding.Finding) {
 	for _, root := range append(r.overrides(), r.defaults()) {
 		walkLocated(root, nil, func(setting located) {
 			fits, onKey := setting.mayGive(faulty, found.Rule)
-			if !fits || setting.node.Origin() == nil || r.isFetched(setting.node.Origin().File) {
+			if !fits || !r.isUsers(setting.node) {
 				return
 			}
 			if score := setting.likeness(faulty, onKey); score > bestScore {
@@ -52,6 +59,36 @@ func (r *release) seek(found *finding.Finding) {
 	default:
 		moveTo(found, best.Span(), usedHere)
 	}
+}
+
+var quotedWord = lazy.Regexp(`['"]([^'"\s]+)['"]`)
+
+// seekQuoted moves a failure to the one value of the user's that its message quotes.
+// A word that is also a key only says where the chart was looking.
+func (r *release) seekQuoted(found *finding.Finding) {
+	var settings []*value.Node
+	for _, match := range quotedWord().FindAllStringSubmatch(found.Message, -1) {
+		var equal []*value.Node
+		isKey := false
+		for _, root := range r.overrides() {
+			walkLocated(root, nil, func(setting located) {
+				isKey = isKey || setting.node.Key() == match[1]
+				if setting.node.Text() == match[1] && r.isUsers(setting.node) {
+					equal = append(equal, setting.node)
+				}
+			})
+		}
+		if !isKey {
+			settings = append(settings, equal...)
+		}
+	}
+	if len(settings) == 1 {
+		moveTo(found, settings[0].Span(), usedHere)
+	}
+}
+
+func (r *release) isUsers(setting *value.Node) bool {
+	return setting.Origin() != nil && !r.isFetched(setting.Origin().File)
 }
 
 func (r *release) isFetched(file string) bool { return r.SourceOf(file) != "" }

@@ -94,6 +94,8 @@ type Failure struct {
 	Unparsed bool
 	// ValuesPath leads to the value that does not fit the schema.
 	ValuesPath []string
+	// RefusedKey is the first key below ValuesPath that the schema does not allow, if that is the failure.
+	RefusedKey string
 	// Required means that the schema asks for a value that is not set.
 	Required bool
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -23,10 +24,14 @@ func (in *installation) checkSchemas(current *chart.Chart, values any, subchart 
 	}
 	if misfit := firstMisfit(current.Schema, in.release.Schemas, table); misfit != nil {
 		_, required := misfit.ErrorKind.(*kind.Required)
-		return &Failure{
+		failure := &Failure{
 			Cause: Schema, Message: describeMisfit(misfit.ErrorKind), Required: required,
 			ValuesPath: slices.Concat(subchart, misfit.InstanceLocation),
 		}
+		if extra, isExtra := misfit.ErrorKind.(*kind.AdditionalProperties); isExtra {
+			failure.RefusedKey = slices.Min(extra.Properties)
+		}
+		return failure
 	}
 	byName := func(a, b *chart.Chart) int { return strings.Compare(a.Name(), b.Name()) }
 	for _, dependency := range slices.SortedFunc(slices.Values(current.Dependencies()), byName) {
@@ -71,7 +76,7 @@ func firstMisfit(text []byte, others documents, values map[string]any) *jsonsche
 // firstLeaf is the same on every run, although the causes come in the order of a map.
 func firstLeaf(misfit *jsonschema.ValidationError) *jsonschema.ValidationError {
 	var first *jsonschema.ValidationError
-	for _, cause := range misfit.Causes {
+	for _, cause := range meantCauses(misfit) {
 		if leaf := firstLeaf(cause); first == nil || slices.Compare(leaf.InstanceLocation, first.InstanceLocation) < 0 {
 			first = leaf
 		}
@@ -80,6 +85,44 @@ func firstLeaf(misfit *jsonschema.ValidationError) *jsonschema.ValidationError {
 		return misfit
 	}
 	return first
+}
+
+// meantCauses keeps, of several alternatives, those with the fewest faults: the user hardly meant another.
+func meantCauses(misfit *jsonschema.ValidationError) []*jsonschema.ValidationError {
+	switch misfit.ErrorKind.(type) {
+	case *kind.OneOf, *kind.AnyOf:
+	default:
+		return misfit.Causes
+	}
+	var meant []*jsonschema.ValidationError
+	fewest := math.MaxInt
+	for _, cause := range misfit.Causes {
+		switch faults := countFaults(cause, len(misfit.InstanceLocation)); {
+		case faults < fewest:
+			fewest = faults
+			meant = []*jsonschema.ValidationError{cause}
+		case faults == fewest:
+			meant = append(meant, cause)
+		}
+	}
+	return meant
+}
+
+// countFaults weighs what tells alternatives apart above any slip: the type of the value at this depth, or a constant.
+func countFaults(misfit *jsonschema.ValidationError, depth int) (faults int) {
+	const otherAlternative = 100
+	switch misfit.ErrorKind.(type) {
+	case *kind.Const:
+		return otherAlternative
+	case *kind.Type:
+		if len(misfit.InstanceLocation) == depth {
+			return otherAlternative
+		}
+	}
+	for _, cause := range misfit.Causes {
+		faults += countFaults(cause, depth)
+	}
+	return max(faults, 1)
 }
 
 // describeMisfit leaves out the value, which may be a secret.
