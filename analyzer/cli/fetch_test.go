@@ -106,7 +106,7 @@ func TestFetchBringsPinnedSourcesOnceAndCheckStaysOffline(t *testing.T) {
 	server.asked()
 	demand(t, u.klint(0, "fetch"), "0 fetched, 3 already in the cache")
 	report := u.klint(1, "check", "--no-cache")
-	demand(t, report, "web.yaml:15", "queue.yaml:15")
+	demand(t, report, "web.yaml:15", "queue.yaml:15", "in 3 files")
 	forbid(t, report, "klint fetch")
 	demand(t, u.run(0, "klint", "render"), "from-git")
 	demandUnasked(t, server)

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/report"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
 // summary counts what was read in the named paths.
@@ -25,7 +26,8 @@ func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
 	files := map[string]bool{}
 	for _, unit := range m.namedUnits() {
 		for _, file := range unit.Files {
-			if m.Request.Covers(file) {
+			isRemote := slices.ContainsFunc(unit.Fetched, func(from object.FetchedSource) bool { return tree.Within(file, from.Dir) })
+			if m.Request.Covers(file) && !isRemote {
 				files[file] = true
 			}
 		}
