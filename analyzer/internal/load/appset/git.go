@@ -77,7 +77,7 @@ func (e *expander) isCommitted(dir string) bool {
 	}
 	// The walk passes over some folders, such as those that the configuration ignores.
 	_, mode, err := e.Find(".", dir)
-	return err == nil && mode.IsDir() && e.Tree.Tracking(dir) != tree.Untracked
+	return err == nil && mode.IsDir() && (e.SourceOf(dir) != "" || e.Tree.Tracking(dir) != tree.Untracked)
 }
 
 func (e *expander) files(settings *value.Node, root string, included, excluded []string) (sets []parameters) {

@@ -30,9 +30,12 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 	certain := &Holder{Objects: objects, Provisional: holder.Provisional, Cluster: holder.Cluster, Inventory: holder.Inventory}
 	certain.Exploring = holder.Exploring
 	possible := &Holder{Objects: objects, Provisional: true, isUncertain: true, Cluster: holder.Cluster, Inventory: holder.Inventory}
-	// The sources of an Application that may not exist are not fetched.
-	possible.Exploring = true
-	isRemote := expansion.InPart && !slices.ContainsFunc(result.Faults, isError)
+	possible.Exploring = holder.Exploring
+	// The set has one note for all its sources that are not at hand.
+	var unrendered []finding.Finding
+	if expansion.InPart && !slices.ContainsFunc(result.Faults, isError) {
+		unrendered = []finding.Finding{NotRendered(set)}
+	}
 	for _, made := range expansion.Applications {
 		madeIn := certain
 		if made.Possible {
@@ -43,9 +46,12 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 		result.addCreators(part.Creators, set)
 		result.MayApply = append(result.MayApply, f.unknownPaths(set, made.Get("spec"), madeIn)...)
 		for _, fault := range part.Faults {
-			if fault.Message == NotRendered(made.Object).Message {
-				isRemote = true
-			} else {
+			switch fault.Message {
+			case NotRendered(made.Object).Message:
+				unrendered = []finding.Finding{NotRendered(set)}
+			case unavailable(made.Object, build.ErrNotFetched).Faults[0].Message:
+				unrendered = unavailable(set, build.ErrNotFetched).Faults
+			default:
 				result.addFault(fault, set)
 			}
 		}
@@ -54,9 +60,7 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 		result.MayApply = append(result.MayApply, f.unknownPaths(set, set.Get("spec", "template", "spec"), holder)...)
 		result.addCreators([]object.PossibleCreator{creatorOf(set)}, set)
 	}
-	if isRemote {
-		result.Faults = append(result.Faults, NotRendered(set))
-	}
+	result.Faults = append(result.Faults, unrendered...)
 	return result
 }
 
@@ -75,6 +79,10 @@ func (f *Follower) generatorInput(set *object.Object, holder *Holder) appset.Inp
 			start, _, _ := strings.Cut(first.Str(), "*")
 			written := value.NewString(path.Dir(start), first.Span())
 			here, isHere := f.checkoutOf(set, holder, f.argoGitSource(set, generator.Get("repoURL"), generator.Get("revision")), &written)
+			if !isHere && generator.Get("directories").Len() > 0 {
+				copied, err := f.argoRemote(holder, generator, generator.Get("revision"))
+				return copied.root, err == nil
+			}
 			// Where the root lies below git's top folder, the patterns may match what klint does not see.
 			return here.root, isHere && f.refsOf(here.root).Prefix == ""
 		},

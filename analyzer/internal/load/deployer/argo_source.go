@@ -48,7 +48,7 @@ func (f *Follower) argoAtHand(o *object.Object, holder *Holder, from *value.Node
 	if here, isHere := f.argoCheckout(o, holder, from); isHere {
 		return here, nil
 	}
-	return f.argoRemote(holder, from)
+	return f.argoRemote(holder, from, from.Get("targetRevision"))
 }
 
 func (f *Follower) argoFolder(o *object.Object, holder *Holder, here checkout, from *value.Node) Result {

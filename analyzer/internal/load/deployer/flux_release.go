@@ -11,7 +11,9 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/gotemplate"
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
+	"github.com/klint-dev/klint/analyzer/internal/load/release"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -78,6 +80,7 @@ func (f *Follower) fluxChart(o *object.Object, holder *Holder, from artifact, ch
 		plan.Settings = append(plan.Settings, from.definition.Root)
 	}
 	plan.Then(func(unit *object.Unit) {
+		release.KeepUnknown(unit, carriers)
 		for _, built := range unit.Objects {
 			if install.Namespace != "" {
 				built.SetNamespace(install.Namespace, false)
@@ -165,12 +168,16 @@ func (f *Follower) addValuesFiles(o *object.Object, in checkout, chart *value.No
 }
 
 // addValuesFrom adds the values of ConfigMaps. Those of a Secret stay unknown, since they would be printed.
+// A targetPath confines what is unknown to one value.
 func (f *Follower) addValuesFrom(o *object.Object, holder *Holder, install *helm.Install) (carriers []*value.Node, allKnown bool) {
 	for reference := range o.Get("spec", "valuesFrom").Items() {
 		from, _ := f.settings(o, holder, reference)
 		carrier := from.Get("data", cmp.Or(reference.Get("valuesKey").Str(), "values.yaml"))
 		if carrier.Text() == "" || from.GroupKind != kinds.ConfigMap {
-			return nil, false
+			if reference.Get("targetPath").Str() == "" {
+				return nil, false
+			}
+			carrier = new(gotemplate.WithText(reference.Get("targetPath"), gotemplate.Unknown, nil))
 		}
 		carriers = append(carriers, carrier)
 		if target := reference.Get("targetPath").Text(); target != "" {

@@ -118,13 +118,13 @@ func isKnown(settings ...*value.Node) bool {
 	return known
 }
 
-// argoRemote opens a source of an Application.
-func (f *Follower) argoRemote(holder *Holder, from *value.Node) (checkout, error) {
-	if !isKnown(from.Get("repoURL"), from.Get("targetRevision"), from.Get("chart")) {
+// argoRemote opens a source of an Application, or the repository of a git generator.
+func (f *Follower) argoRemote(holder *Holder, from, version *value.Node) (checkout, error) {
+	if !isKnown(from.Get("repoURL"), version, from.Get("chart")) {
 		return checkout{}, errUnknownSource
 	}
 	url := from.Get("repoURL").Text()
-	revision := from.Get("targetRevision").Text()
+	revision := version.Text()
 	isRange := strings.ContainsAny(revision, "*^~<>=| ") || strings.HasSuffix(revision, ".x")
 	named := remote.Source{Kind: remote.Git, URL: url, Version: revision, IsRange: isRange}
 	switch chart := from.Get("chart").Text(); {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"text/template/parse"
+	"unicode"
 
-	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -306,16 +306,23 @@ func (w *tracer) skip(block *parse.ListNode, found gap) {
 	}
 }
 
-var lastKey = lazy.Regexp(`^.*?([\w./-]+)["']?: (?:[^:]|:\S)*$`)
+// lastKey returns the key whose value the start of a line ends in, or nothing. Charts have lines of many kilobytes,
+// such as dashboards, with an action every few words, so this reads only the end.
+func lastKey(start string) string {
+	colon := strings.LastIndex(start, ": ")
+	if colon < 0 || strings.HasSuffix(start, ":") {
+		return ""
+	}
+	head := strings.TrimRight(start[:colon], `"'`)
+	isInKey := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_./-", r) }
+	return head[len(strings.TrimRightFunc(head, isInKey)):]
+}
 
 // print records an action's output. That of a helper goes to its caller, unless the helper writes the key too.
 func (w *tracer) print(output term) {
 	current := w.frame()
 	before := current.text[strings.LastIndexByte(current.text[:current.at], '\n')+1 : current.at]
-	key := ""
-	if match := lastKey().FindStringSubmatch(before); match != nil {
-		key = match[1]
-	}
+	key := lastKey(before)
 	if key == "" && len(w.frames) > 1 {
 		current.output = combine(current.output, output)
 		return

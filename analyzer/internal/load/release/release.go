@@ -197,7 +197,7 @@ func (r *Release) Complete(plan *build.Plan) *build.Plan {
 			unit.PossibleCreators = append(unit.PossibleCreators, r.Creator())
 		}
 		if unit.Format == object.Helm {
-			r.keepUnknown(unit)
+			KeepUnknown(unit, r.settings)
 		}
 		for _, o := range unit.Objects {
 			if r.Namespace != "" {
@@ -209,12 +209,12 @@ func (r *Release) Complete(plan *build.Plan) *build.Plan {
 	return plan
 }
 
-// keepUnknown finds what the chart made of an unknown value with a function such as int or b64enc.
+// KeepUnknown finds what the chart made of an unknown value among its settings with a function such as int or b64enc.
 // The chart's reader has moved that to the place of the value.
-func (r *Release) keepUnknown(unit *object.Unit) {
+func KeepUnknown(unit *object.Unit, given []*value.Node) {
 	// Several values may stand at one place, such as that of a Terraform expression.
 	unknownAt, knownAt := map[string]bool{}, map[string]bool{}
-	for _, settings := range r.settings {
+	for _, settings := range given {
 		settings.Walk(func(node *value.Node) bool {
 			if node.IsUnknown() && !strings.Contains(node.Text(), "{{") {
 				unknownAt[node.ValueSpan().String()] = true
