@@ -6,11 +6,15 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"k8s.io/utils/lru"
+
+	"github.com/klint-dev/klint/analyzer/internal/digest"
 )
 
 // checkSchemas holds the values of a chart and of its subcharts to their values.schema.json.
@@ -50,8 +54,12 @@ func (d documents) Load(address string) (any, error) {
 	return jsonschema.UnmarshalJSON(strings.NewReader(d[address]))
 }
 
-// firstMisfit passes a schema that it cannot compile, as one that refers to a document which is not at hand.
-func firstMisfit(text []byte, others documents, values map[string]any) *jsonschema.ValidationError {
+// compiledSchemas keeps the latest ones, since a repository may install one chart dozens of times, and to compile
+// its schema can cost more than to render it.
+var compiledSchemas = sync.OnceValue(func() *lru.Cache { return lru.New(8) })
+
+// compileSchema returns nil for a schema that it cannot compile, as one that refers to a document which is not at hand.
+func compileSchema(text []byte, others documents) *jsonschema.Schema {
 	const address = "file:///values.schema.json"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
@@ -64,6 +72,24 @@ func firstMisfit(text []byte, others documents, values map[string]any) *jsonsche
 	}
 	schema, err := compiler.Compile(address)
 	if err != nil {
+		return nil
+	}
+	return schema
+}
+
+// firstMisfit passes a schema that does not compile.
+func firstMisfit(text []byte, others documents, values map[string]any) *jsonschema.ValidationError {
+	if len(text) == 0 {
+		return nil
+	}
+	key := digest.Join(digest.Of(string(text)), digest.Of(others))
+	kept, isKept := compiledSchemas().Get(key)
+	if !isKept {
+		kept = compileSchema(text, others)
+		compiledSchemas().Add(key, kept)
+	}
+	schema := kept.(*jsonschema.Schema)
+	if schema == nil {
 		return nil
 	}
 	misfit, found := errors.AsType[*jsonschema.ValidationError](schema.Validate(values))
