@@ -85,6 +85,13 @@ func isReplicated(o *object.Object) bool {
 }
 
 func (s *Scope) ofOtherKind(ref *Reference) *object.Object {
+	isMentionedIn := func(namespace string) bool {
+		return s.usage().mentioned[object.Key{GroupKind: ref.GroupKind, Namespace: namespace, Name: ref.name}]
+	}
+	if isMentionedIn("") || isMentionedIn(ref.Namespace) {
+		// A custom resource names this very kind too, and may make it.
+		return nil
+	}
 	for _, other := range registry.Family(ref.GroupKind) {
 		var namesakes []*object.Object
 		switch {

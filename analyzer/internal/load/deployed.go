@@ -34,7 +34,19 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file, releaseHold
 	}
 	live := reachedFrom(roots...)
 	c.roots = roots
-	c.builds = slices.DeleteFunc(slices.Clone(roots), func(e *entry) bool { return e.Plan == nil || e.bootstrap != nil })
+	// A bare build is dropped only if a deployer does apply it, whatever the first round expected.
+	isRoot := map[*entry]bool{}
+	for _, e := range roots {
+		isRoot[e] = e.bootstrap == nil
+	}
+	c.builds = slices.DeleteFunc(slices.Clone(bare), func(e *entry) bool {
+		return e.Plan == nil || !isRoot[e] && live.applied[e.replacedWith]
+	})
+	for _, e := range c.builds {
+		if _, wasFollowed := isRoot[e]; !wasFollowed {
+			e.deploys = nil
+		}
+	}
 	c.builds = append(c.builds, live.builds...)
 	slices.SortStableFunc(c.builds, func(a, b *entry) int { return strings.Compare(a.Name, b.Name) })
 	return slices.DeleteFunc(files, func(f *file) bool { return len(f.units) == 0 && live.applied[f.name] }), nil

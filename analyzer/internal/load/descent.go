@@ -112,7 +112,7 @@ func (d *descent) collect(e *entry) {
 	}
 	for _, o := range holder.Objects {
 		// The other deployers of a root that applies itself count as they are in that build.
-		isReplaced := e.bootstrap != nil && e.bootstrap.deployer.Key() != o.Key()
+		isReplaced := e.bootstrap != nil && cmp.Or(e.bootstrap.deployer.MadeBy, e.bootstrap.deployer).Key() != o.Key()
 		if deployer.Is(o) && !isReplaced {
 			d.waiting = append(d.waiting, heldDeployer{o, e, holder})
 		}
@@ -154,6 +154,10 @@ func (d *descent) attach(held heldDeployer, result deployer.Result) (added []*en
 		by := held.Object
 		if application := result.Applications[plan]; application != nil {
 			by, i = application, 0
+		}
+		if bootstrap := held.entry.bootstrap; bootstrap != nil && bootstrap.deployer.Name != by.Name {
+			// The set's other Applications are made again in the build that applies the set.
+			continue
 		}
 		e := deployedEntry(plan, i, by, held.entry)
 		place := placedBuild{e.identity, e.cluster}

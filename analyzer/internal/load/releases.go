@@ -111,6 +111,9 @@ func (c *catalog) followHelmfiles(ctx context.Context, files []*file) (holders [
 		if len(holder.releases) > 0 {
 			holders = append(holders, holder)
 		}
+		for _, name := range root.Patches {
+			c.switchedOff[name] = standing.Patch
+		}
 		for _, dir := range root.SwitchedOff {
 			c.switchedOff[dir] = standing.NotInstalled
 		}

@@ -65,7 +65,7 @@ func Decide(subjects []*Subject, evidence Evidence) {
 	parkUnreachedRoots(roots)
 	deployed := reachOf(where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked }))
 	// Such a root may be applied by hand or once it is filled in, so what only it reaches is not parked with it.
-	possibly := reachOf(where(roots, func(root *Subject) bool { return root.Against == "" && folderKindOf(root) != retired }))
+	possibly := reachOf(where(roots, func(root *Subject) bool { return root.Against == "" && folderKindOf(root) == "" }))
 	for _, s := range subjects {
 		switch {
 		case deployed.builds[s]:

@@ -43,8 +43,10 @@ type Reader struct {
 type Helmfile struct {
 	// SwitchedOff holds the folders of the local charts whose releases are not installed.
 	SwitchedOff []string
-	Name        string
-	Releases    []*Release
+	// Patches are the files that releases merge into their charts' output.
+	Patches  []string
+	Name     string
+	Releases []*Release
 	// Faults are those of the helmfiles themselves.
 	Faults []finding.Finding
 	// Files are all that was read, sorted, and Absent the paths that were named in vain.

@@ -77,6 +77,11 @@ func (s *state) readRelease(declared *value.Node) *Release {
 		r.Name += " in " + s.name
 	}
 	s.addValues(r, spec)
+	for patch := range spec.Get("strategicMergePatches").Items() {
+		if patch.Str() != "" {
+			s.result.Patches = append(s.result.Patches, path.Join(s.dir, patch.Str()))
+		}
+	}
 	if slices.ContainsFunc(outputChanges, func(key string) bool { return hasContent(s.setting(spec, key)) }) {
 		r.Unrendered = release.PostRendered
 	}
