@@ -145,7 +145,10 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 
 func (s *Setup) newModel(ctx context.Context, input *load.Input, request load.Request) *Model {
 	resolved := graph.New(ctx, input.Units, request.Settings, &s.results.trees)
-	return &Model{Input: input, Graph: resolved, Request: request, Workspace: s.Workspace, results: s.results, catalogues: cataloguesOf(request)}
+	return &Model{
+		Input: input, Graph: resolved, Request: request, Workspace: s.Workspace,
+		results: s.results, catalogues: cataloguesOf(request),
+	}
 }
 
 func (m *Model) nothingToCheck() error {
