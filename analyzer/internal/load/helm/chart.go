@@ -45,8 +45,9 @@ type chart struct {
 	creators []object.PossibleCreator
 	// faults stop Helm from gathering the dependencies. The chart is checked with them all the same.
 	faults []finding.Finding
-	// fetched are the dependencies that come from remote sources, and anyVersion names those whose copy stands for every version.
-	fetched    []object.FetchedSource
+	// fetched are the dependencies and schemas that come from remote sources.
+	fetched []object.FetchedSource
+	// anyVersion names the dependencies whose copy stands for every version.
 	anyVersion []string
 	// schemas gives the file of each document that a values schema refers to. It is empty for one that is not at hand.
 	schemas     map[string]string

@@ -37,6 +37,7 @@ func (r *Reader) followSchema(c *chart, file, address string, at source.Span) {
 		c.schemas[target] = copied.Dir
 		if err == nil {
 			c.otherFiles = append(c.otherFiles, copied.Dir)
+			c.fetched = append(c.fetched, copied.Named(at))
 			r.followSchema(c, copied.Dir, target, at)
 		} else if c.schemaNotes == nil {
 			message := fmt.Sprintf("%sits values schema, which refers to a document that %s", checkedWithout, err)
