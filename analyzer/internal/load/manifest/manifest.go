@@ -68,7 +68,12 @@ func read(documents []parse.Document, named bool, objectsOf func(*value.Node) ([
 	var content Content
 	skipped := NotManifest
 	amongObjects := len(documents) > 1 && slices.ContainsFunc(documents, func(document parse.Document) bool {
-		return isAPIVersion(document.Root.Get("apiVersion")) && isText(document.Root.Get("kind"))
+		if !isAPIVersion(document.Root.Get("apiVersion")) || !isText(document.Root.Get("kind")) {
+			return false
+		}
+		// Other tools have such documents too, beside ones that have no kind.
+		objects, _ := objectsOf(document.Root)
+		return len(objects) > 0
 	})
 	if amongObjects {
 		objectsOf = AppliedObjects
