@@ -104,11 +104,11 @@ func (h *host) publish(name, version string, archive []byte) string {
 	file := fmt.Sprintf("%s-%s.tgz", name, version)
 	h.put("/"+file, archive)
 	h.index[name] += fmt.Sprintf("  - {version: %s, digest: '%x', urls: [%s]}\n", version, sha256.Sum256(archive), file)
-	text := "entries:\n"
+	text := []byte("entries:\n")
 	for chart, entries := range h.index {
-		text += "  " + chart + ":\n" + entries
+		text = fmt.Appendf(text, "  %s:\n%s", chart, entries)
 	}
-	h.put("/index.yaml", []byte(text))
+	h.put("/index.yaml", text)
 	return "/" + file
 }
 

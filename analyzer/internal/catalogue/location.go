@@ -38,12 +38,13 @@ func ParseLocation(text string) (Location, error) {
 		}
 	}
 	location := Location(text)
+	_, afterVariable, _ := strings.Cut(text, "{{")
 	switch {
 	case strings.Contains(variable().ReplaceAllString(text, ""), "{{"):
 		return "", fmt.Errorf("%q may hold only variables, such as {{.Group}}", text)
 	case strings.Contains(text, "://") && !location.IsRemote():
 		return "", fmt.Errorf("%q is neither a path nor an http or https URL", text)
-	case strings.Contains(text[strings.Index(text, "{{"):], ".."):
+	case strings.Contains(afterVariable, ".."):
 		return "", fmt.Errorf("%q may not hold .. after a variable", text)
 	}
 	return location, nil

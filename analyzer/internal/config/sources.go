@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"io/fs"
+	"net/url"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/remote"
@@ -57,6 +58,9 @@ func (d *decoder) mirror(node *value.Node) string {
 	address := d.text(node)
 	if address != "" && !strings.Contains(address, ":") {
 		d.fail(node.Span(), "a mirror is an address with a scheme, such as https:// or oci://")
+	}
+	if _, err := url.Parse(address); err != nil && strings.Contains(address, "://") {
+		d.fail(node.Span(), "this mirror is no valid URL; write a / or # in its password as %%2F or %%23")
 	}
 	return address
 }

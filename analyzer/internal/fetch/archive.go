@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/opencontainers/go-digest"
 
@@ -55,6 +57,10 @@ func unpackArchive(archive, folder string) error {
 			return files.addFile(header.Name, header.Size, content)
 		case tar.TypeSymlink:
 			return files.addLink(header.Name, header.Linkname)
+		case tar.TypeLink:
+			// The target of a hard link starts at the archive's top.
+			toTop := strings.Repeat("../", strings.Count(path.Clean(header.Name), "/"))
+			return files.addLink(header.Name, toTop+header.Linkname)
 		}
 		_, err := files.admit(header.Name, header.Size)
 		return err

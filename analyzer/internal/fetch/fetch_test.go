@@ -1,11 +1,13 @@
 package fetch
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -16,15 +18,16 @@ import (
 func TestOnlyWhatCannotMoveIsPinned(t *testing.T) {
 	commit := strings.Repeat("a", 40)
 	for source, want := range map[remote.Source]bool{
-		{Kind: remote.Chart, Version: "1.2.3"}:                true,
-		{Kind: remote.Chart, Version: "1.2"}:                  false,
-		{Kind: remote.Chart}:                                  false,
-		{Kind: remote.Artifact, Version: "v1.2.3_build.4"}:    true,
-		{Kind: remote.Artifact, Version: "latest"}:            false,
-		{Kind: remote.Artifact, Version: "sha256:" + commit}:  true,
-		{Kind: remote.Git, Version: commit}:                   true,
-		{Kind: remote.Git, Version: "v1.2.3"}:                 false,
-		{Kind: remote.File, URL: "https://a.example/v1.2.3/"}: false,
+		{Kind: remote.Chart, Version: "1.2.3"}:                   true,
+		{Kind: remote.Chart, Version: "1.2"}:                     false,
+		{Kind: remote.Chart, URL: "@mine/web", Version: "1.2.3"}: false,
+		{Kind: remote.Chart}:                                     false,
+		{Kind: remote.Artifact, Version: "v1.2.3_build.4"}:       true,
+		{Kind: remote.Artifact, Version: "latest"}:               false,
+		{Kind: remote.Artifact, Version: "sha256:" + commit}:     true,
+		{Kind: remote.Git, Version: commit}:                      true,
+		{Kind: remote.Git, Version: "v1.2.3"}:                    false,
+		{Kind: remote.File, URL: "https://a.example/v1.2.3/"}:    false,
 	} {
 		if isPinned(source) != want {
 			t.Errorf("want pinned = %t for %+v", want, source)
@@ -107,5 +110,30 @@ func TestMessagesHoldNoLogin(t *testing.T) {
 	got := withoutLogins(`Get "https://me:p@ss@a.example/b@sha256?sig=x": from https://token@a.example/c?d=e: refused`)
 	if want := `Get "https://***@a.example/b@sha256?***": from https://***@a.example/c?***: refused`; got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestALinkedFolderGetsItsOwnLinks(t *testing.T) {
+	files := &folderWriter{folder: t.TempDir(), limit: 100}
+	err := errors.Join(
+		files.addFile("settings.yaml", 1, strings.NewReader("a")), files.addFile("base/list.yaml", 1, strings.NewReader("b")),
+		files.addLink("app", "base"), files.addLink("base/settings.yaml", "../settings.yaml"), files.finish(),
+	)
+	if content, lacking := os.ReadFile(files.onDisk("app/settings.yaml")); err != nil || string(content) != "a" {
+		t.Errorf("got %q: %v, %v", content, err, lacking)
+	}
+}
+
+func TestFoldersAreBounded(t *testing.T) {
+	files := &folderWriter{limit: 100}
+	if _, err := files.admit(strings.Repeat("a/", maxDepth+1)+"file", 0); err == nil {
+		t.Error("an entry past the depth was admitted")
+	}
+	var err error
+	for i := 0; i < maxEntries/10 && err == nil; i++ {
+		_, err = files.admit(strconv.Itoa(i)+strings.Repeat("/a", 20), 0)
+	}
+	if err == nil {
+		t.Error("the folders that the entries imply were not counted")
 	}
 }

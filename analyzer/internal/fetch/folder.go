@@ -19,7 +19,11 @@ type folderWriter struct {
 	bytes, limit int64
 	entries      int
 	links        []link
+	// folders holds those that the entries imply, each of which takes room on the disk too.
+	folders map[string]bool
 }
+
+const maxDepth = 64
 
 // link has both its ends as paths from the top of the folder.
 type link struct{ name, target string }
@@ -31,8 +35,17 @@ func (w *folderWriter) admit(name string, size int64) (string, error) {
 	if !filepath.IsLocal(slashed) || slices.Contains(strings.Split(slashed, "/"), "..") {
 		return "", fmt.Errorf("the entry %q leads out of it", name)
 	}
+	if strings.Count(slashed, "/") > maxDepth {
+		return "", fmt.Errorf("an entry lies more than %d folders deep", maxDepth)
+	}
+	if w.folders == nil {
+		w.folders = map[string]bool{}
+	}
+	for folder := path.Dir(path.Clean(slashed)); folder != "." && !w.folders[folder]; folder = path.Dir(folder) {
+		w.folders[folder] = true
+	}
 	w.entries++
-	if w.entries > maxEntries {
+	if w.entries+len(w.folders) > maxEntries {
 		return "", fmt.Errorf("it has more than %d entries", maxEntries)
 	}
 	if size < 0 || size > w.limit-w.bytes {
@@ -66,14 +79,21 @@ func (w *folderWriter) addLink(name, target string) error {
 	return nil
 }
 
-// finish puts a copy of its target in the place of each link. A link to a link waits for a later pass.
+// finish puts a copy of its target in the place of each link. A link to a link, or to a folder with one, waits for a later pass.
 func (w *folderWriter) finish() error {
 	const maxChain = 8
 	pending := w.links
-	for range maxChain {
+	for pass := range maxChain {
+		holdsLink := map[string]bool{}
+		for _, one := range pending {
+			for folder := path.Dir(one.name); folder != "."; folder = path.Dir(folder) {
+				holdsLink[folder] = true
+			}
+		}
 		var waiting []link
 		for _, one := range pending {
-			if _, err := os.Stat(w.onDisk(one.target)); err != nil {
+			isIncomplete := pass < maxChain-1 && holdsLink[one.target]
+			if _, err := os.Stat(w.onDisk(one.target)); err != nil || isIncomplete {
 				waiting = append(waiting, one)
 			} else if err := w.copyTarget(one); err != nil {
 				return err

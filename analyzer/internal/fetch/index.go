@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,11 @@ import (
 	"strings"
 
 	"github.com/opencontainers/go-digest"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/remote"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // indexEntry is one version of a chart in a Helm repository's index.yaml.
@@ -90,11 +93,33 @@ func (f *fetcher) readIndex(ctx context.Context, repository string) (map[string]
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the repository's index: %w", err)
 	}
-	var index struct{ Entries map[string][]indexEntry }
-	if yaml.Unmarshal(text, &index) != nil || index.Entries == nil {
+	// Each value takes far more memory than its text, so a file of little but values must be refused first.
+	const maxValues = 3_000_000
+	if bytes.Count(text, []byte("\n"))+bytes.Count(text, []byte(",")) > maxValues {
+		return nil, fmt.Errorf("%s/index.yaml has more than %d lines and commas", repository, maxValues)
+	}
+	documents := parse.Documents("index.yaml", source.Decode(string(text)))
+	if len(documents) == 0 || documents[0].Root.Get("entries").Kind() != value.Map {
 		return nil, fmt.Errorf("%s/index.yaml is not the index of a Helm repository", repository)
 	}
-	return index.Entries, nil
+	return chartsOf(documents[0].Root), nil
+}
+
+func chartsOf(index *value.Node) map[string][]indexEntry {
+	charts := map[string][]indexEntry{}
+	for name, versions := range index.Get("entries").Fields() {
+		for listed := range versions.Items() {
+			entry := indexEntry{Version: listed.Get("version").Text()}
+			if digest := listed.Get("digest"); digest.IsSet() {
+				entry.Digest = digest.Text()
+			}
+			for address := range listed.Get("urls").Items() {
+				entry.URLs = append(entry.URLs, address.Text())
+			}
+			charts[name] = append(charts[name], entry)
+		}
+	}
+	return charts
 }
 
 func (f *fetcher) archiveAddress(j job, repository string, entry indexEntry) (string, error) {

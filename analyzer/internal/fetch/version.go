@@ -23,6 +23,9 @@ func isPinned(source remote.Source) bool {
 	switch {
 	case source.Kind == remote.File:
 		return false
+	case strings.HasPrefix(source.URL, "@") || strings.HasPrefix(source.URL, "alias:"):
+		// The user may give the name to another repository.
+		return false
 	case source.Kind == remote.Git:
 		return commitID().MatchString(source.Version)
 	}

@@ -32,7 +32,9 @@ func (s *Scope) resolveElsewhere(ref *Reference) bool {
 		// An object with an unknown name and no stated namespace would fit every reference in the repository.
 		statesNamespace := !o.NamespaceGuessed && !o.NamespaceUnknown
 		hasName := ref.Selector == nil && o.Name == ref.name
-		return s.mayUse(o) && (o.MadeBy != nil || statesNamespace || hasName)
+		// A patch that is switched off, or that another build makes of this unit's own object, changes nothing here.
+		isOthersPatch := o.Role == object.Fragment && (o.Unit.IsParked() || len(s.own().byKey[o.Key()]) > 0)
+		return s.mayUse(o) && !isOthersPatch && (o.MadeBy != nil || statesNamespace || hasName)
 	})
 	if possible != nil {
 		ref.concludePossible(possible)

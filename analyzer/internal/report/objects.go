@@ -46,7 +46,12 @@ func toYAML(node *value.Node, secrets *secret.Set) *yaml.Node {
 	case value.Map:
 		mapping := &yaml.Node{Kind: yaml.MappingNode}
 		for _, field := range node.Fields() {
-			mapping.Content = append(mapping.Content, textNode(secrets.ScrubValue(field.ShownKey())), toYAML(field, secrets))
+			content := toYAML(field, secrets)
+			if field.Key() == "kind" && node.Get("apiVersion") != nil && !field.IsSecret() {
+				// A kind is a public name, also where a Secret happens to hold its words.
+				content = toYAML(field, nil)
+			}
+			mapping.Content = append(mapping.Content, textNode(secrets.ScrubValue(field.ShownKey())), content)
 		}
 		return mapping
 	case value.List:

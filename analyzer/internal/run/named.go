@@ -14,7 +14,11 @@ import (
 
 // namedUnits lists the units that read a named path.
 func (m *Model) namedUnits() []*object.Unit {
-	return slices.DeleteFunc(slices.Clone(m.Units), func(unit *object.Unit) bool { return !unit.Reads(m.Request.Covers) })
+	// A fault may stand in a file that its unit does not read, such as the configuration.
+	isNamed := func(fault finding.Finding) bool { return m.Request.Covers(fault.At.File()) }
+	return slices.DeleteFunc(slices.Clone(m.Units), func(unit *object.Unit) bool {
+		return !unit.Reads(m.Request.Covers) && !slices.ContainsFunc(unit.Faults, isNamed)
+	})
 }
 
 // unshadowedUnits leaves out the Terraform files for which a state or plan stands, so that each object appears once.

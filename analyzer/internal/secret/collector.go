@@ -120,7 +120,7 @@ func (c *Collector) index(text string, known strength) {
 		// A file or an address has names in it too. The credentials within it are added by themselves.
 		known = setting
 	}
-	c.indexForm(text, known)
+	c.indexForm(withoutProse(text), known)
 	// A message quotes only the start of a long value.
 	const longestQuoted = 512
 	start := text[:min(len(text), longestQuoted)]
@@ -145,6 +145,21 @@ func (c *Collector) index(text string, known strength) {
 		// A message that was cut short may end in the first letters of a secret.
 		c.short[text[:length]+"…"] = credential
 	}
+}
+
+// withoutProse drops the comments of a file that are made of ordinary words, which klint's own sentences share.
+func withoutProse(text string) string {
+	if !strings.Contains(text, "\n") {
+		return text
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		isComment := strings.HasPrefix(strings.TrimSpace(line), "# ") && strings.Count(line, " ") > 3
+		if !isComment || hasWord(line, isUnusual) {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 func (c *Collector) indexForm(text string, known strength) {

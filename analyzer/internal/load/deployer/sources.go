@@ -81,13 +81,13 @@ func (f *Follower) fluxRemote(o *object.Object, holder *Holder, reference, chart
 func fluxSource(definition *object.Object, chart *value.Node) (from remote.Source) {
 	spec := definition.Get("spec")
 	url := spec.Get("url").Text()
-	ref := func(key string) string { return spec.Get("ref", key).Text() }
+	ref := func(key string) string { return textIfSet(spec.Get("ref", key)) }
 	if !isKnown(spec.Get("url"), spec.Get("ref"), chart.Get("chart"), chart.Get("version")) {
 		return from
 	}
 	switch definition.GroupKind {
 	case helmRepository:
-		from, _ = build.ChartSource(url, chart.Get("chart").Text(), chart.Get("version").Text())
+		from, _ = build.ChartSource(url, chart.Get("chart").Text(), textIfSet(chart.Get("version")))
 	case ociRepository:
 		from = remote.Source{
 			Kind: remote.Artifact, URL: url, Version: cmp.Or(ref("digest"), ref("semver"), ref("tag"), "latest"),
@@ -107,6 +107,14 @@ func fluxSource(definition *object.Object, chart *value.Node) (from remote.Sourc
 	return from
 }
 
+// textIfSet takes a key with no value as absent, as the API server does.
+func textIfSet(setting *value.Node) string {
+	if !setting.IsSet() {
+		return ""
+	}
+	return setting.Text()
+}
+
 func isKnown(settings ...*value.Node) bool {
 	known := true
 	for _, setting := range settings {
@@ -124,7 +132,7 @@ func (f *Follower) argoRemote(holder *Holder, from, version *value.Node) (checko
 		return checkout{}, errUnknownSource
 	}
 	url := from.Get("repoURL").Text()
-	revision := version.Text()
+	revision := textIfSet(version)
 	isRange := strings.ContainsAny(revision, "*^~<>=| ") || strings.HasSuffix(revision, ".x")
 	named := remote.Source{Kind: remote.Git, URL: url, Version: revision, IsRange: isRange}
 	switch chart := from.Get("chart").Text(); {
