@@ -54,6 +54,11 @@ func (r *results) under(rules *Rules, model *Model) *treeResults {
 	if r.store == nil && !r.twice || !rules.policies.IsRepeatable() {
 		return nil
 	}
+	// Where the input is one large unit, any edit makes its result useless, and its digest would add a fifth to the run.
+	const largeUnit = 1000
+	if !r.twice && len(model.Units) == 1 && len(model.Units[0].Objects) > largeUnit {
+		return nil
+	}
 	settings, err := rules.settings.Digest()
 	if err != nil {
 		return nil

@@ -21,7 +21,8 @@ func folderKindOf(s *Subject) string {
 		// The last word says what a folder holds: compare invalid-examples and example-app.
 		word := folder[strings.LastIndexAny(folder, "-_")+1:]
 		switch {
-		case slices.Contains(retiredWords, strings.Trim(folder, "._-")):
+		case (s.IsBuild || len(s.Deploys) > 0) && slices.Contains(retiredWords, strings.Trim(folder, "._-")):
+			// Moving it breaks its paths. A plain manifest is as whole there as it was before.
 			return retired
 		case !s.IsBuild && slices.Contains(teachingWords, word):
 			// An example that is a kustomization or a chart is meant to build.
