@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -58,7 +59,7 @@ func BenchmarkProcessClones(b *testing.B) {
 func tagEdits(b *testing.B, dir string) (edits []edit) {
 	tag := regexp.MustCompile(`(?m)^( +(?:- )?(?:tag: "?|image: "?\S+:)v?)(\d)`)
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || filepath.Ext(name) != ".yaml" {
+		if err != nil || !entry.Type().IsRegular() || strings.HasPrefix(name, "vendor/") || filepath.Ext(name) != ".yaml" {
 			return err
 		}
 		text, err := os.ReadFile(filepath.Join(dir, name))
