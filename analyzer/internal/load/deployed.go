@@ -37,13 +37,14 @@ func (c *catalog) applyDeployers(ctx context.Context, files []*file, releaseHold
 	// A bare build is dropped only if a deployer does apply it, whatever the first round expected.
 	isRoot := map[*entry]bool{}
 	for _, e := range roots {
-		isRoot[e] = e.bootstrap == nil
+		isRoot[e] = true
 	}
 	c.builds = slices.DeleteFunc(slices.Clone(bare), func(e *entry) bool {
-		return e.Plan == nil || !isRoot[e] && live.applied[e.replacedWith]
+		mayGiveWay := !isRoot[e] || e.bootstrap != nil
+		return e.Plan == nil || mayGiveWay && live.applied[e.replacedWith]
 	})
 	for _, e := range c.builds {
-		if _, wasFollowed := isRoot[e]; !wasFollowed {
+		if !isRoot[e] {
 			e.deploys = nil
 		}
 	}

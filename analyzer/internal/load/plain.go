@@ -27,7 +27,12 @@ func plainUnits(files []*file) (units []*object.Unit) {
 	return units
 }
 
-func joinByFolder(files []*file) []*object.Unit {
+// folderNamer returns the function that gives the folder of each file's unit. All of the files are parked, or none is.
+func folderNamer(files []*file) func(name string) string {
+	if files[0].standing.Level == object.Parked {
+		// Nothing shows that parked folders are ever applied together.
+		return path.Dir
+	}
 	objects := 0
 	for _, f := range files {
 		objects += len(f.manifest.Objects)
@@ -36,14 +41,15 @@ func joinByFolder(files []*file) []*object.Unit {
 	for _, f := range files {
 		folders.Define(f.name, f.manifest.Objects)
 	}
+	return folders.UnitOf
+}
+
+func joinByFolder(files []*file) []*object.Unit {
+	folderOf := folderNamer(files)
 	var order []string
 	members := map[string][]*file{}
 	for _, f := range files {
-		folder := folders.UnitOf(f.name)
-		if f.standing.Level == object.Parked {
-			// Nothing shows that parked folders are ever applied together.
-			folder = path.Dir(f.name)
-		}
+		folder := folderOf(f.name)
 		if members[folder] == nil {
 			order = append(order, folder)
 		}

@@ -76,9 +76,7 @@ func (c *catalog) subjectOf(e *entry) *standing.Subject {
 		return &standing.Subject{Path: e.replacedWith}
 	}
 	subject := &standing.Subject{Path: e.Dir, IsBuild: true, IsChart: e.Format == object.Helm, OfDeployer: e.identity != ""}
-	if _, _, err := c.Find(".", e.Dir); errors.Is(err, fs.ErrNotExist) {
-		subject.IsAbsent = subject.OfDeployer
-	}
+	subject.IsAbsent = subject.OfDeployer && c.isAbsent(e.Dir)
 	for _, name := range e.Files {
 		if kustomize.IsFileName(name) || path.Base(name) == helm.FileName {
 			subject.Folders = append(subject.Folders, path.Dir(name))
@@ -98,11 +96,16 @@ func (c *catalog) lacksMostFiles(e *entry) bool {
 	const slip = 2
 	absent := 0
 	for _, name := range e.Absent {
-		if _, _, err := c.Find(".", name); errors.Is(err, fs.ErrNotExist) && tree.Within(name, e.Dir) {
+		if tree.Within(name, e.Dir) && c.isAbsent(name) {
 			absent++
 		}
 	}
 	return absent > max(slip, len(e.Files))
+}
+
+func (c *catalog) isAbsent(name string) bool {
+	_, _, err := c.Find(".", name)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // possibleScripts leaves out the files that are known to be something else, so that they are not read twice.

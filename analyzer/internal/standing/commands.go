@@ -35,11 +35,17 @@ var (
 	quoted = lazy.Regexp(`'[^']*'|"[^"]*"`)
 )
 
+var (
+	withoutSeparators = strings.NewReplacer("|", " ", ";", " ", ">", " ", "&", " ")
+	withSemicolons    = strings.NewReplacer("&&", ";", "||", ";")
+	withoutQuotes     = strings.NewReplacer(`"`, "", "'", "")
+)
+
 // addLine reads each pipeline of a line.
 func (u *uses) addLine(script, line string) {
 	// The programs of sed and yq are full of the marks that end a command.
-	line = quoted().ReplaceAllStringFunc(line, strings.NewReplacer("|", " ", ";", " ", ">", " ", "&", " ").Replace)
-	for pipeline := range strings.SplitSeq(strings.NewReplacer("&&", ";", "||", ";").Replace(line), ";") {
+	line = quoted().ReplaceAllStringFunc(line, withoutSeparators.Replace)
+	for pipeline := range strings.SplitSeq(withSemicolons.Replace(line), ";") {
 		stages := strings.Split(pipeline, "|")
 		for i := range stages {
 			u.addStage(script, strings.TrimSpace(stages[i]), strings.Join(stages[i:], " "))
@@ -100,7 +106,7 @@ func (u *uses) addPlaybook(script, text string) {
 
 // addPath takes a path as starting at the script's folder or at any above it, since its working folder is not known.
 func addPath(set *pathSet, script, word string) {
-	word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
+	word = withoutQuotes.Replace(word)
 	for strings.HasPrefix(word, "*/") {
 		// A variable at the start is a folder such as the repository's top.
 		word = word[len("*/"):]

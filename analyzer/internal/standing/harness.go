@@ -40,11 +40,13 @@ func TestInputs(file string, root *value.Node) (inputs []string) {
 func isKuttlAssertion(file string) bool {
 	step, role, _ := strings.Cut(path.Base(file), "-")
 	isStep := step != "" && strings.Trim(step, "0123456789") == ""
+	if !isStep || role != "assert.yaml" && role != "errors.yaml" {
+		return false
+	}
 	words := strings.FieldsFunc(path.Dir(file), func(r rune) bool { return strings.ContainsRune("/-_.", r) })
-	isAmongTests := slices.ContainsFunc(words, func(word string) bool {
+	return slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains([]string{"test", "tests", "e2e", "kuttl"}, word)
 	})
-	return (role == "assert.yaml" || role == "errors.yaml") && isStep && isAmongTests
 }
 
 // pathsUnder takes each text at or below one of the keys as a path from the folder.

@@ -101,6 +101,12 @@ func Undecided(at source.Span, message, help string) finding.Finding {
 	return finding.Finding{Rule: finding.RenderFailed, Severity: finding.Note, Message: message, Help: help, At: at}
 }
 
+// Unreadable is the note for a file that a chart or a build needs. Reader is one of those two words.
+func Unreadable(reader, file string, err error) finding.Finding {
+	message := "a " + reader + " needs this file, which cannot be read: " + Reason(err)
+	return Undecided(source.Start(file), message, "Check its permissions and size.")
+}
+
 // Aborted is a render that klint stopped. What is the end of a sentence about the build.
 func Aborted(at source.Span, name, what string) finding.Finding {
 	return Failure(at, name+" "+what+", so it was not checked", "Look for a loop, a recursion or an alias that expands without bound.")

@@ -305,14 +305,7 @@ func (r *release) job(unit *object.Unit) (*render.Job, bool) {
 	read := func(name string) (string, bool) {
 		text, err := r.Text(name)
 		if size += len(text); err != nil {
-			unit.Faults = append(
-				unit.Faults,
-				build.Undecided(
-					source.Start(name),
-					"a chart needs this file, which cannot be read: "+build.Reason(err),
-					"Check its permissions and size.",
-				),
-			)
+			unit.Faults = append(unit.Faults, build.Unreadable("chart", name, err))
 		} else if size > maxChartBytes || r.chart.folders > maxFolders {
 			unit.Faults = append(
 				unit.Faults,

@@ -119,14 +119,7 @@ func (v *overlay) addFiles(job *render.Job, found, l *layer) {
 	for name, file := range l.data {
 		text, err := v.Text(file)
 		if err != nil {
-			found.faults = append(
-				found.faults,
-				build.Undecided(
-					source.Start(file),
-					"a build needs this file, which cannot be read: "+build.Reason(err),
-					"Check its permissions and size.",
-				),
-			)
+			found.faults = append(found.faults, build.Unreadable("build", file, err))
 		}
 		job.Files[name] = text
 	}
