@@ -31,8 +31,8 @@ type Options struct {
 	KubernetesVersion string
 	// Enable and Disable hold rule ids.
 	Enable, Disable []string
-	// Policies, Data, CRDs and Values are paths, relative to the working folder of the process.
-	Policies, Data, CRDs, Values []string
+	// Policies, Data, CRDs, Values and VarFiles are paths, relative to the working folder of the process.
+	Policies, Data, CRDs, Values, VarFiles []string
 	// Schemas are catalogues of custom resources' schemas, as --schema-location takes them.
 	Schemas []string
 	// Config is a path like those of Policies: a file to read in place of the root's .klint.yaml.
@@ -59,7 +59,7 @@ func Check(ctx context.Context, options Options) (*Report, error) {
 			Namespace: options.Namespace, Complete: options.Complete, KubernetesVersion: options.KubernetesVersion,
 			Enable: options.Enable, Disable: options.Disable,
 			Policies: options.Policies, Data: options.Data, CRDs: options.CRDs, Values: options.Values,
-			Schemas: options.Schemas,
+			VarFiles: options.VarFiles, Schemas: options.Schemas,
 		},
 	})
 	if err != nil {

@@ -23,6 +23,7 @@ func (f *inputFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write cached results")
 	flags.BoolVar(&f.settings.Complete, "complete", false, "nothing exists beyond the input, so every absent target is an error")
 	flags.StringArrayVar(&f.settings.Values, "values", nil, "a values `FILE` for the charts (repeatable)")
+	flags.StringArrayVar(&f.settings.VarFiles, "var-file", nil, "a `FILE` of values for Terraform's variables (repeatable)")
 	flags.StringVar(&f.settings.KubernetesVersion, "kubernetes-version", "", "the target `VERSION`, such as 1.32 (default: the newest known)")
 }
 

@@ -21,7 +21,7 @@ func (s *Settings) Digest() (string, error) {
 		return "", err
 	}
 	_, _ = fmt.Fprintf(hash, "%q %q\n", s.root, s.text)
-	for _, root := range slices.Concat(s.Policies, s.Data, s.CRDs, s.Values) {
+	for _, root := range slices.Concat(s.Policies, s.Data, s.CRDs, s.Values, s.VarFiles) {
 		files, err := s.Files.Files(root, func(file string) bool { return steersRuns(file) && !s.IsCatalogueEntry(root, file) })
 		if err != nil {
 			return "", err

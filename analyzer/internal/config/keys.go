@@ -44,6 +44,7 @@ func (d *decoder) keys() keys {
 		"kubernetes-version": func(n *value.Node) { s.KubernetesVersion = d.kubernetesVersion(n) },
 		"crds":               func(n *value.Node) { s.CRDs = listOf(d, n, d.diskPath) },
 		"values":             func(n *value.Node) { s.Values = listOf(d, n, d.diskPath) },
+		"var-files":          func(n *value.Node) { s.VarFiles = listOf(d, n, d.diskPath) },
 		"charts":             func(n *value.Node) { s.Charts = listOf(d, n, d.chart) },
 		"schemas": func(n *value.Node) {
 			s.Schemas = listOf(d, n, d.schemaLocation)

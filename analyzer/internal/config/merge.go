@@ -27,6 +27,7 @@ func (s *Settings) Over(file *Settings, given func(flag string) bool) *Settings 
 	merged.CRDs = slices.Concat(file.CRDs, s.CRDs)
 	merged.Schemas = slices.Concat(s.Schemas, file.Schemas)
 	merged.Values = slices.Concat(file.Values, s.Values)
+	merged.VarFiles = slices.Concat(file.VarFiles, s.VarFiles)
 	merged.Policies = slices.Concat(file.Policies, s.Policies)
 	merged.Data = slices.Concat(file.Data, s.Data)
 	merged.Charts = slices.Concat(file.Charts, s.Charts)

@@ -22,9 +22,10 @@ type Settings struct {
 
 	// KubernetesVersion is "1.N", or empty for the newest known.
 	KubernetesVersion string
-	// CRDs, Values, Policies and Data are paths on the disk, which are read through Files.
+	// CRDs, Values, VarFiles, Policies and Data are paths on the disk, which are read through Files.
 	CRDs     []string
 	Values   []string
+	VarFiles []string
 	Policies []string
 	Data     []string
 	Files    tree.Overlay `json:"-"`

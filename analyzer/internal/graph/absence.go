@@ -109,6 +109,10 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 		ref.conclude(Evidence{Reason: optional})
 		return
 	}
+	if ref.isSymbolic() {
+		ref.conclude(s.classifySymbolic(ref))
+		return
+	}
 	q := ref.query()
 	deleted := s.deleted().exact(q)
 	partial := slices.IndexFunc(s.unit.PossibleCreators, func(creator object.PossibleCreator) bool { return creator.Partial })

@@ -45,10 +45,11 @@ func newIndex(objects []*object.Object) *index {
 	}
 	for i, o := range objects {
 		x.byKind[o.GroupKind] = append(x.byKind[o.GroupKind], o)
-		switch {
-		case o.NameUnknown:
+		if o.NameUnknown {
 			x.unnamed[o.GroupKind] = append(x.unnamed[o.GroupKind], o)
-		case o.Name == "":
+		}
+		switch {
+		case o.Name == "", o.NameUnknown && !value.IsSymbolic(o.Name):
 		case x.byKey[o.Key()] == nil:
 			// Most keys have one object, and a slice of the input needs no allocation.
 			x.byKey[o.Key()] = objects[i : i+1 : i+1]
@@ -185,7 +186,7 @@ func (x *index) spellingsIn(kind kinds.GroupKind, namespace string) *spellings {
 		found := &spellings{byName: map[string][]*object.Object{}}
 		var names []string
 		for _, o := range x.byNamespace()[key] {
-			if o.NameUnknown || o.Name == "" {
+			if o.NameUnknown && !value.IsSymbolic(o.Name) || o.Name == "" {
 				continue
 			}
 			found.sorted = append(found.sorted, o)

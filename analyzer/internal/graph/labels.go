@@ -246,8 +246,8 @@ func (x *labelIndex) misspellings(key, text string) []string {
 	return x.typos.Get(key, func() *nearmiss.Index {
 		var values []string
 		for _, o := range x.all {
-			if text := x.labels(o).Get(key).Str(); text != "" {
-				values = append(values, text)
+			if label := x.labels(o).Get(key); label.Str() != "" || value.IsSymbolic(label.Text()) {
+				values = append(values, label.Text())
 			}
 		}
 		slices.Sort(values)

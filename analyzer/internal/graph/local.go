@@ -13,6 +13,10 @@ import (
 
 // resolveLocally looks for the target in the unit itself. If the target is absent, it sets Reason to notInUnit.
 func (s *Scope) resolveLocally(ref *Reference) {
+	if ref.isSymbolic() {
+		s.resolveSymbolic(ref)
+		return
+	}
 	if ref.Selector != nil {
 		s.resolveSelector(ref)
 		return

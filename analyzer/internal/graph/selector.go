@@ -74,6 +74,8 @@ func (s *Selector) addPairs(pairs *value.Node) *Selector {
 	for key, label := range pairs.Fields() {
 		s.secret = s.secret || label.IsSecret()
 		switch {
+		case value.IsSymbolic(label.Text()) && !value.HasPlaceholder(key):
+			s.requirements = append(s.requirements, requirement{key, "In", []string{label.Text()}})
 		case !IsKnown(label) || value.HasPlaceholder(key):
 			s.Unknown = true
 		case label.Kind() == value.String || label.Kind() == value.Null:
@@ -156,6 +158,8 @@ func (r requirement) match(labels *value.Node, workload kinds.GroupKind) Match {
 		return Maybe
 	case r.operator == "Exists" || r.operator == "DoesNotExist":
 		return yesIf(label != nil == (r.operator == "Exists"))
+	case label != nil && r.isSymbolic():
+		return r.matchSymbols(label)
 	case !IsKnown(label) && slices.ContainsFunc(r.values, mayBecome):
 		return Maybe
 	}

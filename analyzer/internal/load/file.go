@@ -13,7 +13,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/helmfile"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
-	"github.com/klint-dev/klint/analyzer/internal/load/terraform/language"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -104,7 +103,7 @@ func (r Request) read(f *file, reader io.Reader) {
 	}
 	start := string(head)
 	// A module may have an empty file, since Terraform reads its files together.
-	if f.named && err != nil && strings.TrimSpace(source.Decode(start)) == "" && !language.IsSource(f.name) {
+	if f.named && err != nil && strings.TrimSpace(source.Decode(start)) == "" && !isTerraformFile(f.name) {
 		f.err = fmt.Errorf("%s is %w, so the step that writes it has probably failed", f.name, ErrEmpty)
 		return
 	}

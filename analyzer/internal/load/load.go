@@ -134,10 +134,10 @@ func (in *Input) readBuilds(ctx context.Context, request Request) error {
 }
 
 // SourceDigest stands for the files that a build was made from. They decide which of its values are secret,
-// which its objects alone do not show.
+// and what a second guess gives, which its objects alone do not show.
 func (in *Input) SourceDigest(unit *object.Unit) digest.Sum {
 	var sums []digest.Sum
-	if unit.Built {
+	if unit.Built || unit.Guesses.Used != 0 {
 		for _, name := range slices.Concat(unit.Files, unit.OtherInputs) {
 			sums = append(sums, in.catalog.digests.Get(name, func() digest.Sum {
 				text, _ := in.catalog.Text(name)
@@ -223,6 +223,7 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 	}
 	units = append(units, configured...)
 	in.Skipped = append(in.Skipped, in.catalog.terraformTemplates(names)...)
+	in.Skipped = append(in.Skipped, unloadedVariableFiles(names, configured)...)
 	for _, unit := range units {
 		findKubeconfigs(unit)
 		if unit.Format.IsRecord() {

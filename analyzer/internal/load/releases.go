@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -43,7 +44,10 @@ func (c *catalog) followStacks(units []*object.Unit) (holders []*entry) {
 				// Another view of the stack has the release too.
 			case r.Dir != "":
 				holder.replacedWith = cmp.Or(holder.replacedWith, r.At.File())
-				holder.releases = append(holder.releases, releaseEntry(r, planInStack(r.Plan(c.Helm), resource), holder.replacedWith))
+				e := releaseEntry(r, planInStack(r.Plan(c.Helm), resource), holder.replacedWith)
+				e.deployerFiles = append(e.deployerFiles, unit.Stack.VariableFiles...)
+				e.identity += strconv.FormatBool(resource.Guessed)
+				holder.releases = append(holder.releases, e)
 				dropStandIns(unit, resource)
 			default:
 				faults := r.Faults
@@ -66,6 +70,9 @@ func (c *catalog) followStacks(units []*object.Unit) (holders []*entry) {
 
 // planInStack puts a release's objects into the cluster of its provider.
 func planInStack(plan *build.Plan, resource *object.Resource) *build.Plan {
+	if resource.Guessed {
+		plan.Then(func(unit *object.Unit) { unit.Guesses.Used |= object.GuessedVariables })
+	}
 	if resource.Through != nil {
 		plan.Then(func(unit *object.Unit) {
 			for _, o := range unit.Objects {

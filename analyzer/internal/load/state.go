@@ -24,7 +24,7 @@ func isStateName(name string) bool {
 	base := strings.ToLower(path.Base(name))
 	mayBePlan := strings.Contains(base, "plan") &&
 		slices.Contains([]string{"", ".tfplan", ".plan", ".out", ".bin", ".binary", ".zip"}, path.Ext(base))
-	return language.IsSource(name) || mayBePlan || isStateBackup(base) ||
+	return isTerraformFile(name) || mayBePlan || isStateBackup(base) ||
 		strings.HasSuffix(base, ".tfstate") || strings.HasSuffix(base, ".json.gz") || strings.HasSuffix(base, ".json.zst")
 }
 
@@ -49,7 +49,7 @@ func (r Request) isPulumiPast(name string) bool {
 // skip or err. The content is raw and starts with head. It must stay unread if the file is not taken.
 func (r Request) readState(f *file, head string, content io.Reader) bool {
 	switch {
-	case language.IsSource(f.name):
+	case isTerraformFile(f.name):
 		// combineState reads a module's files together.
 	case r.isPulumiPast(f.name), !f.named && isStateBackup(f.name):
 		f.skip = finding.Skip{File: f.name, Reason: "an earlier state, or its backend's own file"}
@@ -182,7 +182,11 @@ func (f *file) addFault(tool stateTool, fault finding.Finding) {
 // Terraform files. names are all opened files.
 func (c *catalog) combineState(ctx context.Context, names []string, units []*object.Unit) ([]*object.Unit, error) {
 	request := c.request
-	folders := terraform.Folders{Tree: request.Tree, Module: c.module, Wanted: request.Covers}
+	named, err := c.namedVariableFiles()
+	if err != nil {
+		return nil, err
+	}
+	folders := terraform.Folders{Tree: request.Tree, Module: c.module, Files: c.Files, Named: named, Wanted: request.Covers}
 	for _, name := range names {
 		if language.IsSource(name) {
 			folders.Dirs = append(folders.Dirs, path.Dir(name))

@@ -16,6 +16,8 @@ const (
 	GuessedNames Guess = 1 << iota
 	// GuessedVersion is that of Kubernetes.
 	GuessedVersion
+	// GuessedVariables are the defaults of a Terraform root's variables. The second guess leaves them unknown.
+	GuessedVariables
 )
 
 // DefaultRelease is what `helm template` calls a release that has no name, and is klint's first guess.
@@ -43,6 +45,7 @@ func (u *Unit) UnderSecondGuess(ctx context.Context, guess Guess) *Unit {
 	second.Guesses = Guesses{Second: guess, first: u}
 	second.Faults = slices.Concat(rebuilt.Faults, u.Faults[min(u.Guesses.Faults, len(u.Faults)):])
 	second.Refiners = rebuilt.Refiners
+	second.Resources = rebuilt.Resources
 	second.Objects = nil
 	second.Add(rebuilt.Objects...)
 

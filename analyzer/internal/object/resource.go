@@ -29,6 +29,8 @@ type Resource struct {
 	// Conditional marks a Terraform block whose count or for_each is not known. Its object is External, as it
 	// may not exist. The API server still judges it, since a wrong value is wrong whenever it does.
 	Conditional bool
+	// Guessed marks an object or a release of a Terraform file into which the default of a root's variable went.
+	Guessed bool
 	// Shadowed marks a block of a Terraform file whose resource a state or plan beside it also lists.
 	Shadowed bool
 

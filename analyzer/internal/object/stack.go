@@ -13,6 +13,8 @@ type Stack struct {
 	// Credentials are stored in clear although the tool could have encrypted them.
 	Credentials []Credential
 
+	// VariableFiles decide the variables of these Terraform files, be they loaded or not.
+	VariableFiles []string
 	// Views are the states and plans that lie beside these Terraform files, and list some of the same resources.
 	Views []*Unit
 	// Shadowed means that one of the Views stands for these files wherever each object must appear once.

@@ -59,7 +59,8 @@ func convert(node *value.Node, seen view) ast.Value {
 }
 
 func (v view) hidesAsUnknown(node *value.Node) bool {
-	return node.IsUnknown() && (v == onlyFinal || v == withoutSecrets && (node.Text() == "" || value.IsPlaceholder(node.Text())))
+	return node.IsUnknown() && (v == onlyFinal || value.HasSymbol(node.Text()) ||
+		v == withoutSecrets && (node.Text() == "" || value.IsPlaceholder(node.Text())))
 }
 
 func item(key string, content *ast.Term) [2]*ast.Term {

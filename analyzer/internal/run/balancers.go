@@ -36,6 +36,9 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 			),
 		)
 	}
+	if at := slices.IndexFunc(found, usesDefaults); at >= 0 {
+		warn(fmt.Sprintf("%s goes by the defaults of its variables: pass --var-file if it is applied with other values", found[at].Members[0]))
+	}
 	if len(found) == 0 {
 		warn("found no load balancer of the AWS Load Balancer Controller")
 	} else if found[0].Cluster == "" {
@@ -46,6 +49,11 @@ func (m *Model) Balancers(cluster string, warn func(string)) (found []*balancer.
 
 func (m *Model) assumesNamespace(b *balancer.Balancer) bool {
 	return !b.Explicit && b.Members[0].NamespaceGuessed && m.Request.Settings.Namespace == ""
+}
+
+func usesDefaults(b *balancer.Balancer) bool {
+	resource := b.Members[0].Resource
+	return resource != nil && resource.Guessed
 }
 
 // unreadFiles lists the failed builds, and the broken or templated manifests that speak of an Ingress or a LoadBalancer.

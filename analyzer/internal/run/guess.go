@@ -30,6 +30,10 @@ func (r *Rules) judgeWithGuesses(ctx context.Context, unit *object.Unit, resolve
 		if unit.Guesses.Used&guess == 0 {
 			return revalidate(ctx, unit, outcome, judge)
 		}
+		if guess == object.GuessedVariables && unit.Built {
+			// A chart cannot be rendered without its values, so any of its faults may come from them.
+			return &secondOpinion{unit: unit}
+		}
 		second := unit.UnderSecondGuess(ctx, guess)
 		again := r.judge(ctx, second, resolved.With(ctx, second, r.settings), judge)
 		if again.err != nil || countFailures(second) > countFailures(unit) {
@@ -97,6 +101,9 @@ func confirm(
 	if unit.Guesses.Used&object.GuessedNames != 0 {
 		guesses = append(guesses, object.GuessedNames)
 	}
+	if unit.Guesses.Used&object.GuessedVariables != 0 && slices.ContainsFunc(findings, isError) {
+		guesses = append(guesses, object.GuessedVariables)
+	}
 	if versionGuessed {
 		guesses = append(guesses, object.GuessedVersion)
 	}
@@ -113,6 +120,8 @@ func confirm(
 
 func isSevere(found finding.Finding) bool { return found.Severity > finding.Note }
 
+func isError(found finding.Finding) bool { return found.Severity == finding.Error }
+
 // weaken lowers or drops each finding that the second guess shows more mildly, or not at all.
 func (s *secondOpinion) weaken(unit *object.Unit, findings []finding.Finding, guess object.Guess) (kept []finding.Finding) {
 	severities := indexFaults(s.unit, unit, s.findings)
@@ -122,6 +131,11 @@ func (s *secondOpinion) weaken(unit *object.Unit, findings []finding.Finding, gu
 		second := severities[at]
 		switch {
 		case found.Severity == finding.Note, second >= found.Severity:
+		case guess == object.GuessedVariables:
+			found.Severity = finding.Warning
+			if second == 0 {
+				found.Help += " This goes by the defaults of the variables: if you apply with other values, pass them with --var-file."
+			}
 		case guess == object.GuessedVersion:
 			// A version that lacks the object's API refuses it too, and says nothing of its fields.
 			if severities[faultPlace{object: at.object, rule: lacksAPI}] != finding.Error {

@@ -41,6 +41,8 @@ func (m *Model) namedThrough(unit *object.Unit) func(file string) bool {
 				return side.Reads(m.Request.Covers)
 			})
 			return func(string) bool { return named }
+		case slices.ContainsFunc(unit.Stack.VariableFiles, m.Request.Covers):
+			return func(string) bool { return true }
 		case unit.Format == object.TerraformConfig:
 			// A module is a folder, so only a call leads from one folder to another.
 			folders := map[string]bool{}

@@ -22,6 +22,9 @@ type Folders struct {
 	// Dirs hold configuration, and Views are the states and plans that were read from files.
 	Dirs  []string
 	Views []*object.Unit
+	// Files are all that the walk found, and Named the variable files that the user gave, in order.
+	Files []string
+	Named []*language.VariableFile
 	// Wanted reports whether the user asked for a file. A view that was not asked for never hides one that was.
 	Wanted func(file string) bool
 }
@@ -42,9 +45,24 @@ func Combine(ctx context.Context, folders Folders) ([]*object.Unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	variableFiles := newVariableFiles(folders)
 	return parallel.Map(ctx, rootsOf(modules, folders.Dirs, views), func(root *language.Module) *object.Unit {
-		scope := language.NewRoot(folders.Tree, root, func(dir string) *language.Module { return modules[dir] })
-		c := readConfiguration(scope, len(views[root.Dir]) > 0)
+		hasState := len(views[root.Dir]) > 0
+		variables, unloaded := variableFiles.of(root, hasState)
+		read := func(variables language.Variables) *configuration {
+			scope := language.NewRoot(folders.Tree, root, func(dir string) *language.Module { return modules[dir] }, variables)
+			c := readConfiguration(scope, hasState)
+			addVariableFiles(c.unit, variables.Loaded, unloaded)
+			return c
+		}
+		c := read(variables)
+		if c.root.HasGuessed() {
+			variables.GuessDefaults = false
+			c.unit.Guesses = object.Guesses{
+				Used: object.GuessedVariables, Faults: len(c.unit.Faults),
+				Rebuild: func(context.Context, object.Guess) *object.Unit { return read(variables).unit },
+			}
+		}
 		for _, view := range views[root.Dir] {
 			c.join(view, folders.hides(view, c.unit), folders.hides(c.unit, view))
 		}

@@ -74,7 +74,7 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 		if repeat.Existence == language.None {
 			continue
 		}
-		resource.Inputs = scope.Arguments(block, repeat)
+		resource.Inputs, resource.Guessed = argumentsOf(scope, block, repeat)
 		resource.Entry = resource.Inputs
 		if resource.Type == "helm_release" {
 			resource.Values = scope.YAMLTexts(block, "values", repeat, gotemplate.Unknown)
@@ -94,6 +94,19 @@ func (c *configuration) readResource(scope *language.Scope, block *language.Bloc
 			c.addPossibleCreator(in, "")
 		}
 	}
+}
+
+// argumentsOf also reports whether the default of a root's variable went into them.
+func argumentsOf(scope *language.Scope, block *language.Block, repeat language.Instance) (arguments *value.Node, guessed bool) {
+	evaluate := func() *value.Node { return scope.Arguments(block, repeat) }
+	_, isTyped := kindOf(block.Labels[0], nil)
+	if isTyped || block.Labels[0] == "kubernetes_manifest" || block.Labels[0] == "kubectl_manifest" {
+		evaluate = func() *value.Node { return scope.SymbolicArguments(block, repeat) }
+	} else if block.Labels[0] != "helm_release" {
+		return evaluate(), false
+	}
+	arguments = evaluate()
+	return arguments, scope.HasGuessed() && !arguments.Equal(language.WithoutGuesses(scope, evaluate))
 }
 
 // providerOf resolves a resource's provider, and records the use once for its block.

@@ -41,7 +41,8 @@ func (c *configuration) declareProviders(scope *language.Scope) {
 	for _, block := range scope.Providers {
 		name := language.ProviderName(block)
 		_, alias, _ := strings.Cut(name, ".")
-		arguments := scope.Arguments(block, language.Instance{})
+		// A provider's settings, such as a path or a context, are what people override most.
+		arguments := language.WithoutGuesses(scope, func() *value.Node { return scope.Arguments(block, language.Instance{}) })
 		// An empty block in a called module only says that the module expects this provider.
 		if scope.Parent != nil && arguments.Without("alias", "version").Len() == 0 {
 			continue

@@ -162,7 +162,8 @@ func convertScalar(node *value.Node, field apiField) value.Node {
 
 func encoded(node *value.Node) value.Node {
 	if node.IsUnknown() {
-		return *node
+		// What is known of the clear text says nothing of its encoding.
+		return retyped(node, value.Unknown, "")
 	}
 	return retyped(node, value.String, base64.StdEncoding.EncodeToString([]byte(node.Text())))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 var duplicateObject = rule.Rule{
@@ -21,7 +22,8 @@ var duplicateObject = rule.Rule{
 		shared := map[[2]string]int{}
 		firsts := firstCopies{}
 		for o := range pass.Objects() {
-			if o.NameUnknown || o.NamespaceUnknown && o.Namespace == "" || len(pass.Graph.Copies(o.Key())) < 2 {
+			isUndecided := o.NameUnknown && !value.IsSymbolic(o.Name) || o.NamespaceUnknown && o.Namespace == ""
+			if isUndecided || len(pass.Graph.Copies(o.Key())) < 2 {
 				continue
 			}
 			// A copy in the same file is preferred, since no reader chooses between those.

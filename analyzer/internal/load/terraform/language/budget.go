@@ -67,20 +67,15 @@ func (e *evaluation) meter() function.Function {
 	})
 }
 
-// meterLoops makes each loop pay as it goes, since HCL cannot be stopped once it has begun an expression.
-func meterLoops(root hclsyntax.Node) {
-	metered := func(inner hclsyntax.Expression) hclsyntax.Expression {
-		return &hclsyntax.FunctionCallExpr{
-			Name:            meterName,
-			Args:            []hclsyntax.Expression{inner},
-			NameRange:       inner.Range(),
-			CloseParenRange: inner.Range(),
-		}
-	}
+// instrument makes each loop pay as it goes, since HCL cannot be stopped once it has begun an expression.
+// It also guards the symbols.
+func instrument(root hclsyntax.Node) {
 	_ = hclsyntax.VisitAll(root, func(node hclsyntax.Node) hcl.Diagnostics {
+		guardSymbols(node)
 		switch node := node.(type) {
 		case *hclsyntax.ForExpr:
-			node.CollExpr, node.ValExpr = metered(node.CollExpr), metered(node.ValExpr)
+			node.CollExpr = callOf(meterName, node.CollExpr)
+			node.ValExpr = callOf(meterName, node.ValExpr)
 		case *hclsyntax.LiteralValueExpr:
 			if node.Val.Type() == cty.Number && !isModest(node.Val) {
 				node.Val = cty.DynamicVal
@@ -88,4 +83,14 @@ func meterLoops(root hclsyntax.Node) {
 		}
 		return nil
 	})
+}
+
+// callOf passes an expression through one of klint's own functions.
+func callOf(name string, inner hclsyntax.Expression) hclsyntax.Expression {
+	return &hclsyntax.FunctionCallExpr{
+		Name:            name,
+		Args:            []hclsyntax.Expression{inner},
+		NameRange:       inner.Range(),
+		CloseParenRange: inner.Range(),
+	}
 }

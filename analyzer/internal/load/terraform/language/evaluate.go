@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -84,16 +83,23 @@ func attributeAt(reference hcl.Traversal, i int) string {
 	return ""
 }
 
+// evaluated names a value of a scope, which may differ with and without guesses.
+type evaluated struct {
+	name        string
+	withGuesses bool
+}
+
 // remember evaluates a name once. One that needs itself is unknown.
 func (s *Scope) remember(name string, evaluate func() cty.Value) cty.Value {
-	if _, started := s.values[name]; !started {
-		s.values[name] = cty.DynamicVal
+	key := evaluated{name, s.run.variables.GuessDefaults}
+	if _, started := s.values[key]; !started {
+		s.values[key] = cty.DynamicVal
 		if s.run.depth++; s.run.depth < source.MaxDepth/10 {
-			s.values[name] = evaluate()
+			s.values[key] = evaluate()
 		}
 		s.run.depth--
 	}
-	return s.values[name]
+	return s.values[key]
 }
 
 func (s *Scope) named(group, name string) cty.Value {
@@ -112,34 +118,6 @@ func (s *Scope) named(group, name string) cty.Value {
 		if block := s.blocks[group+"."+name]; block != nil && block.Type == "resource" {
 			return s.resource(block)
 		}
-	}
-	return cty.DynamicVal
-}
-
-// variable is unknown in the root, where the command line can override any default, and if it is sensitive.
-func (s *Scope) variable(name string) cty.Value {
-	declaration := s.blocks["variable."+name]
-	if s.Parent == nil || declaration == nil || s.isSensitive(declaration) {
-		return cty.DynamicVal
-	}
-	given := Argument(s.Call, name)
-	result := s.Parent.evaluate(given, s.instance)
-	if given == nil || result.IsNull() && textOf(s.evaluate(Argument(declaration, "nullable"), Instance{})) == "false" {
-		result = s.evaluate(Argument(declaration, "default"), Instance{})
-	}
-	constraint := Argument(declaration, "type")
-	if constraint == nil {
-		return result
-	}
-	wanted, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(unwrap(constraint))
-	if diagnostics.HasErrors() {
-		return cty.DynamicVal
-	}
-	if defaults != nil && !result.IsNull() {
-		result = defaults.Apply(result)
-	}
-	if converted, err := convert.Convert(result, wanted); err == nil {
-		return converted
 	}
 	return cty.DynamicVal
 }
@@ -181,7 +159,7 @@ func (s *Scope) resource(block *Block) cty.Value {
 		if instance.Key == "" && isRepeated(block) {
 			return cty.DynamicVal
 		}
-		arguments := s.Arguments(block, instance)
+		arguments := s.SymbolicArguments(block, instance)
 		if strings.HasPrefix(block.Labels[0], "kubernetes_secret") {
 			arguments = arguments.Without("data", "binary_data")
 		}

@@ -41,6 +41,7 @@ func (e *evaluation) makeFunctions() map[string]function.Function {
 		"base64decode": ofText(decodeBase64),
 		"file":         ofText(e.readFile),
 		meterName:      e.meter(),
+		concreteName:   concreteFunction(),
 	}
 	functions["provider::kubernetes::manifest_decode"] = functions["yamldecode"]
 	inTemplates := maps.Clone(functions)
@@ -133,7 +134,7 @@ func (e *evaluation) renderFile(arguments []cty.Value, functions map[string]func
 	if text == "" || template == nil {
 		return cty.DynamicVal
 	}
-	meterLoops(template)
+	instrument(template)
 	result, _ := template.Value(&hcl.EvalContext{Functions: functions, Variables: arguments[1].AsValueMap()})
 	return result
 }

@@ -45,3 +45,18 @@ func TestWithoutKeysTakesAnyKey(t *testing.T) {
 		}
 	})
 }
+
+func FuzzVariableFile(f *testing.F) {
+	f.Add("port = 80\ntags = { a = [for x in [1] : x == 1] }\n", false)
+	f.Add(`{"port": 80}`, true)
+	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
+		name := "terraform.tfvars"
+		if isJSON {
+			name += ".json"
+		}
+		file := ParseVariableFile(name, text)
+		if file.Fault != nil && (!file.Unreadable || file.Fault.At.File() != name) {
+			t.Fatalf("the fault %+v is not that of an unreadable %s", file.Fault, name)
+		}
+	})
+}

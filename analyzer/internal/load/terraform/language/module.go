@@ -225,6 +225,10 @@ func (m *Module) SourceDir(call *Block) string {
 // constant is the text of an expression that needs no context, and otherwise empty.
 func constant(expression hclsyntax.Expression) string {
 	switch expression := expression.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if expression.Name == concreteName {
+			return constant(expression.Args[0])
+		}
 	case *hclsyntax.TemplateExpr, *hclsyntax.LiteralValueExpr, *hclsyntax.ObjectConsKeyExpr:
 		if result, _ := expression.Value(nil); result.IsKnown() && !result.IsNull() && result.Type() == cty.String {
 			return result.AsString()

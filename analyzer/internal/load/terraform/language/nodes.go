@@ -19,6 +19,20 @@ type converter struct {
 	scope *Scope
 	// origins holds one for each file, since an override may add a second.
 	origins map[string]*source.Origin
+	// keepsSymbols is false where a symbol is to be an unknown value like any other.
+	keepsSymbols bool
+}
+
+func (s *Scope) newConverter(keepsSymbols bool) converter {
+	return converter{s, map[string]*source.Origin{}, keepsSymbols}
+}
+
+func (c converter) evaluate(expression hclsyntax.Expression, instance Instance) cty.Value {
+	content := c.scope.evaluate(expression, instance)
+	if c.keepsSymbols {
+		return content
+	}
+	return concrete(content)
 }
 
 func (c converter) span(at hcl.Range) source.Span {
@@ -30,7 +44,15 @@ func (c converter) span(at hcl.Range) source.Span {
 
 // Arguments evaluates a block into the form that a state has: nested blocks are lists of maps.
 func (s *Scope) Arguments(block *Block, instance Instance) *value.Node {
-	c := converter{s, map[string]*source.Origin{}}
+	return s.newConverter(false).arguments(block, instance)
+}
+
+// SymbolicArguments is Arguments for a Kubernetes object, whose names and labels keep their symbols.
+func (s *Scope) SymbolicArguments(block *Block, instance Instance) *value.Node {
+	return s.newConverter(true).arguments(block, instance)
+}
+
+func (c converter) arguments(block *Block, instance Instance) *value.Node {
 	return new(value.NewMap(c.fields(block.Body, instance, metaArguments), c.span(block.TypeRange)))
 }
 
@@ -103,7 +125,7 @@ func (c converter) expression(expression hclsyntax.Expression, instance Instance
 		var fields []value.Node
 		position := map[string]int{}
 		for _, item := range written.Items {
-			key := textOf(c.scope.evaluate(item.KeyExpr, instance))
+			key := textOf(c.evaluate(item.KeyExpr, instance))
 			if key == "" {
 				return value.NewUnknown(at)
 			}
@@ -114,7 +136,7 @@ func (c converter) expression(expression hclsyntax.Expression, instance Instance
 		}
 		return value.NewMap(fields, at)
 	}
-	content := c.scope.evaluate(expression, instance)
+	content := c.evaluate(expression, instance)
 	if !content.Type().IsPrimitiveType() {
 		at = c.span(opening(expression))
 	}

@@ -47,21 +47,15 @@ func (m *Module) parseFile(files tree.Tree, name string) []*Block {
 	}
 	m.Files = append(m.Files, name)
 	var blocks []*Block
-	var fault *finding.Finding
-	switch isJSON := strings.HasSuffix(name, ".json"); {
-	case err != nil:
-		fault = limitFault(source.Start(name), "is larger than "+source.Size(maxSourceBytes))
-	case tree.IsLFSPointer(text):
-		fault = limitFault(source.Start(name), "has not been fetched by Git LFS")
-		fault.Severity, fault.Help = finding.Note, "Run `git lfs pull`."
-	case source.IsUTF16(text):
-		fault = encodingFault(name, "is saved as UTF-16")
-	case isJSON && strings.HasPrefix(text, source.ByteOrderMark):
-		fault = encodingFault(name, "starts with a byte order mark")
-	case isJSON:
+	fault := refusal(name, text, err)
+	switch {
+	case fault != nil:
+	case strings.HasSuffix(name, ".json"):
 		blocks, fault = parseJSON(name, source.Decode(text))
 	default:
-		blocks, fault = parseNative(name, strings.TrimPrefix(text, source.ByteOrderMark))
+		var body *hclsyntax.Body
+		body, fault = parseNative(name, text)
+		blocks = body.Blocks
 	}
 	if fault != nil {
 		m.Incomplete = true
@@ -73,9 +67,27 @@ func (m *Module) parseFile(files tree.Tree, name string) []*Block {
 		}
 	}
 	for _, block := range blocks {
-		meterLoops(block)
+		instrument(block)
 	}
 	return blocks
+}
+
+// refusal says why the result of readText cannot be parsed, or is nil.
+func refusal(name, text string, err error) *finding.Finding {
+	switch {
+	case errors.Is(err, tree.ErrTooLarge):
+		return limitFault(source.Start(name), "is larger than "+source.Size(maxSourceBytes))
+	case tree.IsLFSPointer(text):
+		fault := limitFault(source.Start(name), "has not been fetched by Git LFS")
+		fault.Severity = finding.Note
+		fault.Help = "Run `git lfs pull`."
+		return fault
+	case source.IsUTF16(text):
+		return encodingFault(name, "is saved as UTF-16")
+	case strings.HasSuffix(name, ".json") && strings.HasPrefix(text, source.ByteOrderMark):
+		return encodingFault(name, "starts with a byte order mark")
+	}
+	return nil
 }
 
 func encodingFault(name, problem string) *finding.Finding {
@@ -108,11 +120,13 @@ func isTemplateAt(text string, at source.Span) bool {
 	return false
 }
 
-func parseNative(name, text string) ([]*Block, *finding.Finding) {
+// parseNative returns an empty body with its fault.
+func parseNative(name, text string) (*hclsyntax.Body, *finding.Finding) {
+	text = strings.TrimPrefix(text, source.ByteOrderMark)
 	if mayBeTooDeep(text) {
 		tokens, _ := hclsyntax.LexConfig([]byte(text), name, hcl.InitialPos)
 		if at, found := tooDeep(tokens); found {
-			return nil, limitFault(hiddenSpan(at), fmt.Sprintf("is nested more than %d levels deep", source.MaxDepth))
+			return &hclsyntax.Body{}, limitFault(hiddenSpan(at), fmt.Sprintf("is nested more than %d levels deep", source.MaxDepth))
 		}
 	}
 	file, diagnostics := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos)
@@ -129,9 +143,9 @@ func parseNative(name, text string) ([]*Block, *finding.Finding) {
 		if diagnostic.Subject != nil {
 			fault.At = hiddenSpan(*diagnostic.Subject)
 		}
-		return nil, &fault
+		return &hclsyntax.Body{}, &fault
 	}
-	return file.Body.(*hclsyntax.Body).Blocks, nil
+	return file.Body.(*hclsyntax.Body), nil
 }
 
 // parseTemplate returns nil for text that is no template, or is too deep to parse safely.

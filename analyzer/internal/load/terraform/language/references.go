@@ -18,7 +18,7 @@ func ReferenceText(expression hclsyntax.Expression) string {
 	return ""
 }
 
-// unwrap drops what does not change a value: parentheses, and "${...}" around it.
+// unwrap drops what does not change a value: parentheses, "${...}" and the guard of symbols around it.
 func unwrap(expression hclsyntax.Expression) hclsyntax.Expression {
 	switch outer := expression.(type) {
 	case *hclsyntax.ParenthesesExpr:
@@ -27,6 +27,10 @@ func unwrap(expression hclsyntax.Expression) hclsyntax.Expression {
 		return unwrap(outer.Wrapped)
 	case *hclsyntax.ObjectConsKeyExpr:
 		return unwrap(outer.Wrapped)
+	case *hclsyntax.FunctionCallExpr:
+		if outer.Name == concreteName {
+			return unwrap(outer.Args[0])
+		}
 	}
 	return expression
 }

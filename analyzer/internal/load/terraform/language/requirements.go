@@ -63,9 +63,9 @@ func Items(expression hclsyntax.Expression) []hclsyntax.ObjectConsItem {
 
 func readLock(files tree.Tree, name string) map[string]object.Versions {
 	text, _ := readText(files, name)
-	blocks, _ := parseNative(name, text)
+	body, _ := parseNative(name, text)
 	locked := map[string]object.Versions{}
-	for _, block := range blocks {
+	for _, block := range body.Blocks {
 		if block.Type == "provider" && len(block.Labels) == 1 {
 			locked[path.Base(block.Labels[0])] = object.Exactly(constant(Argument(block, "version")))
 		}

@@ -24,6 +24,9 @@ type evaluation struct {
 	rootDir   string
 	modules   func(dir string) *Module
 	functions map[string]function.Function
+	variables Variables
+	// guessed means that the default of a root's variable was used.
+	guessed bool
 	// budget is what is left to spend on values. See afford.
 	budget int
 	scopes int
@@ -44,7 +47,7 @@ type Scope struct {
 
 	run      *evaluation
 	instance Instance
-	values   map[string]cty.Value
+	values   map[evaluated]cty.Value
 	children map[*Block][]*Scope
 }
 
@@ -69,14 +72,23 @@ type Instance struct {
 }
 
 // NewRoot starts an evaluation. modules returns nil for a folder that has none.
-func NewRoot(files tree.Tree, root *Module, modules func(dir string) *Module) *Scope {
-	run := &evaluation{files: files, rootDir: root.Dir, modules: modules, budget: totalBudget}
+func NewRoot(files tree.Tree, root *Module, modules func(dir string) *Module, variables Variables) *Scope {
+	run := &evaluation{files: files, rootDir: root.Dir, modules: modules, variables: variables, budget: totalBudget}
 	run.functions = run.makeFunctions()
-	return &Scope{Module: root, run: run, values: map[string]cty.Value{}, children: map[*Block][]*Scope{}}
+	return &Scope{Module: root, run: run, values: map[evaluated]cty.Value{}, children: map[*Block][]*Scope{}}
 }
 
 // Instances expands a block's count or for_each. It returns at least one.
 func (s *Scope) Instances(block *Block) []Instance {
+	instances := s.expand(block)
+	if instances[0].Existence == None && s.HasGuessed() {
+		// A block that a default turns off is there for those who turn it on.
+		return WithoutGuesses(s, func() []Instance { return s.expand(block) })
+	}
+	return instances
+}
+
+func (s *Scope) expand(block *Block) []Instance {
 	var instances []Instance
 	var known bool
 	if count := Argument(block, "count"); count != nil {
@@ -163,7 +175,7 @@ func (s *Scope) Children(call *Block) []*Scope {
 		children = append(children, &Scope{
 			Module: s.run.modules(dir), Parent: s, Call: call, Existence: instance.Existence,
 			Path: s.Path + Address(call) + instance.Key + ".", BlockPath: s.BlockPath + Address(call) + ".",
-			run: s.run, instance: instance, values: map[string]cty.Value{}, children: map[*Block][]*Scope{},
+			run: s.run, instance: instance, values: map[evaluated]cty.Value{}, children: map[*Block][]*Scope{},
 		})
 	}
 	s.children[call] = children
@@ -174,7 +186,7 @@ func (s *Scope) Children(call *Block) []*Scope {
 func (s *Scope) ProviderChoice(expression hclsyntax.Expression, instance Instance) (name, key string) {
 	expression = unwrap(expression)
 	if indexed, isIndexed := expression.(*hclsyntax.IndexExpr); isIndexed {
-		if key = textOf(s.evaluate(indexed.Key, instance)); key == "" {
+		if key = textOf(concrete(s.evaluate(indexed.Key, instance))); key == "" {
 			key = "?"
 		}
 		return ReferenceText(indexed.Collection), key

@@ -15,7 +15,7 @@ import (
 // yamlencode stays a tree. A heredoc or a file becomes a block with its own lines, for parse.Embedded to read.
 // An unknown value within a text is replaced by the placeholder.
 func (s *Scope) YAMLTexts(block *Block, name string, instance Instance, placeholder string) (texts []*value.Node) {
-	c := converter{s, map[string]*source.Origin{}}
+	c := s.newConverter(false)
 	argument := Argument(block, name)
 	list, isWrittenOut := unwrap(argument).(*hclsyntax.TupleConsExpr)
 	if !isWrittenOut {
@@ -51,7 +51,7 @@ func (c converter) yamlText(item hclsyntax.Expression, instance Instance, placeh
 func (c converter) heredoc(template *hclsyntax.TemplateExpr, instance Instance, placeholder string) (value.Node, bool) {
 	var text strings.Builder
 	for _, part := range template.Parts {
-		content := c.scope.evaluate(part, instance)
+		content := c.evaluate(part, instance)
 		if content.IsKnown() {
 			text.WriteString(textOf(content))
 			continue
@@ -73,11 +73,11 @@ func (c converter) heredoc(template *hclsyntax.TemplateExpr, instance Instance, 
 
 func (c converter) fileText(call *hclsyntax.FunctionCallExpr, instance Instance, placeholder string) (value.Node, bool) {
 	run := c.scope.run
-	written := c.scope.evaluate(call.Args[0], instance)
+	written := c.evaluate(call.Args[0], instance)
 	raw := textOf(run.readFile(textOf(written)))
 	text := raw
 	if call.Name == "templatefile" {
-		variables, _ := cty.Transform(c.scope.evaluate(call.Args[1], instance), func(at cty.Path, variable cty.Value) (cty.Value, error) {
+		variables, _ := cty.Transform(c.evaluate(call.Args[1], instance), func(at cty.Path, variable cty.Value) (cty.Value, error) {
 			if !variable.IsKnown() && len(at) > 0 {
 				return cty.StringVal(placeholder), nil
 			}
@@ -85,10 +85,10 @@ func (c converter) fileText(call *hclsyntax.FunctionCallExpr, instance Instance,
 		})
 		if !variables.IsWhollyKnown() || !variables.Type().IsObjectType() || strings.Contains(raw, "%{") {
 			// A directive would take the placeholder for a real value.
-			text = textOf(c.scope.evaluate(call, instance))
+			text = textOf(c.evaluate(call, instance))
 		} else {
 			// Without functions, none can change a placeholder.
-			text = cmp.Or(textOf(run.renderFile([]cty.Value{written, variables}, nil)), textOf(c.scope.evaluate(call, instance)))
+			text = cmp.Or(textOf(run.renderFile([]cty.Value{written, variables}, nil)), textOf(c.evaluate(call, instance)))
 		}
 	}
 	name, err := run.resolve(textOf(written))
