@@ -183,6 +183,7 @@ func (c *catalog) render(ctx context.Context, builds []*entry) error {
 		e.served = c.servedTo(e)
 		e.unit = c.loadOnce(ctx, e)
 		e.unit.Cluster = e.cluster
+		e.unit.Deployer = e.deployer
 		e.unit.OtherInputs = slices.Concat(e.Absent, e.deployerFiles)
 		findKubeconfigs(e.unit)
 		c.request.Host.progress(0, 1)

@@ -34,6 +34,12 @@ type Resource struct {
 	// Shadowed marks a block of a Terraform file whose resource a state or plan beside it also lists.
 	Shadowed bool
 
+	Action Action
+	// Before holds the inputs that a plan or a preview starts from, and Earlier the object that they made.
+	// Earlier is set only for what is updated, replaced, deleted or forgotten, and is in no list of the unit's objects.
+	Before  *value.Node
+	Earlier *Object
+
 	// Object is the Kubernetes object that the resource makes or patches, if it is exactly one.
 	Object *Object
 	// Through is the resolved Provider, and nil where the input does not show it.

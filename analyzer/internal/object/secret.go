@@ -29,6 +29,11 @@ func (u *Unit) collectSecrets(secrets *secret.Collector) {
 	for _, o := range slices.Concat(u.Objects, u.Deleted) {
 		add(o.Root)
 	}
+	for _, resource := range u.Resources {
+		if resource.Action == Update && resource.Earlier != nil {
+			secrets.Output(resource.Earlier.Root)
+		}
+	}
 	for _, o := range u.Unlisted {
 		secrets.Input(o.Root)
 	}

@@ -15,6 +15,13 @@ type Stack struct {
 
 	// VariableFiles decide the variables of these Terraform files, be they loaded or not.
 	VariableFiles []string
+	// Removed are the resources that a plan or a preview deletes, or that Pulumi forgets. They are not among the unit's.
+	Removed []*Resource
+	// Failure is set for a plan or a preview that ended in an error.
+	Failure *Failure
+	// Stringified lists the inputs that hold a Pulumi SDK's complaint in place of an Output's value.
+	Stringified []Input
+
 	// Views are the states and plans that lie beside these Terraform files, and list some of the same resources.
 	Views []*Unit
 	// Shadowed means that one of the Views stands for these files wherever each object must appear once.
@@ -30,6 +37,19 @@ func (f Format) IsPulumi() bool { return f == PulumiState || f == PulumiPreview 
 // IsTerraform reports whether the format is one of Terraform's or OpenTofu's.
 func (f Format) IsTerraform() bool {
 	return f == TerraformState || f == TerraformPlan || f == TerraformConfig
+}
+
+// Failure is the error that ended a plan or a preview. Its text is not kept, since that can hold secrets.
+type Failure struct {
+	At *value.Node
+	// Resources are the names of those that failed, where the input tells.
+	Resources []string
+}
+
+// Input is one value of a resource.
+type Input struct {
+	Resource *Resource
+	At       *value.Node
 }
 
 // Use is one choice of a provider, by a resource or by a call of a module.

@@ -44,6 +44,8 @@ type Unit struct {
 	Appliers map[string]string
 	// Cluster is where its deployer sends the objects.
 	Cluster Destination
+	// Deployer is the Flux or Argo CD object that applies the build, if one does.
+	Deployer *Object
 
 	Objects     []*Object
 	Kubeconfigs []*Kubeconfig
