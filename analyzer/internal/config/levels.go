@@ -63,6 +63,14 @@ func (s *Settings) Enabled(id string) bool {
 	})
 }
 
+// IsOverridden reports whether an entry of overrides sets a rule's level for a file.
+func (s *Settings) IsOverridden(id, file string) bool {
+	return slices.ContainsFunc(s.Levels.overrides, func(o override) bool {
+		_, set := levelIn(o.levels, id)
+		return set && o.paths.Holds(file)
+	})
+}
+
 // SeverityOf gives a finding the severity that the user chose for its rule and file; worst is the rule's
 // own. Lowering a rule sets a ceiling, so that it never turns the rule's notes into warnings.
 func (s *Settings) SeverityOf(id, file string, severity, worst finding.Severity) (given finding.Severity, on bool) {

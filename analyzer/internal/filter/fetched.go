@@ -12,12 +12,14 @@ import (
 
 // stopsRelease lists the rules whose faults keep an object from being applied, or tell that it was not checked.
 var stopsRelease = []string{
-	"invalid-field", "unknown-field", "unknown-kind", "removed-api", "missing-crd",
+	"invalid-field", "unknown-field", "unknown-kind", "removed-api", "missing-crd", "immutable-field",
 	finding.RenderFailed, finding.SyntaxError, finding.InputLimit,
 }
 
 // byInstalling lists the rules whose faults come from what the user installs together, and where.
-var byInstalling = []string{"duplicate-object", "ingress-conflict", "alb-group-conflict", "unsupported-service-type"}
+var byInstalling = []string{
+	"duplicate-object", "ingress-conflict", "alb-group-conflict", "unsupported-service-type", "destructive-change",
+}
 
 // Fetched tells the findings that the user can act on from those that are a fetched source's own.
 type Fetched struct {

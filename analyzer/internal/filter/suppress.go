@@ -131,7 +131,11 @@ func (s *Suppressions) matching(found finding.Finding) []*suppression {
 }
 
 // PlacesOf lists where a comment can silence a finding. For a value that fills a template, that is at either.
+// For a resource of a plan, it is also in the code.
 func PlacesOf(found finding.Finding) []source.Span {
+	if found.Program.Origin != nil {
+		return []source.Span{found.At, found.Program}
+	}
 	if found.At.Origin != nil && found.At.Origin.Also != nil {
 		return []source.Span{found.At, found.At.Origin.Also.At}
 	}

@@ -65,6 +65,10 @@ type Finding struct {
 
 	// Object is Kind/namespace/name, a URN or a resource address. Empty for a fault of the file.
 	Object string
+	// OfResource marks a finding on a resource of a plan or a preview. Program is where the code declares that, if the
+	// input has the code.
+	OfResource bool
+	Program    source.Span
 	// Root is the tree of that object, if it has one, and Path leads from there to the fault.
 	Root *value.Node `json:"-"`
 	Path value.Path

@@ -26,6 +26,7 @@ type Entry struct {
 
 	// namePattern has a question mark for each character of the name that is not known.
 	namePattern, clusterTag string
+	drawn                   *drawnStack
 }
 
 // Member is an Ingress or a Service.
@@ -65,6 +66,7 @@ func Entries(balancers []*balancer.Balancer, shown func(file string) string) []*
 				Type: b.Type, Stack: b.Stack, Name: orNull(id.name), Scheme: orNull(b.Scheme), Tags: b.Tags(),
 				namePattern: b.NamePattern(), clusterTag: b.ClusterTag(),
 			}
+			entry.leaveDrawnOpen(b)
 			entries = append(entries, entry)
 			byIdentity[id] = entry
 		}
@@ -78,6 +80,20 @@ func Entries(balancers []*balancer.Balancer, shown func(file string) string) []*
 	}
 	slices.SortStableFunc(entries, func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Stack, b.Stack), cmp.Compare(a.Type, b.Type)) })
 	return entries
+}
+
+// leaveDrawnOpen takes out of an entry what follows from a name that is only a preview's.
+func (e *Entry) leaveDrawnOpen(b *balancer.Balancer) {
+	e.drawn = drawnStackOf(b)
+	if e.drawn == nil {
+		return
+	}
+	e.Stack = e.drawn.String()
+	e.Tags[b.TagPrefixes[0]+"/stack"] = e.Stack
+	if b.Members[0].NameSetting() == nil {
+		e.Name = nil
+		e.namePattern = ""
+	}
 }
 
 func (e *Entry) tagKeys() []string { return slices.Sorted(maps.Keys(e.Tags)) }

@@ -20,10 +20,11 @@ func identifiers(entries []*Entry, spell func(words []string) string, reserved s
 	taken := map[string]bool{}
 	names := make([]string, len(entries))
 	for i, e := range entries {
-		words := strings.FieldsFunc(
-			e.Stack,
-			func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') },
-		)
+		words := wordsOf(e.Stack)
+		if e.drawn != nil {
+			// The resource's own name is taken by the program's variable.
+			words = append(wordsOf(e.drawn.resource), "lb")
+		}
 		if len(words) == 0 || words[0][0] <= '9' || slices.Contains(strings.Fields(reserved), spell(words)) {
 			words = slices.Insert(words, 0, "lb")
 		}
@@ -38,6 +39,12 @@ func identifiers(entries []*Entry, spell func(words []string) string, reserved s
 	}
 	return names
 }
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
+}
+
+func hasDrawnStack(e *Entry) bool { return e.drawn != nil }
 
 func snakeCase(words []string) string { return strings.Join(words, "_") }
 
@@ -58,6 +65,10 @@ func heading(out *strings.Builder, comment string, e *Entry) {
 	fmt.Fprintf(out, "%s The %s load balancer of\n", comment, e.Type)
 	for _, member := range e.Members {
 		fmt.Fprintf(out, "%s   %s\n", comment, member)
+	}
+	if e.drawn != nil {
+		fmt.Fprintf(out, "%s `pulumi up` draws another name than the preview did, so take it from the resource %s.\n",
+			comment, source.Printable(strconv.Quote(e.drawn.resource)))
 	}
 }
 
@@ -107,17 +118,23 @@ func writeTypeScript(out *strings.Builder, entries []*Entry) {
 		if i == 0 {
 			out.WriteString("import * as aws from \"@pulumi/aws\";\n")
 		}
+		if i == 0 && slices.ContainsFunc(entries, hasDrawnStack) {
+			out.WriteString("import * as pulumi from \"@pulumi/pulumi\";\n")
+		}
 		heading(out, "//", entries[i])
 		fmt.Fprintf(out, "// Use its arn, arnSuffix, dnsName and zoneId. If this program makes the Ingress or Service,\n"+
 			"// pass { dependsOn: [it] } as a second argument, or the lookup runs before it exists.\n"+
 			"const %s = aws.lb.getLoadBalancerOutput({\n  tags: {\n", name)
-		writeTags(out, entries[i], "//", "%s: %s,", quoteJSON)
+		writeTags(out, entries[i], "//", "%s: %s,", entries[i].quoting(inTypeScript))
 		out.WriteString("  },\n});\n")
 	}
 }
 
 func writePython(out *strings.Builder, entries []*Entry) {
 	for i, name := range identifiers(entries, snakeCase, pythonWords) {
+		if i == 0 && slices.ContainsFunc(entries, hasDrawnStack) {
+			out.WriteString("import pulumi\n")
+		}
 		if i == 0 {
 			out.WriteString("import pulumi_aws as aws\n")
 		}
@@ -125,7 +142,7 @@ func writePython(out *strings.Builder, entries []*Entry) {
 		fmt.Fprintf(out, "# Use its arn, arn_suffix, dns_name and zone_id. If this program makes the Ingress or Service,\n"+
 			"# pass opts=pulumi.InvokeOutputOptions(depends_on=[it]), or the lookup runs before it exists.\n"+
 			"%s = aws.lb.get_load_balancer_output(tags={\n", name)
-		writeTags(out, entries[i], "#", "%s: %s,", quoteJSON)
+		writeTags(out, entries[i], "#", "%s: %s,", entries[i].quoting(inPython))
 		out.WriteString("})\n")
 	}
 }

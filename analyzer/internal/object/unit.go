@@ -38,14 +38,14 @@ type Unit struct {
 	OtherInputs []string
 	// Built marks the output of Kustomize, Helm or a deployer, which is applied whole: two copies
 	// of an object are then never alternatives.
-	Built    bool
+	Built bool
+	// Deployer is the Flux or Argo CD object that applies the build, if one does.
+	Deployer *Object
 	Standing Standing
 	// Appliers names, for a plain file, the script that passes it to kubectl.
 	Appliers map[string]string
 	// Cluster is where its deployer sends the objects.
 	Cluster Destination
-	// Deployer is the Flux or Argo CD object that applies the build, if one does.
-	Deployer *Object
 
 	Objects     []*Object
 	Kubeconfigs []*Kubeconfig

@@ -19,6 +19,8 @@ func (p *policy) concerns(in input) bool {
 	case objectInput:
 		_, has := in.Root.Find(p.only.Having)
 		return has
+	case resourceInput:
+		return !in.isRemoved || p.seesRemoved
 	case *backendInput:
 		return p.only.Controllers == nil || in.limited || slices.Contains(p.only.Controllers, in.Controller.Name)
 	}

@@ -24,6 +24,8 @@ type policy struct {
 	kinds   []string
 	only    narrowing
 	builtIn bool
+	// seesRemoved is true for a policy that asks what a plan does with a resource.
+	seesRemoved bool
 	// program is made on first use.
 	program func() (*program, error)
 }

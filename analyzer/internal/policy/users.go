@@ -124,6 +124,7 @@ func (n *namespace) read(compiler *ast.Compiler, modules []*ast.Module) error {
 		for _, d := range decisions {
 			p.Severity = max(p.Severity, d.severity)
 		}
+		p.seesRemoved = readsAction(compiler, pkg.Path, decisions)
 		compiled, err := newProgram(compiler, pkg.Path, decisions)
 		p.program = func() (*program, error) { return compiled, nil }
 		n.policies = append(n.policies, p)

@@ -46,6 +46,8 @@ type Finding struct {
 
 	// RepositoryFile is File from the top of the repository, as CI systems want it.
 	RepositoryFile string `json:"-"`
+	// OfResource means that Object is the address or the URN of a plan's resource, which its place alone does not tell.
+	OfResource bool `json:"-"`
 	// Excerpt reads the source line, with secrets masked.
 	Excerpt func() (source.Excerpt, bool) `json:"-"`
 }
@@ -164,10 +166,14 @@ func FormatNamed(name string) (Format, error) {
 
 // explanation is the message and the help, on a line each.
 func (f Finding) explanation() string {
-	if f.Help == "" {
-		return source.Printable(f.Message)
+	message := f.Message
+	if f.OfResource && !strings.Contains(message, f.Object) {
+		message += " (" + f.Object + ")"
 	}
-	return source.Printable(f.Message) + "\n" + source.Printable(f.Help)
+	if f.Help == "" {
+		return source.Printable(message)
+	}
+	return source.Printable(message) + "\n" + source.Printable(f.Help)
 }
 
 // shown returns the findings that a format for people lists.

@@ -54,6 +54,9 @@ func writeFinding(out io.Writer, found Finding, colors palette) {
 		fmt.Fprintf(out, "%s %s %s%s%s\n", colors.paint(gutter, number), bar, excerpt.Before, excerpt.Marked, excerpt.After)
 		fmt.Fprintf(out, "%s %s %s%s\n", margin, bar, strings.Repeat(" ", twwidth.Width(excerpt.Before)), colors.paint(color, carets))
 	}
+	if found.OfResource {
+		fmt.Fprintf(out, "%s %s resource: %s\n", margin, colors.paint(gutter, "="), source.Printable(found.Object))
+	}
 	for _, related := range found.Related {
 		fmt.Fprintf(
 			out,

@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rules/kubeconfigs"
 	"github.com/klint-dev/klint/analyzer/internal/rules/providers"
 	"github.com/klint-dev/klint/analyzer/internal/rules/references"
+	"github.com/klint-dev/klint/analyzer/internal/rules/updates"
 	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
 )
 
@@ -24,5 +25,6 @@ func All() []*rule.Rule {
 		kubeconfigs.Rules(),
 		providers.Rules(),
 		alb.Rules(),
+		updates.Rules(),
 	)
 }

@@ -126,21 +126,33 @@ func (s *Setup) compare(ctx context.Context, request load.Request, edits *tree.C
 	if err != nil {
 		return nil, verdict{}, err
 	}
+	sides := []side{{earlier, edits}}
+	verdicts := []verdict{before}
+	for merged := edits.Merged; merged != nil; merged = merged.Merged {
+		branch, theirs, err := s.judgeEarlier(ctx, later, merged, rules)
+		if err != nil {
+			return nil, verdict{}, err
+		}
+		sides = append(sides, side{branch, merged})
+		verdicts = append(verdicts, theirs)
+	}
 	later.edits = edits
 	later.earlier = change.BuildsByName(earlier.Units)
+	later.earlierUnits = earlier.Units
 	// Nothing has looked at the later units yet, so this is the last step of their loading.
 	change.MarkDeleted(later.Units, earlier.Units, earlier.Graph, edits)
+	updates, err := s.updatesOf(ctx, rules, sides, later)
+	if err != nil {
+		return nil, verdict{}, err
+	}
+	later.updates = placeUpdates(updates, edits)
 	judged, err := rules.check(ctx, later)
 	if err != nil {
 		return nil, verdict{}, err
 	}
-	judged.old = change.Old(judged.findings, before.findings, edits, later.Units)
-	for merged := edits.Merged; merged != nil; merged = merged.Merged {
-		_, theirs, err := s.judgeEarlier(ctx, later, merged, rules)
-		if err != nil {
-			return nil, verdict{}, err
-		}
-		for i, isOld := range change.Old(judged.findings, theirs.findings, merged, later.Units) {
+	judged.old = make([]bool, len(judged.findings))
+	for nth, from := range sides {
+		for i, isOld := range change.Old(judged.findings, verdicts[nth].findings, from.edits, later.Units) {
 			judged.old[i] = judged.old[i] || isOld
 		}
 	}

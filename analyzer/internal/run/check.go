@@ -29,7 +29,7 @@ type judged struct {
 
 // check applies all rules to all units.
 func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
-	validator, err := validate.New(r.settings, model.Graph.World, model.GivenCRDs, model.catalogues)
+	validator, err := model.newValidator()
 	if err != nil {
 		return verdict{}, err
 	}
@@ -37,7 +37,7 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	fetched := model.fetched()
 	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
 		outcome := known.judge(ctx, unit, func() judged { return r.judgeWithGuesses(ctx, unit, model.Graph, validator) })
-		outcome.findings = fetched.Apply(outcome.findings, unit)
+		outcome.findings = fetched.Apply(slices.Concat(outcome.findings, model.updates[unit]), unit)
 		return model.complete(unit, outcome)
 	})
 	if err != nil {
@@ -47,6 +47,11 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	for i, unit := range model.Units {
 		for _, index := range outcomes[i].withoutSchema {
 			withoutSchema[unit.Objects[index]] = true
+		}
+	}
+	for _, unit := range model.earlierUnits {
+		if removals := model.updates[unit]; len(removals) > 0 {
+			outcomes = append(outcomes, model.complete(unit, judged{findings: fetched.Apply(removals, unit)}))
 		}
 	}
 	if r.settings.Combine {
@@ -84,6 +89,7 @@ func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Gr
 			checks = append(checks, func() judged { return judged{findings: goRule.Run(pass)} })
 		}
 	}
+	checks = append(checks, func() judged { return r.judgePlan(ctx, unit, validator) })
 	outcomes, err := parallel.Map(ctx, checks, func(check func() judged) judged { return check() })
 	all := judged{findings: slices.Clone(unit.Faults), validated: validated.Findings, withoutSchema: validated.WithoutSchema, err: err}
 	for _, outcome := range outcomes {
@@ -100,6 +106,7 @@ func (m *Model) complete(unit *object.Unit, outcome judged) judged {
 	secrets := unit.Secrets()
 	filter.ExcuseMissing(outcome.findings, unit)
 	filter.ExcuseLiftedLimits(outcome.findings, m.SetupFileWith)
+	m.leadToProgram(unit, outcome.findings)
 	if m.edits != nil {
 		change.RaiseFailures(outcome.findings, unit, m.earlier)
 		change.RaiseAdded(outcome.findings, unit, m.edits)

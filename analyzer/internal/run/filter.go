@@ -75,6 +75,9 @@ func (r *Rules) severityOf(found finding.Finding) (severity finding.Severity, on
 	if known := r.byID[found.Rule]; known != nil {
 		worst = known.Severity
 	}
+	if file := found.Program.File(); file != "" && r.settings.IsOverridden(found.Rule, file) {
+		return r.settings.SeverityOf(found.Rule, file, found.Severity, worst)
+	}
 	return r.settings.SeverityOf(found.Rule, found.At.File(), found.Severity, worst)
 }
 

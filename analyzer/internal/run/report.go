@@ -39,16 +39,20 @@ func (m *Model) report(judged verdict, rules *Rules) *report.Report {
 			result.Summary.CountOld(found.Severity)
 		default:
 			result.Summary.Count(found.Severity)
+			found = inProgram(found)
 			result.Findings = append(result.Findings, report.Finding{
 				Rule: found.Rule, Severity: found.Severity.String(), Message: found.Message, Help: found.Help,
 				File: m.Shown(found.At.File()), RepositoryFile: fromTop(found.At.File()),
 				Line: found.At.Line, Column: found.At.Column, EndLine: found.At.Line, EndColumn: found.At.Column + found.At.Width,
 				Object: found.Object, Path: found.Path.Exact, Related: m.related(found, fromTop), Fingerprint: fingerprint,
-				Excerpt: func() (source.Excerpt, bool) { return lines.quote(found) },
+				OfResource: found.OfResource,
+				Excerpt:    func() (source.Excerpt, bool) { return lines.quote(found) },
 			})
 		}
 	}
-	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int { return cmp.Compare(a.File, b.File) })
+	slices.SortStableFunc(result.Findings, func(a, b report.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
 	return result
 }
 

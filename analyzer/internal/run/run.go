@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/catalogue"
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/digest"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/load"
@@ -58,7 +60,10 @@ type Model struct {
 	// edits lead to this tree from the one before a change, whose builds earlier holds by name.
 	edits   *tree.Change
 	earlier map[string][]*object.Unit
-	through lazy.Map[*object.Unit, func(file string) bool]
+	// updates holds what the change does to the objects of the earlierUnits, by the unit that has each object last.
+	updates      map[*object.Unit][]finding.Finding
+	earlierUnits []*object.Unit
+	through      lazy.Map[*object.Unit, func(file string) bool]
 }
 
 // Check runs the whole pipeline.
@@ -119,13 +124,13 @@ func (s *Setup) load(ctx context.Context, options Options) (*Model, error) {
 		}
 		request.Streams = append(request.Streams, load.Stream{Name: StandardInput, Reader: options.Stdin})
 	}
-	for _, path := range s.Workspace.Pipes {
-		pipe, err := os.Open(path)
+	for _, name := range s.Workspace.Pipes {
+		pipe, err := os.Open(name)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read %q: %w", path, discover.Cause(err))
+			return nil, fmt.Errorf("cannot read %q: %w", name, discover.Cause(err))
 		}
 		defer func() { _ = pipe.Close() }()
-		request.Streams = append(request.Streams, load.Stream{Name: path, Reader: pipe})
+		request.Streams = append(request.Streams, load.Stream{Name: name, Reader: pipe})
 	}
 	input, err := load.Read(ctx, request)
 	if err != nil {
@@ -152,6 +157,10 @@ func (s *Setup) newModel(ctx context.Context, input *load.Input, request load.Re
 }
 
 func (m *Model) nothingToCheck() error {
+	if m.isInPulumiProject() {
+		return fmt.Errorf("%w: klint does not run a Pulumi program: run `pulumi preview --json --show-sames | klint check -`, "+
+			"or `pulumi stack export | klint check -` for what is deployed", ErrNothingToCheck)
+	}
 	skipped := m.skipped()
 	switch len(skipped) {
 	case 0:
@@ -160,6 +169,18 @@ func (m *Model) nothingToCheck() error {
 		return fmt.Errorf("%w: skipped %s (%s)", ErrNothingToCheck, skipped[0].File, skipped[0].Reason)
 	}
 	return fmt.Errorf("%w: skipped %s (%s) and %d more", ErrNothingToCheck, skipped[0].File, skipped[0].Reason, len(skipped)-1)
+}
+
+// isInPulumiProject reports whether a named path is a Pulumi project, or holds one, or lies in one.
+func (m *Model) isInPulumiProject() bool {
+	projects := []string{"Pulumi.yaml", "Pulumi.yml"}
+	for _, skip := range m.Skipped {
+		isAbove := func(name string) bool { return tree.Within(name, path.Dir(skip.File)) }
+		if slices.Contains(projects, path.Base(skip.File)) && (m.Request.Covers(skip.File) || slices.ContainsFunc(m.Request.Paths, isAbove)) {
+			return !slices.ContainsFunc(m.Skipped, func(other finding.Skip) bool { return other.Loud })
+		}
+	}
+	return false
 }
 
 // Shown is a file's name as reports give it.

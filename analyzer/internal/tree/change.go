@@ -26,6 +26,9 @@ type Change struct {
 	// Merged is the change from the other branch, while a merge waits to be committed. It has a
 	// Merged of its own if several branches are merged at once.
 	Merged *Change
+	// Published is set for the index. It returns the change from where HEAD left the default branch of origin, or nil
+	// if that is HEAD itself or is not known.
+	Published func() (*Change, error)
 }
 
 // Staged is the change from HEAD, or before the first commit from nothing, to the index.
@@ -39,6 +42,7 @@ func (r *Repository) Staged() (*Change, error) {
 		return nil, err
 	}
 	change := r.undo(index, edits)
+	change.Published = func() (*Change, error) { return r.sincePublished(index) }
 	last := change
 	for _, head := range heads {
 		if edits, err = r.recordedEdits("--cached", head); err != nil {
@@ -48,6 +52,20 @@ func (r *Repository) Staged() (*Change, error) {
 		last = last.Merged
 	}
 	return change, nil
+}
+
+func (r *Repository) sincePublished(index *Snapshot) (*Change, error) {
+	// Without a remote, or with a clone too shallow to tell, both are empty or the base is.
+	base, _ := r.output("merge-base", "refs/remotes/origin/HEAD", "HEAD")
+	head, _ := r.commit("HEAD")
+	if base == "" || base == head {
+		return nil, nil
+	}
+	edits, err := r.recordedEdits("--cached", base)
+	if err != nil {
+		return nil, err
+	}
+	return r.undo(index, edits), nil
 }
 
 // mergeHeads lists the commits that are being merged into HEAD. The hook pre-merge-commit runs before

@@ -57,7 +57,16 @@ type standIn struct {
 
 // judgeWithoutCRD goes by a catalogue's schema, or else checks the metadata alone. The error says why the schema is of no use.
 func (v *Validator) judgeWithoutCRD(ctx context.Context, ov *objectValidator, kind schema.GroupVersionKind, by basis) (unusable error) {
-	found := v.standIns.Get(standInKey{kind, v.version, by}, func() standIn {
+	found := v.standInFor(kind, by)
+	if found.err == nil {
+		ov.basis = by
+		ov.judgeCustom(ctx, kind, found.compiled)
+	}
+	return found.err
+}
+
+func (v *Validator) standInFor(kind schema.GroupVersionKind, by basis) standIn {
+	return v.standIns.Get(standInKey{kind, v.version, by}, func() standIn {
 		root := &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}
 		if by == byCatalogue {
 			var err error
@@ -76,11 +85,6 @@ func (v *Validator) judgeWithoutCRD(ctx context.Context, ov *objectValidator, ki
 		}
 		return standIn{compiled: result}
 	})
-	if found.err == nil {
-		ov.basis = by
-		ov.judgeCustom(ctx, kind, found.compiled)
-	}
-	return found.err
 }
 
 // ownServers are the groups that are known to be served by an API server of their own, which allows other names than a

@@ -84,3 +84,30 @@ func (n *Node) MarkSecret() {
 		return true
 	})
 }
+
+// MarkSecretAs marks each value whose counterpart in another tree is secret. Items of lists may have moved, so one
+// secret in a list of another length marks the whole list.
+func (n *Node) MarkSecretAs(other *Node) {
+	switch {
+	case n == nil || other == nil:
+	case other.IsSecret(), n.kind == List && n.Len() != other.Len() && other.HoldsSecret():
+		n.MarkSecret()
+	case n.kind == List:
+		for i := range n.children() {
+			n.Index(i).MarkSecretAs(other.Index(i))
+		}
+	case other.HoldsSecret():
+		for key, field := range n.Fields() {
+			field.MarkSecretAs(other.field(key))
+		}
+	}
+}
+
+// HoldsSecret reports whether the value, or any below it, is secret.
+func (n *Node) HoldsSecret() (holds bool) {
+	n.Walk(func(below *Node) bool {
+		holds = holds || below.IsSecret()
+		return !holds
+	})
+	return holds
+}

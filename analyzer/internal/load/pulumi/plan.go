@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -13,12 +14,18 @@ func (s *stack) readPlan(root *value.Node) {
 	for urn, plan := range root.Get("resourcePlans").Fields() {
 		listed[urn] = true
 		goal, state := plan.Get("goal"), plan.Get("state")
-		if goal.Kind() != value.Map {
-			continue
-		}
+		at := new(value.NewScalar(value.String, urn, plan.KeySpan()))
 		var steps []string
 		for step := range plan.Get("steps").Items() {
 			steps = append(steps, step.Text())
+		}
+		if goal.Kind() != value.Map {
+			if slices.Contains(steps, "delete") {
+				removed := s.newResource(at, plan)
+				removed.Action = object.Delete
+				s.unit.Stack.Removed = append(s.unit.Stack.Removed, removed)
+			}
+			continue
 		}
 		decode(state)
 		decode(goal.Get("inputDiff"))
@@ -27,10 +34,9 @@ func (s *stack) readPlan(root *value.Node) {
 			// Other packages keep no copy of their inputs, but echo them among their outputs.
 			base = state
 		}
-		isNew := slices.Contains(steps, "create")
-		e := s.add(new(value.NewScalar(value.String, urn, plan.KeySpan())), goal, overlay(base, goal.Get("inputDiff")), state)
-		e.creating = isNew || slices.Contains(steps, "create-replacement") || slices.Contains(steps, "replace")
-		e.inputsPartial = !isNew && base.Kind() != value.Map
+		e := s.add(at, goal, overlay(base, goal.Get("inputDiff")), state)
+		e.setAction(steps)
+		e.inputsPartial = e.Action != object.Create && base.Kind() != value.Map
 	}
 	s.addUnlisted(listed)
 }
@@ -61,6 +67,7 @@ func (s *stack) addUnlisted(listed map[string]bool) {
 				listed[urn.Text()] = true
 				read := s.add(urn, nil, nil, nil)
 				read.Data, read.fate = true, abandoned
+				read.Action = object.Read
 			}
 		}
 	}

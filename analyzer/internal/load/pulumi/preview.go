@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -24,11 +25,22 @@ func (s *stack) readPreview(root *value.Node) {
 	}
 	for diagnostic := range root.Get("diagnostics").Items() {
 		if diagnostic.Get("severity").Text() == "error" {
-			s.markPartial("the part of the program after the preview's error", diagnostic.Get("severity"))
+			s.addFailure(diagnostic)
 		}
 		if e := after[diagnostic.Get("urn").Text()]; e != nil && strings.Contains(diagnostic.Get("message").Text(), "internal annotation") {
 			e.AnnotationRefused = true
 		}
+	}
+}
+
+// addFailure records a diagnostic that ended the preview. The stack's own only repeats that another resource failed.
+func (s *stack) addFailure(diagnostic *value.Node) {
+	s.markPartial("the part of the program after the preview's error", diagnostic.Get("severity"))
+	failure := cmp.Or(s.unit.Stack.Failure, &object.Failure{At: diagnostic.Get("severity")})
+	s.unit.Stack.Failure = failure
+	typeToken, name := splitURN(diagnostic.Get("urn").Text())
+	if typeToken != "" && typeToken != stackType {
+		failure.Resources = append(failure.Resources, name)
 	}
 }
 
@@ -49,7 +61,7 @@ func stepsByResource(steps *value.Node) [][]*value.Node {
 // readSteps lists what the steps of one resource remove, and returns what they leave of it, or nil.
 func (s *stack) readSteps(steps []*value.Node) *entry {
 	var removal, outcome *value.Node
-	creating := false
+	var ops []string
 	for _, step := range steps {
 		op := step.Get("op").Text()
 		replaces := op == "replace" || op == "create-replacement"
@@ -61,28 +73,44 @@ func (s *stack) readSteps(steps []*value.Node) *entry {
 		case (op == "delete" || op == "discard") && !step.Get("oldState", "delete").IsTrue():
 			outcome = nil
 		case !removes && step.Get("newState").Kind() == value.Map:
-			outcome, creating = step, creating || replaces || op == "create"
+			outcome = step
+			ops = append(ops, op)
 		}
 	}
+	var removed *entry
 	if removal != nil {
-		s.addRemoved(removal.Get("urn"), removal.Get("oldState"))
+		removed = s.addRemoved(removal.Get("urn"), removal.Get("oldState"))
 	}
 	if outcome == nil {
+		if removed != nil {
+			s.unit.Stack.Removed = append(s.unit.Stack.Removed, removed.Resource)
+		}
 		return nil
 	}
 	op, state := outcome.Get("op").Text(), outcome.Get("newState")
 	e := s.add(outcome.Get("urn"), state, state.Get("inputs"), state.Get("outputs"))
-	e.creating, e.Data = creating, e.Data || strings.HasPrefix(op, "read")
+	e.Data = e.Data || strings.HasPrefix(op, "read")
+	e.setAction(ops)
 	if op == "same" || op == "refresh" {
 		e.Outputs = cmp.Or(e.Outputs, outcome.Get("oldState", "outputs"))
+	}
+	switch e.Action {
+	case object.Update:
+		e.Before = outcome.Get("oldState", "inputs")
+	case object.Replace:
+		e.replaces = removed
+	default:
 	}
 	return e
 }
 
-func (s *stack) addRemoved(urn, before *value.Node) {
+func (s *stack) addRemoved(urn, before *value.Node) *entry {
 	e := s.add(urn, before, before.Get("inputs"), before.Get("outputs"))
 	e.fate = deleted
+	e.Action = object.Delete
 	if e.Data || before.Get("retainOnDelete").IsTrue() {
 		e.fate = abandoned
+		e.Action = object.Forget
 	}
+	return e
 }

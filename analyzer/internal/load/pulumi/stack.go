@@ -51,6 +51,8 @@ type entry struct {
 	fate fate
 	// creating is true for a replacement too.
 	creating bool
+	// replaces is the entry that a replacement takes the place of.
+	replaces *entry
 	// inputsPartial means that a plan shows only the inputs that change.
 	inputsPartial bool
 }
@@ -102,6 +104,7 @@ func (s *stack) build() {
 		decode(e.Inputs)
 		decode(e.Outputs)
 		if e.fate == stays {
+			s.findStringified(e)
 			s.byURN[e.Address] = e.Resource
 			s.unit.Resources = append(s.unit.Resources, e.Resource)
 		}
@@ -123,6 +126,9 @@ func (s *stack) build() {
 		}
 	}
 	if s.unit.Format != object.PulumiState {
+		for _, e := range s.entries {
+			s.addEarlier(e)
+		}
 		s.weighUpdate()
 	}
 }

@@ -98,6 +98,7 @@ func (w *world) addTyped(in instance, kind typedKind) {
 	if in.Outputs != nil {
 		in.Outputs = withLive(root, uid, in.Inputs.Get("status"), kind)
 	}
+	w.explainDoubleEncoding(in, o)
 	w.placeOwn(in, o, typedWait(in, o))
 }
 

@@ -39,11 +39,16 @@ func (w *world) readPlan(root *value.Node) {
 		address := record.Get("address").Text()
 		isConfigured := len(p.blocks) == 0 || p.blocks[language.WithoutKeys(address)] != nil
 		if record.Get("mode").Text() == "data" && !changed[address] && isConfigured {
-			p.addPlanned(instance{Resource: shownResource(record, record.Get("values"), record.Get("sensitive_values"))})
+			lookup := shownResource(record, record.Get("values"), record.Get("sensitive_values"))
+			lookup.Action = object.Read
+			p.addPlanned(instance{Resource: lookup})
 		}
 	})
 	p.settleDeletions()
 	p.markIfPartial(root, changed)
+	if errored := root.Get("errored"); errored.IsTrue() {
+		p.unit.Stack.Failure = &object.Failure{At: errored}
+	}
 }
 
 // markIfPartial finds a plan that failed halfway, or was made with -target and so leaves out resources that exist.
@@ -66,41 +71,13 @@ func (p planReader) markIfPartial(root *value.Node, changed map[string]bool) {
 	}
 }
 
-func (p planReader) readChange(record *value.Node) {
-	change := record.Get("change")
-	var actions []string
-	for action := range change.Get("actions").Items() {
-		actions = append(actions, action.Text())
-	}
-	before := func() *object.Resource {
-		return shownResource(record, change.Get("before"), change.Get("before_sensitive"))
-	}
-	if deposed := record.Get("deposed"); deposed.Text() != "" {
-		p.addLeftover(object.Deposed, before(), deposed)
-		return
-	}
-	// What is replaced counts as deleted too, for its successor may have another name.
-	if slices.Contains(actions, "delete") && record.Get("mode").Text() != "data" {
-		p.addPlanned(instance{Resource: before(), fate: deleted})
-	} else if slices.Contains(actions, "forget") {
-		p.addPlanned(instance{Resource: before(), fate: unmanaged})
-	}
-	after := change.Get("after")
-	if after.Kind() != value.Map {
-		return
-	}
-	addUnknown(after, change.Get("after_unknown"))
-	resource := shownResource(record, after, change.Get("after_sensitive"))
-	if reason := record.Get("action_reason"); reason.Text() == "replace_because_tainted" {
-		p.addLeftover(object.Tainted, resource, reason)
-	}
-	p.addPlanned(instance{Resource: resource, waiting: slices.Contains(actions, "create")})
-}
-
 func (p planReader) addPlanned(in instance) {
 	address := language.WithoutKeys(in.Address)
 	block := p.blocks[address]
 	in.Through, in.written = p.providers[block.Get("provider_config_key").Text()], block.Get("expressions")
+	if block == nil && in.fate == deleted {
+		in.Through = p.onlyProvider(in.Provider)
+	}
 	if in.Through != nil {
 		in.Provider = in.Through.Resource.Address
 		if user := p.users[address]; user != nil && in.fate == stays && !worksOffline(in.Resource) {

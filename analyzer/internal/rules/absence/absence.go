@@ -40,6 +40,9 @@ func Fault(scope *graph.Scope, ref *graph.Reference) rule.Fault {
 		fault.Help = fmt.Sprintf("klint cannot tell: %s may make it.", ref.Creator.What)
 		fault.Related = append(fault.Related, source.Related{Message: "what may make it", At: ref.Creator.At})
 	}
+	if ref.Selector == nil {
+		describeID(&fault, scope, ref)
+	}
 	return fault
 }
 

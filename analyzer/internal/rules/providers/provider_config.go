@@ -21,6 +21,7 @@ var providerConfig = &rule.Rule{
 func checkProviderConfig(pass *rule.Pass) {
 	if pass.Unit.Format.IsTerraform() {
 		checkTerraformProviders(pass)
+		checkOwnCRDs(pass)
 		return
 	}
 	for _, provider := range pass.Unit.Stack.Providers {

@@ -12,7 +12,7 @@ import (
 func Rules() []*rule.Rule {
 	return []*rule.Rule{
 		missingProvider, defaultProvider, reservedAnnotation, copiedMetadata, providerConfig,
-		awaitBlocked, stateIntegrity, pendingOperation, plaintextSecret, stateEncrypted,
+		awaitBlocked, stateIntegrity, pendingOperation, plaintextSecret, stateEncrypted, previewFailed, stringifiedOutput,
 	}
 }
 

@@ -18,6 +18,7 @@ var duplicateObject = rule.Rule{
 	ID: "duplicate-object", Severity: finding.Error,
 	Summary: "One object defined twice in one unit.",
 	Check: func(pass *rule.Pass) {
+		reportInitialNamespaces(pass)
 		var copies [][2]*object.Object
 		shared := map[[2]string]int{}
 		firsts := firstCopies{}

@@ -12,5 +12,6 @@ var missingReference = rule.Rule{
 	Check: func(pass *rule.Pass) {
 		absence.Report(pass, "missing-reference")
 		absence.ReportHookOrder(pass, "missing-reference")
+		reportLogicalNamespaces(pass)
 	},
 }

@@ -14,6 +14,7 @@ func Rules() []*rule.Rule {
 			ID:       validate.InvalidField,
 			Severity: finding.Error,
 			Summary:  "A wrong type, a bad value, a missing required field or a failed CEL rule.",
+			Check:    checkTerraformManifests,
 		},
 		{ID: validate.UnknownField, Severity: finding.Error, Summary: "A field that the kind does not have."},
 		{
