@@ -56,7 +56,7 @@ func (v *Validator) CheckUpdate(ctx context.Context, update Update) (refused []R
 		return nil
 	}
 	edits := editsOf(update)
-	if len(edits) == 0 {
+	if len(edits) == 0 || isRollout(update.After, edits) {
 		return nil
 	}
 	_, isBuiltIn := builtIn().apis[kind]
@@ -82,6 +82,14 @@ func (v *Validator) CheckUpdate(ctx context.Context, update Update) (refused []R
 		}
 	})
 	return refused
+}
+
+// isRollout reports whether only the pods of a workload change, which its controller then replaces. That is most of all
+// updates, and the dearest to validate.
+func isRollout(o *object.Object, edits []edit) bool {
+	pods := keys("spec", "template")
+	rollsOut := o.GroupKind == kinds.Deployment || o.GroupKind == kinds.StatefulSet || o.GroupKind == kinds.DaemonSet
+	return rollsOut && !slices.ContainsFunc(edits, func(e edit) bool { return !pods.holds(e.at) })
 }
 
 // updateServer stands for an API server that holds the earlier object.

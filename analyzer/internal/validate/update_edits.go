@@ -29,13 +29,13 @@ func collectEdits(edits *[]edit, at path, before, after *value.Node) {
 	isMap := before.Kind() == value.Map && after.Kind() == value.Map
 	isList := before.Kind() == value.List && after.Kind() == value.List
 	switch {
-	case isMap && !hasOpenKey(before) && !hasOpenKey(after):
+	case isMap:
 		collectFieldEdits(edits, at, before, after)
 	case isList && before.Len() == after.Len():
 		for i := range after.Len() {
 			collectEdits(edits, append(at, step{index: i, item: true}), before.Index(i), after.Index(i))
 		}
-	case isMap, before.Equal(after), isOpen(before), isOpen(after):
+	case before.Equal(after), isOpen(before), isOpen(after):
 	case isList && (hasOpenItem(before) || hasOpenItem(after)):
 	default:
 		*edits = append(*edits, edit{slices.Clone(at), before, after})
@@ -51,13 +51,28 @@ func collectFieldEdits(edits *[]edit, at path, before, after *value.Node) {
 		earlier = indexFields(before)
 		later = indexFields(after)
 	}
+	var added, removed []*value.Node
 	for key, field := range after.Fields() {
-		collectEdits(edits, append(at, step{key: key}), earlier(key), field)
+		if was := earlier(key); was != nil {
+			collectEdits(edits, append(at, step{key: key}), was, field)
+		} else {
+			added = append(added, field)
+		}
 	}
 	for key, field := range before.Fields() {
 		if later(key) == nil {
-			collectEdits(edits, append(at, step{key: key}), field, nil)
+			removed = append(removed, field)
 		}
+	}
+	// A key that is filled in later may become any that only the other side has.
+	if slices.ContainsFunc(added, hasOpenKey) || slices.ContainsFunc(removed, hasOpenKey) {
+		return
+	}
+	for _, field := range added {
+		collectEdits(edits, append(at, step{key: field.Key()}), nil, field)
+	}
+	for _, field := range removed {
+		collectEdits(edits, append(at, step{key: field.Key()}), field, nil)
 	}
 }
 
@@ -69,14 +84,7 @@ func indexFields(mapping *value.Node) func(key string) *value.Node {
 	return func(key string) *value.Node { return fields[key] }
 }
 
-func hasOpenKey(mapping *value.Node) bool {
-	for key := range mapping.Fields() {
-		if isOpenKey(key) {
-			return true
-		}
-	}
-	return false
-}
+func hasOpenKey(field *value.Node) bool { return isOpenKey(field.Key()) }
 
 func hasOpenItem(list *value.Node) bool {
 	for item := range list.Items() {
