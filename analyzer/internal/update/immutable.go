@@ -55,6 +55,12 @@ func (j Judge) ask(ctx context.Context, server *validate.Validator, p pair) refu
 	if how.neverUpdates {
 		return refusal{pair: p}
 	}
+	for _, key := range []string{"volumeName", "storageClassName"} {
+		// A plan's earlier claim has what the cluster filled in, which is no reason for its replacement.
+		if p.replaced && p.after.Get("spec", key) == nil {
+			how.ignored = append(how.ignored, "/spec/"+key)
+		}
+	}
 	update := validate.Update{
 		Before: p.before, After: p.after, Earlier: j.Earlier, ServerSide: how.serverSide, Ignored: how.ignored,
 	}
@@ -91,6 +97,10 @@ func (r refusal) finding() Finding {
 	}
 	if r.after.Unit.Standing.Level != object.Deployed || edit.Unproven {
 		fault.Severity = finding.Warning
+	}
+	if toolOf(r.after.Unit).method(r.after).mayLeaveOut {
+		fault.Severity = finding.Warning
+		fault.Help = "The provider may leave the field out, so that the apply succeeds and changes nothing. " + fault.Help
 	}
 	if r.onlyOn != "" {
 		fault.Severity = finding.Warning

@@ -140,8 +140,7 @@ func (l *loss) describeRecreation(fault *rule.Fault) {
 	if l.after.Unit.Format.IsTerraform() {
 		fault.Message = fmt.Sprintf("%s is created as %s and deleted as %s, in no order, so the apply can end with it deleted",
 			l.after, to.Address, from.Address)
-		fault.Help = fmt.Sprintf("Add a block `moved { from = %s, to = %s }`, with each argument on a line of its own.",
-			from.Address, to.Address)
+		fault.Help = fmt.Sprintf("Add a moved block with from = %s and to = %s.", from.Address, to.Address)
 	} else {
 		effect := "so the update fails, as it exists already"
 		if to.Through.Before("4.29.0") {

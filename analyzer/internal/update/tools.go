@@ -27,6 +27,8 @@ type method struct {
 	// forces means that an object whose update is refused is deleted and made anew.
 	forces     bool
 	serverSide bool
+	// mayLeaveOut means that the tool patches only the fields that it takes to be mutable.
+	mayLeaveOut bool
 	// ignored are JSON pointers to the fields whose changes are not sent.
 	ignored []string
 }
@@ -138,8 +140,13 @@ func (stack) onDeletion(*object.Object) fate { return fate{outcome: deleted} }
 type terraform struct{ stack }
 
 func (terraform) method(o *object.Object) method {
-	resource := o.Resource
-	return method{serverSide: resource.Type == "kubernetes_manifest" || resource.Inputs.Get("server_side_apply").IsTrue()}
+	switch o.Resource.Type {
+	case "kubernetes_manifest":
+		return method{serverSide: true}
+	case "kubectl_manifest":
+		return method{serverSide: o.Resource.Inputs.Get("server_side_apply").IsTrue()}
+	}
+	return method{mayLeaveOut: true}
 }
 
 func (terraform) howToReplace(o *object.Object) string {

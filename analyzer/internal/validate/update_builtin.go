@@ -84,11 +84,11 @@ func (s *builtInServer) apply(manifest *value.Node) field.ErrorList {
 	live := internal(s.typed(s.update.Before.Root))
 	store(s.ctx, s.strategy, live)
 	supplyClusterState(live, wanted)
-	errs := s.send(manifest, wanted, live)
+	errs := s.send(wanted, live)
 	if len(errs) == 0 || s.earlierKind != s.kind {
 		return errs
 	}
-	return s.send(manifest, s.merge(manifest, live), live)
+	return s.send(s.merge(manifest, live), live)
 }
 
 // merge does what `kubectl apply` and the server's patch handler do.
@@ -106,14 +106,15 @@ func (s *builtInServer) merge(manifest *value.Node, live runtime.Object) runtime
 	return internal(merged)
 }
 
-func (s *builtInServer) send(manifest *value.Node, obj, live runtime.Object) field.ErrorList {
+func (s *builtInServer) send(obj, live runtime.Object) field.ErrorList {
 	switch obj := obj.(type) {
 	case *core.Service:
 		keepAllocated(obj, live.(*core.Service))
 	case *apps.Deployment:
 		// Server-side apply removes only the fields that the earlier manifest had, and nobody owns a default.
-		isStated := func(side *value.Node) bool { return side.Get("spec", "strategy", "rollingUpdate").IsSet() }
-		if s.update.ServerSide && !isStated(s.update.Before.Root) && !isStated(manifest) {
+		stated := s.update.Before.Get("spec", "strategy", "rollingUpdate")
+		hasDefault := !stated.Get("maxSurge").IsSet() || !stated.Get("maxUnavailable").IsSet()
+		if s.update.ServerSide && hasDefault && obj.Spec.Strategy.RollingUpdate == nil {
 			obj.Spec.Strategy.RollingUpdate = live.(*apps.Deployment).Spec.Strategy.RollingUpdate
 		}
 	}
