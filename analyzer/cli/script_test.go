@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 //
 //	status N ARG...        runs klint, and demands its exit status
 //	write FILE QUOTED      writes a Go string literal, for bytes that a script cannot hold
+//	replace FILE OLD NEW   replaces each OLD in a file, which must have one
 func TestScripts(t *testing.T) {
 	areas, err := os.ReadDir("testdata")
 	if err != nil {
@@ -52,6 +53,7 @@ func TestScripts(t *testing.T) {
 				Condition:           underRaceDetector,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"findings": listFindings, "want": wantFindings, "status": wantStatus, "write": writeQuoted,
+					"replace": replaceText,
 				},
 			})
 		})
@@ -110,4 +112,12 @@ func writeQuoted(script *testscript.TestScript, _ bool, args []string) {
 	text, err := strconv.Unquote(args[1])
 	script.Check(err)
 	script.Check(os.WriteFile(script.MkAbs(args[0]), []byte(text), 0o600))
+}
+
+func replaceText(script *testscript.TestScript, _ bool, args []string) {
+	text := script.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		script.Fatalf("%s lacks %q", args[0], args[1])
+	}
+	script.Check(os.WriteFile(script.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o600))
 }
