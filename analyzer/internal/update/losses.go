@@ -207,7 +207,7 @@ func (c *Change) fold(losses []*loss) (left []*loss) {
 			into = handovers[[2]*object.Unit{l.before.Unit, l.after.Unit}]
 		}
 		for _, namespace := range namespaces[l.before.Namespace] {
-			if into == nil && c.history.relate(namespace.before, l.before) == object.SameCluster {
+			if into == nil && isHolder(l.before) && c.history.relate(namespace.before, l.before) == object.SameCluster {
 				into = namespace
 			}
 		}
