@@ -50,6 +50,8 @@ type Summary struct {
 	Skipped    []Skip   `json:"skipped"`
 	Parked     []Parked `json:"parked"`
 	Coverage   Coverage `json:"coverage"`
+	// ExploredInPart lists the charts with more optional branches or faults than the bound on renders has room for.
+	ExploredInPart []string `json:"exploredInPart,omitempty"`
 }
 
 // Parked is a build or a folder that is not applied as it lies, so that what it lacks is only a note.
@@ -83,6 +85,7 @@ func newReport(result *report.Report) *Report {
 		Summary: Summary{
 			Files: counts.Files, Objects: counts.Objects, Errors: counts.Errors, Warnings: counts.Warnings, Notes: counts.Notes,
 			Suppressed: counts.Suppressed, Skipped: []Skip{}, Parked: []Parked{}, Coverage: Coverage(counts.Coverage),
+			ExploredInPart: counts.ExploredInPart,
 		},
 	}
 	for _, skip := range counts.Skipped {

@@ -39,6 +39,10 @@ func (s *Settings) FindCharts(files tree.Tree) error {
 	var absent []error
 	for _, chart := range s.chartPaths {
 		_, err := overlay.Stat(overlay.Path(chart.ID))
+		if err != nil && IsPattern(chart.ID) {
+			folder, _ := doublestar.SplitPattern(chart.ID)
+			_, err = overlay.Stat(overlay.Path(folder))
+		}
 		if errors.Is(err, fs.ErrNotExist) && files.Tracking(chart.ID) != tree.Sparse {
 			absent = append(absent, fmt.Errorf("%s:%d: the chart %q does not exist", chart.At.File(), chart.At.Line, chart.ID))
 		}

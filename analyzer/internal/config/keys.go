@@ -2,6 +2,7 @@ package config
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
@@ -125,7 +126,13 @@ func (d *decoder) chart(node *value.Node) (c Chart) {
 		}
 		return name
 	}
-	valueSet := func(set *value.Node) []string { return listOf(d, set, valuesFile) }
+	valueSet := func(set *value.Node) []string {
+		files := listOf(d, set, valuesFile)
+		if first := slices.IndexFunc(files, IsPattern); first >= 0 && slices.ContainsFunc(files[first+1:], IsPattern) {
+			d.fail(set.Span(), "a list of values files may hold one pattern, each of whose files is one installation")
+		}
+		return files
+	}
 	d.fields(node, keys{
 		"path": func(n *value.Node) {
 			c.Path = d.treePath(n)

@@ -29,6 +29,11 @@ func newPaths(root string, written []string) Paths {
 	return Paths{root, patterns}
 }
 
+// IsPattern reports whether a path has the marks of a pattern, and is a valid one.
+func IsPattern(name string) bool {
+	return strings.ContainsAny(name, "*?[{") && doublestar.ValidatePattern(name)
+}
+
 // Holds reports whether a pattern matches a name of the tree, or a folder above it.
 func (p Paths) Holds(name string) bool {
 	if len(p.patterns) == 0 || name == p.root || !tree.Within(name, p.root) {

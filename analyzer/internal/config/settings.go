@@ -72,7 +72,7 @@ type Settings struct {
 // FailOnChoices are the values of --fail-on.
 var FailOnChoices = []string{"error", "warning", "note", "never"}
 
-// Chart gives a chart's release name, namespace and sets of values. Its paths are those of the tree.
+// Chart gives a chart's release name, namespace and sets of values. Its paths are those of the tree, or patterns.
 type Chart struct {
 	Path        string
 	ReleaseName string

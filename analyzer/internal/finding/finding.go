@@ -46,6 +46,9 @@ const (
 	UnlistedFile    = "unlisted-file"
 	IgnoredDocument = "ignored-document"
 	UnusedPatch     = "unused-patch"
+	UnusedValue     = "unused-value"
+	UndefinedValue  = "undefined-value"
+	LossyNumber     = "lossy-number"
 )
 
 // MalformedDeployer is the target of a render-failed finding that a CRD of the deployer reports too.

@@ -113,7 +113,7 @@ func (d *descent) collect(e *entry) {
 	for _, o := range holder.Objects {
 		// The other deployers of a root that applies itself count as they are in that build.
 		isReplaced := e.bootstrap != nil && cmp.Or(e.bootstrap.deployer.MadeBy, e.bootstrap.deployer).Key() != o.Key()
-		if deployer.Is(o) && !isReplaced {
+		if deployer.Is(o) && !isReplaced && (e.Plan == nil || !e.IsTest) {
 			d.waiting = append(d.waiting, heldDeployer{o, e, holder})
 		}
 	}

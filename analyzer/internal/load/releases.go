@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/helmfile"
@@ -52,7 +53,7 @@ func (c *catalog) followStacks(units []*object.Unit) (holders []*entry) {
 			default:
 				faults := r.Faults
 				if !r.Stopped {
-					faults = append(faults, r.RemoteNote())
+					faults = slices.Concat(faults, []finding.Finding{r.RemoteNote()}, c.Helm.CheckWithoutChart(r.Values))
 				}
 				for _, fault := range faults {
 					about := rule.Fault{Resource: resource, At: resource.At}.Finding(fault.Rule, fault.Severity)
@@ -113,7 +114,7 @@ func (c *catalog) followHelmfiles(ctx context.Context, files []*file) (holders [
 	}
 	units, isRead := map[string][]*object.Unit{}, map[string]bool{}
 	for _, root := range helmfile.Roots(all) {
-		unit, holder := helmfileUnit(root)
+		unit, holder := c.helmfileUnit(root)
 		units[root.Name] = []*object.Unit{unit}
 		if len(holder.releases) > 0 {
 			holders = append(holders, holder)
@@ -138,7 +139,7 @@ func (c *catalog) followHelmfiles(ctx context.Context, files []*file) (holders [
 
 // helmfileUnit returns the unit that holds a helmfile's own faults and what its remote charts may make,
 // and the holder of the builds of its local charts.
-func helmfileUnit(root *helmfile.Helmfile) (*object.Unit, *entry) {
+func (c *catalog) helmfileUnit(root *helmfile.Helmfile) (*object.Unit, *entry) {
 	unit := &object.Unit{
 		Name: root.Name, Dir: path.Dir(root.Name), Format: object.Manifest,
 		Files: root.Files, OtherInputs: root.Absent, Faults: root.Faults,
@@ -161,6 +162,9 @@ func helmfileUnit(root *helmfile.Helmfile) (*object.Unit, *entry) {
 			creator := r.Creator()
 			creator.Cluster = new(r.Cluster())
 			unit.PossibleCreators = append(unit.PossibleCreators, creator)
+		}
+		if r.Build == nil {
+			unit.Faults = append(unit.Faults, c.Helm.CheckWithoutChart(r.Values)...)
 		}
 		if place := r.At.String() + r.ID; r.Build == nil && !r.Stopped && !noted[place] {
 			noted[place] = true

@@ -71,7 +71,7 @@ func Nearest(word string, choices []string) (string, bool) {
 	}
 	best, bestDistance := "", len(word)/3+1
 	for _, choice := range choices {
-		if d := distance(squash(word), squash(choice)); d < bestDistance || d == bestDistance && choice < best {
+		if d := Distance(squash(word), squash(choice)); d < bestDistance || d == bestDistance && choice < best {
 			best = choice
 			bestDistance = d
 		}
@@ -79,8 +79,8 @@ func Nearest(word string, choices []string) (string, bool) {
 	return best, best != ""
 }
 
-// distance counts insertions, deletions, replacements and swaps of neighbours.
-func distance(a, b string) int {
+// Distance counts insertions, deletions, replacements and swaps of neighbours.
+func Distance(a, b string) int {
 	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j

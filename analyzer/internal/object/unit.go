@@ -73,6 +73,8 @@ type Unit struct {
 	// That costs too much to work out for every value.
 	Refiners []func(*finding.Finding)
 	Guesses  Guesses
+	// Releases are the charts that a build installs.
+	Releases []ChartRelease
 }
 
 // FetchedSource is a remote source that took part in a build. The user cannot edit its files.

@@ -73,6 +73,8 @@ type Summary struct {
 	Skipped    []Skip   `json:"skipped"`
 	Parked     []Parked `json:"parked"`
 	Coverage   Coverage `json:"coverage"`
+	// ExploredInPart lists the charts with more optional branches or faults than the bound on renders has room for.
+	ExploredInPart []string `json:"exploredInPart,omitempty"`
 
 	Unfetched Unfetched `json:"-"`
 

@@ -46,6 +46,10 @@ func summarise(report *Report, options Options) string {
 	if gaps := summary.Coverage.gaps(); gaps != "" {
 		sentences = append(sentences, gaps)
 	}
+	if len(summary.ExploredInPart) > 0 {
+		charts := source.Printable(strings.Join(summary.ExploredInPart, ", "))
+		sentences = append(sentences, "Not all optional branches of "+charts+" were explored (turn them on in a file ci/NAME-values.yaml).")
+	}
 	if advice := summary.Unfetched.advice(); advice != "" {
 		sentences = append(sentences, advice)
 	}

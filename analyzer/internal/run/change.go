@@ -201,6 +201,11 @@ func (s *Setup) judgeEarlierBy(ctx context.Context, later *Model, edits *tree.Ch
 		return nil, verdict{}, err
 	}
 	earlier := s.newModel(ctx, input, request)
+	// The first of the earlier trees is the one that the change starts from.
+	if later.unchangedCharts == nil {
+		later.unchangedCharts = unchangedCharts(earlier, later, edits.Files)
+	}
+	earlier.unchangedCharts = later.unchangedCharts
 	judged, err := rules.check(ctx, earlier)
 	return earlier, judged, err
 }

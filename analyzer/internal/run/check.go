@@ -36,7 +36,11 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	known := model.results.under(r, model)
 	fetched := model.fetched()
 	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
-		outcome := known.judge(ctx, unit, func() judged { return r.judgeWithGuesses(ctx, unit, model.Graph, validator) })
+		outcome := known.judge(ctx, unit, func() judged {
+			outcome := r.judgeWithGuesses(ctx, unit, model.Graph, validator)
+			outcome.findings = append(outcome.findings, checkValues(unit)...)
+			return outcome
+		})
 		outcome.findings = fetched.Apply(slices.Concat(outcome.findings, model.updates[unit]), unit)
 		return model.complete(unit, outcome)
 	})
@@ -66,7 +70,12 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		byUnit = append(byUnit, outcome.findings)
 	}
 	skipped := skippedParts(byUnit)
+	cutShort, err := r.examineCharts(ctx, model, validator, known, byUnit)
+	if err != nil {
+		return verdict{}, err
+	}
 	filtered, err := r.filterFindings(ctx, model, byUnit)
+	filtered.exploredInPart = cutShort
 	filtered.withoutSchema = withoutSchema
 	filtered.skipped = skipped
 	return filtered, err

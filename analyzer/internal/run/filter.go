@@ -22,6 +22,8 @@ type verdict struct {
 	old []bool
 	// skipped lists the parts of builds that were left out.
 	skipped []finding.Skip
+	// exploredInPart lists the charts whose exploration met its bound.
+	exploredInPart []string
 	// withoutSchema holds the objects whose fields could not be checked.
 	withoutSchema map[*object.Object]bool
 }
@@ -29,6 +31,7 @@ type verdict struct {
 // filterFindings drops what merely follows from another finding, and applies the suppressions and the configured severities.
 func (r *Rules) filterFindings(ctx context.Context, model *Model, byUnit [][]finding.Finding) (verdict, error) {
 	filter.MergeViews(model.Units, byUnit)
+	filter.ExcuseValues(model.Units, byUnit)
 	suppressions, err := model.suppressions(ctx, byUnit)
 	if err != nil {
 		return verdict{}, err

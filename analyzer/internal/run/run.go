@@ -57,6 +57,9 @@ type Model struct {
 	results       *results
 	catalogues    *catalogue.Set
 	schemaDigests lazy.Map[catalogue.Kind, digest.Sum]
+	crdDigests    lazy.Map[string, digest.Sum]
+	// unchangedCharts are those that a change leaves alone.
+	unchangedCharts map[string]bool
 	// edits lead to this tree from the one before a change, whose builds earlier holds by name.
 	edits   *tree.Change
 	earlier map[string][]*object.Unit

@@ -53,14 +53,18 @@ func (m *Model) WantedSchemas() (wanted []remote.Source) {
 func (m *Model) schemasDigest(unit *object.Unit) digest.Sum {
 	var sums []digest.Sum
 	for _, kind := range validate.CustomKinds(unit.Objects) {
-		sums = append(sums, m.schemaDigests.Get(kind, func() digest.Sum {
-			if schema := m.catalogues.Find(kind); schema != nil {
-				return digest.Of([]string{schema.Text, fmt.Sprint(schema.Err)})
-			}
-			return digest.Sum{}
-		}))
+		sums = append(sums, m.schemaDigest(kind))
 	}
 	return digest.Join(sums...)
+}
+
+func (m *Model) schemaDigest(kind catalogue.Kind) digest.Sum {
+	return m.schemaDigests.Get(kind, func() digest.Sum {
+		if schema := m.catalogues.Find(kind); schema != nil {
+			return digest.Of([]string{schema.Text, fmt.Sprint(schema.Err)})
+		}
+		return digest.Sum{}
+	})
 }
 
 // raiseUnproven makes a warning of each note from a catalogue's schema that the change has written.

@@ -42,6 +42,9 @@ func (m *Model) summary(judged verdict, rules *Rules) report.Summary {
 		}
 		m.countBuilds(&summary.Coverage, unit)
 	}
+	for _, chart := range judged.exploredInPart {
+		summary.ExploredInPart = append(summary.ExploredInPart, m.Shown(chart))
+	}
 	summary.Files = len(files)
 	summary.Unfetched = m.unfetched(summary.Coverage)
 	return summary

@@ -22,6 +22,8 @@ type Plan struct {
 	Files, Absent []string
 	// Provisional means that an installation may give it further values.
 	Provisional bool
+	// IsTest means that its values are those of a test, so that the deployers in its output apply nothing.
+	IsTest bool
 	// Settings are the objects, beside its deployer, that give it values or variables.
 	Settings []*value.Node
 	// Variant stands for all else that decides the output, so that two plans of one deployer are not taken for equal.

@@ -102,6 +102,7 @@ func addLater(unit, later *object.Unit) {
 	unit.PossibleCreators = append(unit.PossibleCreators, later.PossibleCreators...)
 	unit.SecretSources = append(unit.SecretSources, later.SecretSources...)
 	unit.Refiners = append(unit.Refiners, later.Refiners...)
+	unit.Releases = append(unit.Releases, later.Releases...)
 	unit.Guesses.Used |= later.Guesses.Used
 }
 

@@ -44,14 +44,7 @@ func (f *Follower) argoChart(o *object.Object, holder *Holder, here checkout, fr
 	for version := range settings.Get("apiVersions").Items() {
 		install.APIVersions = append(install.APIVersions, version.Text())
 	}
-	for _, name := range files.found {
-		install.Values = append(install.Values, helm.Values{File: name})
-	}
-	if values := settings.Get("valuesObject"); values.IsSet() {
-		install.Values = append(install.Values, inlineValues(values)...)
-	} else if values := settings.Get("values"); values.Text() != "" {
-		install.Values = append(install.Values, embeddedValues(values))
-	}
+	install.Values = files.values()
 	for parameter := range settings.Get("parameters").Items() {
 		// Argo CD Image Updater writes the key in lower case, and Argo CD reads either.
 		asString := parameter.Get("forceString").IsTrue() || parameter.Get("forcestring").IsTrue()
@@ -91,7 +84,11 @@ func (f *Follower) remoteChart(o *object.Object, holder *Holder, from *value.Nod
 	if otherwise != nil {
 		return *otherwise
 	}
-	return unavailable(o, why)
+	result := unavailable(o, why)
+	if !holder.Exploring {
+		result.Faults = append(result.Faults, f.Helm.CheckWithoutChart(files.values())...)
+	}
+	return result
 }
 
 func longReleaseName(o *object.Object, holder *Holder, settings *value.Node, chart string) (otherwise *Result) {
@@ -121,6 +118,20 @@ type valueFiles struct {
 	remote []checkout
 	// unknown means that some file is not at hand.
 	unknown bool
+}
+
+// values lists the files that were found, and then the values that the source itself holds.
+func (v *valueFiles) values() (all []helm.Values) {
+	for _, name := range v.found {
+		all = append(all, helm.Values{File: name})
+	}
+	if inline := v.from.Get("helm", "valuesObject"); inline.IsSet() {
+		return append(all, inlineValues(inline)...)
+	}
+	if text := v.from.Get("helm", "values"); text.Text() != "" {
+		return append(all, embeddedValues(text))
+	}
+	return all
 }
 
 // findAll returns a result if a file of this repository is absent.

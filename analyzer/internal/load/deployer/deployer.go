@@ -107,6 +107,9 @@ func (f *Follower) Follow(o *object.Object, holder *Holder) Result {
 		result = f.fluxKustomization(o, holder)
 	case o.GroupKind == helmRelease:
 		result = f.helmRelease(o, holder)
+		if len(result.Plans) == 0 && !holder.Exploring {
+			result.Faults = append(result.Faults, f.Helm.CheckWithoutChart(inlineValues(o.Get("spec", "values")))...)
+		}
 	case o.GroupKind == application:
 		result = f.application(o, holder)
 	default:

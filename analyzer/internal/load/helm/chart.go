@@ -40,6 +40,7 @@ type chart struct {
 	// imports is true if one of those may set any value of its parent.
 	imports     bool
 	fileReaders func() *fileReaders
+	outline     func() *outline
 	// notes say what is missing, and creators stand for it.
 	notes    []finding.Finding
 	creators []object.PossibleCreator
@@ -58,12 +59,16 @@ type chart struct {
 
 const maxFolders = 5000
 
+// localSuffix ends the folder under charts/ in which a file:// dependency is put.
+const localSuffix = "-local/"
+
 func (r *Reader) chart(dir string) *chart {
 	return r.charts.Get(dir, func() *chart {
 		c := &chart{dir: dir, files: map[string]string{}, dependencies: map[string]*value.Node{}, schemas: map[string]string{}}
 		r.addChart(c, dir, "", nil)
 		r.addSchemas(c)
 		c.fileReaders = sync.OnceValue(func() *fileReaders { return r.findFileReaders(c) })
+		c.outline = sync.OnceValue(func() *outline { return r.newOutline(c) })
 		return c
 	})
 }
@@ -174,7 +179,7 @@ func (r *Reader) addDependency(c *chart, entry *value.Node, prefix string, above
 		if dir, _, err := r.Find(above[len(above)-1], local); err == nil && r.Has(dir) && !slices.Contains(above, dir) {
 			c.localDependencies = append(c.localDependencies, dir)
 			c.faults = append(c.faults, checkDependencyVersion(entry, r.root(path.Join(dir, FileName)))...)
-			r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+"-local/", above)
+			r.addChart(c, dir, prefix+"charts/"+path.Base(name.Text())+localSuffix, above)
 			return true
 		}
 	}

@@ -29,8 +29,9 @@ const maxChartBytes = 100 << 20
 // Reader lists each chart once, however often it is installed. It is safe for concurrent use.
 type Reader struct {
 	*build.Workspace
-	charts    build.Memo[*chart]
-	templates build.Memo[*parsedTemplate]
+	charts     build.Memo[*chart]
+	templates  build.Memo[*parsedTemplate]
+	splitFiles build.Memo[splitFile]
 	// schemaReferences is kept by a schema's file and address.
 	schemaReferences build.Memo[[]string]
 }
@@ -66,6 +67,7 @@ type Install struct {
 	TemplateOnly bool
 	// SkipCRDs leaves out the files of crds/.
 	SkipCRDs bool
+	Role     Role
 }
 
 // Values is a file of the tree, or else text that stands elsewhere.
@@ -115,6 +117,7 @@ func (r *Reader) Plan(install Install) *build.Plan {
 		c = c.withoutDefaults()
 	}
 	plan := &build.Plan{Name: install.Name, Dir: install.Dir, Format: object.Helm, Provisional: !install.Whole}
+	plan.IsTest = install.Role != Installed && path.Dir(install.Values[0].File) != install.Dir
 	for inside, name := range c.files {
 		if r.isPart(c, inside) {
 			plan.Files = append(plan.Files, name)
@@ -138,6 +141,10 @@ func (r *Reader) Plan(install Install) *build.Plan {
 		}
 		unit.SecretSources = append(unit.SecretSources, installed.collectSecrets)
 		installed.fill(ctx, unit)
+		unit.Releases = append(unit.Releases, installed.describe(slices.ContainsFunc(unit.Faults, build.IsFailure)))
+		if install.Role != Installed {
+			unit.Refiners = append(unit.Refiners, install.Role.weigh)
+		}
 	}
 	return plan
 }
@@ -158,6 +165,8 @@ type release struct {
 	second object.Guess
 	// demandsValues is true once the chart has openly asked for a value that the installer is still to give.
 	demandsValues bool
+	// isTrial marks a render with made-up values.
+	isTrial bool
 	// trace is made on first use.
 	trace func() *trace
 }

@@ -86,6 +86,9 @@ func unshared(node *value.Node) *value.Node {
 
 func (t *template) explainBroken(document parse.Document) []finding.Finding {
 	fault := t.brokenOutput(document.Faults[len(document.Faults)-1])
+	if t.release.isTrial {
+		return []finding.Finding{fault}
+	}
 	// The parser often notices a fault only on the line after it.
 	lines := []failedLine{t.failedAt(fault.At.Line, "", ""), t.failedAt(fault.At.Line-1, "", "")}
 	switch {

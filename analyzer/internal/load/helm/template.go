@@ -39,16 +39,31 @@ func (r *release) template(output render.Output) *template {
 		}
 		return t
 	}
-	text, _ := r.Text(name)
-	text = source.Decode(text)
-	t.origin, t.lines = &source.Origin{File: name}, strings.Split(text, "\n")
-	if secretTemplate().MatchString(text) {
+	file := r.splitFile(name)
+	t.origin = &source.Origin{File: name}
+	t.lines = file.lines
+	if file.mayWriteSecret {
 		t.origin.Privacy = source.Private
 	}
 	return t
 }
 
-var secretTemplate = lazy.Regexp(`kind"?: *["']?Secret\b|stringData:`)
+// splitFile is the text of a file, which many renders of one chart share.
+type splitFile struct {
+	lines          []string
+	mayWriteSecret bool
+}
+
+func (r *Reader) splitFile(name string) splitFile {
+	return r.splitFiles.Get(name, func() splitFile {
+		text, _ := r.Text(name)
+		text = source.Decode(text)
+		mayWriteSecret := strings.Contains(text, "stringData:") || strings.Contains(text, "Secret") && secretKind().MatchString(text)
+		return splitFile{strings.Split(text, "\n"), mayWriteSecret}
+	})
+}
+
+var secretKind = lazy.Regexp(`kind"?: *["']?Secret\b`)
 
 func (t *template) line(number int) string {
 	if number < 1 || number > len(t.lines) {

@@ -10,6 +10,7 @@ import (
 	"text/template/parse"
 	"unicode"
 
+	"github.com/klint-dev/klint/analyzer/internal/load/helm/usage"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -66,16 +67,8 @@ type parsedTemplate struct {
 	trees map[string]*parse.Tree
 }
 
-// topTree is the name of the template that is a file itself.
-const topTree = "\x00"
-
 func parseTemplate(text string) *parsedTemplate {
-	parsed := &parsedTemplate{text: text, trees: map[string]*parse.Tree{}}
-	tree := parse.New(topTree)
-	tree.Mode = parse.SkipFuncCheck
-	// The render reports a template that does not parse.
-	_, _ = tree.Parse(text, "", "", parsed.trees)
-	return parsed
+	return &parsedTemplate{text: text, trees: usage.Parse(text)}
 }
 
 // These bound a trace, since helpers may call each other without end.
@@ -131,7 +124,7 @@ func (r *release) newTrace(charts []render.Output) *trace {
 		for _, inside := range slices.Backward(names) {
 			if strings.HasPrefix(inside, chartFolder(chart.Source)+"templates/") && !strings.HasPrefix(path.Base(inside), "_") {
 				w.top = templateLine{file: r.chart.files[inside]}
-				w.run(w.top.file, r.parsed(w.top.file), topTree, term{isPath: true})
+				w.run(w.top.file, r.parsed(w.top.file), usage.TopTree, term{isPath: true})
 			}
 		}
 	}
@@ -164,7 +157,7 @@ func (w *tracer) evaluate(text string, dot term) term {
 	if !strings.Contains(text, "{{") {
 		return term{}
 	}
-	return w.run("", parseTemplate(text), topTree, dot)
+	return w.run("", parseTemplate(text), usage.TopTree, dot)
 }
 
 func (w *tracer) run(file string, parsed *parsedTemplate, name string, dot term) term {

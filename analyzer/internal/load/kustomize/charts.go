@@ -46,6 +46,11 @@ func (r *Reader) findCharts(l *layer) {
 		r.addChart(l, home, spec, entries[i])
 	}
 	l.absentResources += len(l.notes) - notes
+	for _, c := range l.charts {
+		if c.install.Dir == "" {
+			l.notes = append(l.notes, r.helm.CheckWithoutChart(c.install.Values)...)
+		}
+	}
 	l.spec.HelmCharts = nil
 	l.spec.HelmGlobals = nil
 }
@@ -60,6 +65,7 @@ func (r *Reader) addChart(l *layer, home string, spec types.HelmChart, entry *va
 	dir := r.chartFolder(l, home, added)
 	values, complete := r.chartValues(l, dir, spec, entry)
 	if dir == "" || !complete {
+		added.install.Values = values
 		return
 	}
 	added.install = helm.Install{
@@ -175,6 +181,7 @@ func (v *overlay) renderChart(ctx context.Context, unit *object.Unit, found *lay
 	unit.Fetched = append(unit.Fetched, release.Fetched...)
 	unit.Unread = append(unit.Unread, release.Unread...)
 	unit.Refiners = append(unit.Refiners, release.Refiners...)
+	unit.Releases = append(unit.Releases, release.Releases...)
 	found.creators = append(found.creators, release.PossibleCreators...)
 	if len(release.Objects) == 0 && slices.ContainsFunc(release.Faults, build.IsFailure) {
 		found.faults = append(found.faults, release.Faults...)

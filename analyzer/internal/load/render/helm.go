@@ -54,7 +54,7 @@ func renderChart(ctx context.Context, job *Job) Result {
 	// A template that includes a whole file would see the marks in it, so such a chart's text
 	// comes from a render without them.
 	var plain map[string]string
-	if in.mentions(".BasePath") || in.mentions("/templates/") {
+	if in.includesFiles() {
 		if plain = in.executeWhatWorks(ctx, &result); result.Failure != nil {
 			return result
 		}
@@ -72,8 +72,31 @@ func renderChart(ctx context.Context, job *Job) Result {
 	return result
 }
 
-// maxLeftOut bounds the renders of one chart, since the engine stops at the first template that fails.
-const maxLeftOut = 100
+var fileInclusion = lazy.Regexp(`(\.BasePath|/templates/).*`)
+
+// includesFiles reports whether a template may work on the text of another.
+func (in *installation) includesFiles() bool {
+	if !in.release.IsSurvey {
+		return in.mentions(".BasePath") || in.mentions("/templates/")
+	}
+	for file := range in.files {
+		if !bytes.Contains(file.Data, []byte("BasePath")) {
+			continue
+		}
+		for _, line := range fileInclusion().FindAll(file.Data, -1) {
+			if !bytes.Contains(line, []byte("sha256sum")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// These bound the renders of one job, since the engine stops at the first template that fails.
+const (
+	maxLeftOut         = 100
+	maxLeftOutOfSurvey = 10
+)
 
 // executeWhatWorks leaves out each template that fails, so that it hides nothing of the others.
 func (in *installation) executeWhatWorks(ctx context.Context, result *Result) map[string]string {
@@ -83,7 +106,8 @@ func (in *installation) executeWhatWorks(ctx context.Context, result *Result) ma
 			return rendered
 		}
 		failure, outermost := in.failure(err)
-		if failure.Unparsed || outermost == nil || len(result.LeftOut) == maxLeftOut {
+		isAtLimit := len(result.LeftOut) == maxLeftOut || in.release.IsSurvey && len(result.LeftOut) == maxLeftOutOfSurvey
+		if failure.Unparsed || outermost == nil || isAtLimit {
 			result.Failure = failure
 			return nil
 		}
@@ -96,7 +120,11 @@ func (in *installation) executeWhatWorks(ctx context.Context, result *Result) ma
 func install(job *Job) (*installation, error) {
 	in := &installation{release: job.Release, sources: map[*byte]string{}, templates: map[string]Output{}, files: map[*common.File]string{}}
 	var files []*archive.BufferedFile
+	defaults := defaultsOf(job.Files["values.yaml"])
 	for _, name := range slices.Sorted(maps.Keys(job.Files)) {
+		if name == "values.yaml" && defaults != nil {
+			continue
+		}
 		data := []byte(job.Files[name])
 		if len(data) > 0 {
 			in.sources[&data[0]] = name
@@ -107,6 +135,7 @@ func install(job *Job) (*installation, error) {
 	if in.chart, err = loader.LoadFiles(files); err != nil {
 		return nil, err
 	}
+	in.chart.Values = defaults
 	if in.given, err = mergeValues(job.Release); err != nil {
 		return nil, err
 	}

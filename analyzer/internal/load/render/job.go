@@ -32,6 +32,8 @@ type Release struct {
 	Schemas map[string]string
 	// AnyVersion names the dependencies that count whichever version is asked for.
 	AnyVersion []string
+	// IsSurvey marks a render that only looks for faults. Its checksums may be wrong, and it gives up after a few failures.
+	IsSurvey bool
 }
 
 // Parameter is Helm's --set, or --set-string.

@@ -25,5 +25,8 @@ func Rules() []*rule.Rule {
 		{ID: finding.RenderFailed, Severity: finding.Error, Summary: "A kustomization or chart that does not build."},
 		{ID: finding.IgnoredDocument, Severity: finding.Error, Summary: "An object that its tool drops without a word."},
 		{ID: finding.UnusedPatch, Severity: finding.Warning, Summary: "A patch whose target just misses the object that it is meant for."},
+		{ID: finding.UnusedValue, Severity: finding.Warning, Summary: "A key in a release's or a chart's values that no template reads."},
+		{ID: finding.UndefinedValue, Severity: finding.Warning, Summary: "A template reads a key that no values file has, beside a near miss."},
+		{ID: finding.LossyNumber, Severity: finding.Warning, Summary: "An unquoted number in values that is meant as text, such as tag: 3.20."},
 	}
 }

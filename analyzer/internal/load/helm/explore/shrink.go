@@ -1,0 +1,166 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
+
+// trialFor runs only the template of a fault, unless that lies between two objects.
+func trialFor(fault Fault, settings []Setting) Trial {
+	if fault.Class == AbsentPort {
+		return Trial{Settings: settings}
+	}
+	return Trial{Settings: settings, Templates: []string{fault.Template}}
+}
+
+func (e *explorer) find(fault Fault, trial Trial) (Fault, bool) {
+	for _, other := range e.render(trial) {
+		if other.id() == fault.id() {
+			return other, true
+		}
+	}
+	return Fault{}, false
+}
+
+// shrink returns the fewest of the settings that show a fault. It returns none for one that the chart's own values show.
+func (e *explorer) shrink(fault Fault, settings []Setting) []Setting {
+	shows := func(part []Setting) bool {
+		_, found := e.find(fault, trialFor(fault, inOrderOf(settings, part)))
+		return found
+	}
+	around, near, inTemplate := e.suspects(fault, settings)
+	candidates := [][]Setting{around, near, inTemplate, settings}
+	if fault.Class == WrongValue || fault.Class == AbsentPort {
+		// Samples cause many of these and prove none. One render without samples rules out all those of a template.
+		isSample := func(setting Setting) bool {
+			return setting.Origin != Flag || fault.Class == WrongValue && e.isPrintedBoolean(setting)
+		}
+		candidates = [][]Setting{slices.DeleteFunc(around, isSample), slices.DeleteFunc(inTemplate, isSample)}
+		if !shows(candidates[1]) {
+			return nil
+		}
+	}
+	if shows(nil) {
+		return nil
+	}
+	for _, suspects := range candidates {
+		if len(suspects) > 0 && shows(suspects) {
+			return inOrderOf(settings, halve(nil, suspects, shows))
+		}
+	}
+	return nil
+}
+
+// suspects lists ever larger parts of the settings. A fault mostly needs only those of the branches around its line.
+func (e *explorer) suspects(fault Fault, settings []Setting) (around, near, inTemplate []Setting) {
+	// A parser notices broken YAML a little after its cause.
+	const reach = 3
+	for _, g := range e.goals {
+		if g.Template != fault.Template {
+			continue
+		}
+		inTemplate = append(inTemplate, g.settings...)
+		if g.First <= fault.Line && fault.Line <= g.Last {
+			around = append(around, g.settings...)
+		}
+		if g.First-reach <= fault.Line && fault.Line <= g.Last+reach {
+			near = append(near, g.settings...)
+		}
+	}
+	return inOrderOf(settings, around), inOrderOf(settings, near), inOrderOf(settings, inTemplate)
+}
+
+// inOrderOf returns those of the settings that a part has. One order lets equal trials share a render.
+func inOrderOf(settings, part []Setting) []Setting {
+	ids := map[string]bool{}
+	for _, setting := range part {
+		ids[setting.id()] = true
+	}
+	return slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool { return !ids[setting.id()] })
+}
+
+// halve returns the candidates that are needed beside the kept settings, which alone do not show the fault.
+func halve(kept, candidates []Setting, shows func([]Setting) bool) []Setting {
+	if len(candidates) == 1 {
+		return candidates
+	}
+	first, second := candidates[:len(candidates)/2], candidates[len(candidates)/2:]
+	if shows(slices.Concat(kept, first)) {
+		return halve(kept, first, shows)
+	}
+	ofSecond := halve(slices.Concat(kept, first), second, shows)
+	if shows(slices.Concat(kept, ofSecond)) {
+		return ofSecond
+	}
+	return slices.Concat(halve(slices.Concat(kept, ofSecond), first, shows), ofSecond)
+}
+
+// prove returns the finding for a fault that is the chart's, and not that of the made-up values.
+func (e *explorer) prove(fault Fault, cause []Setting) (finding.Finding, bool) {
+	if !e.isEvidence(fault.Class, cause) {
+		return finding.Finding{}, false
+	}
+	trial := trialFor(fault, cause)
+	shown, found := e.find(fault, trial)
+	if !found || shown.IsExcused != nil && shown.IsExcused() || e.isRefused(trial) && fault.Class != NarrowedDot {
+		return finding.Finding{}, false
+	}
+	if fault.Class == AbsentPort && slices.ContainsFunc(e.render(trial), func(other Fault) bool { return other.Class.stopsTemplate() }) {
+		return finding.Finding{}, false
+	}
+	trial.Second = true
+	if _, found := e.find(fault, trial); !found {
+		return finding.Finding{}, false
+	}
+	if fault.Class == NarrowedDot || fault.Class == AbsentHelper || fault.Class == WrongVersion {
+		return shown.Finding, true
+	}
+	// Whoever turns a branch on also gives the values that it prints.
+	filled := e.newState(cause...)
+	filled.mayGuess = fault.Class.stopsTemplate()
+	filled.fillPrinted(e.printsOf([]string{fault.Template}))
+	_, found = e.find(fault, trialFor(fault, filled.settings))
+	return shown.Finding, found
+}
+
+// isRefused reports whether the chart's schema refuses a trial, although it takes the chart's own values.
+func (e *explorer) isRefused(trial Trial) bool {
+	isRefusal := func(fault Fault) bool { return fault.Class == Refused }
+	return slices.ContainsFunc(e.render(trial), isRefusal) &&
+		!slices.ContainsFunc(e.render(Trial{Templates: trial.Templates}), isRefusal)
+}
+
+// isEvidence reports whether the settings are so little made up that they can prove a fault of a class.
+func (e *explorer) isEvidence(class Class, cause []Setting) bool {
+	// Settings of several goals may be options that exclude each other.
+	switches := slices.DeleteFunc(slices.Clone(cause), func(setting Setting) bool { return setting.isFill })
+	isOneGoal := slices.ContainsFunc(e.goals, func(g goal) bool { return holdsAll(g.settings, switches) })
+	isCollection := func(setting Setting) bool { return setting.Value.Len() > 0 }
+	switch class {
+	case NarrowedDot, WrongVersion:
+		return true
+	case AbsentHelper, BrokenYAML:
+		return weakest(cause) < Guess
+	case UnknownField:
+		return isOneGoal && weakest(cause) < Guess
+	case NilPointer:
+		// A map that klint made up may lack what every real one has.
+		isInNewMap := func(setting Setting) bool {
+			return len(setting.Path) > 1 && e.Value(setting.Path[:len(setting.Path)-1]).Kind() != value.Map
+		}
+		return weakest(cause) < Guess && !slices.ContainsFunc(cause, isCollection) && !slices.ContainsFunc(cause, isInNewMap)
+	case DuplicateKey:
+		return isOneGoal && !slices.ContainsFunc(cause, isCollection)
+	case WrongValue, AbsentPort:
+		return isOneGoal
+	default:
+		return false
+	}
+}
+
+// isPrintedBoolean is true of what may be no flag at all: charts write false for a number or a text that is not set.
+func (e *explorer) isPrintedBoolean(setting Setting) bool {
+	return setting.Value.Kind() == value.Bool && e.Usage.Top().At(setting.Path).Whole
+}
