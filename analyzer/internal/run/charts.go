@@ -83,7 +83,11 @@ func (r *Rules) examineCharts(
 		examination := examinations[i]
 		// What real values show needs no made-up ones.
 		explored := slices.DeleteFunc(examination.Explored, func(found finding.Finding) bool { return shown[lineOf(found)] })
-		added := model.complete(chart.unit, judged{findings: slices.Concat(examination.OfValues, explored)})
+		// A misspelt read that breaks its line has its finding already.
+		ofValues := slices.DeleteFunc(examination.OfValues, func(found finding.Finding) bool {
+			return found.Rule == finding.UndefinedValue && shown[faultPlace{file: found.At.File(), line: found.At.Line}]
+		})
+		added := model.complete(chart.unit, judged{findings: slices.Concat(ofValues, explored)})
 		byUnit[chart.position] = append(byUnit[chart.position], added.findings...)
 		if examination.IsCutShort {
 			cutShort = append(cutShort, chart.dir)
@@ -96,13 +100,17 @@ func lineOf(found finding.Finding) faultPlace {
 	return faultPlace{rule: found.Rule, file: found.At.File(), line: found.At.Line}
 }
 
+// linesWithFaults holds each line with an error or a warning twice: with its rule, and with none.
 func linesWithFaults(byUnit [][]finding.Finding) map[faultPlace]bool {
 	lines := map[faultPlace]bool{}
 	for _, findings := range byUnit {
 		for _, found := range findings {
+			if !isSevere(found) {
+				continue
+			}
 			for _, at := range filter.PlacesOf(found) {
-				found.At = at
-				lines[lineOf(found)] = lines[lineOf(found)] || isSevere(found)
+				lines[faultPlace{rule: found.Rule, file: at.File(), line: at.Line}] = true
+				lines[faultPlace{file: at.File(), line: at.Line}] = true
 			}
 		}
 	}
