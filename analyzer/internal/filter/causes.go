@@ -34,6 +34,10 @@ var supersededBy = []struct {
 	{rule: "orphaned-service", causes: []string{"invalid-field", "unknown-field"}, distance: sameBranch},
 	{rule: "orphaned-selector", causes: []string{"invalid-field", "unknown-field"}, distance: sameBranch},
 	{rule: "orphaned-monitor", causes: []string{"invalid-field", "unknown-field"}, distance: sameBranch},
+	{rule: "cannot-start", causes: []string{"invalid-field", "pod-security"}, distance: sameField},
+	{rule: "duplicate-env", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "node-port-conflict", causes: []string{"invalid-field"}, distance: sameField},
+	{rule: "embedded-syntax", causes: []string{"invalid-field", "syntax-error", "kubeconfig-shape"}, distance: sameObject},
 	{rule: "alb-annotation", causes: []string{"invalid-field"}, distance: sameField},
 	{rule: "duplicate-object", causes: []string{"state-integrity"}, distance: sameObject},
 	{

@@ -71,6 +71,8 @@ type Fault struct {
 	// At is the faulty value, or the parent of an absent one. OnKey blames its key.
 	At    *value.Node
 	OnKey bool
+	// Span is the place inside the text that At holds, if that is known.
+	Span source.Span
 	// Message says what will go wrong, and Help what to change. Format nodes, not their text, so that secrets stay hidden.
 	Message, Help string
 	Related       []source.Related
@@ -95,6 +97,7 @@ func (f Fault) Finding(id string, usual finding.Severity) finding.Finding {
 	if f.OnKey {
 		found.At = f.At.KeySpan()
 	}
+	found.At = cmp.Or(f.Span, found.At)
 	resource := f.Resource
 	if f.Object != nil {
 		found.Object, found.Root, resource = f.Object.ID(), f.Object.Root, f.Object.Resource

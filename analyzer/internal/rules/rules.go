@@ -7,12 +7,14 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/rules/alb"
 	"github.com/klint-dev/klint/analyzer/internal/rules/backends"
+	"github.com/klint-dev/klint/analyzer/internal/rules/embedded"
 	"github.com/klint-dev/klint/analyzer/internal/rules/input"
 	"github.com/klint-dev/klint/analyzer/internal/rules/kubeconfigs"
 	"github.com/klint-dev/klint/analyzer/internal/rules/providers"
 	"github.com/klint-dev/klint/analyzer/internal/rules/references"
 	"github.com/klint-dev/klint/analyzer/internal/rules/updates"
 	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
+	"github.com/klint-dev/klint/analyzer/internal/rules/workloads"
 )
 
 // All lists the rules.
@@ -22,6 +24,8 @@ func All() []*rule.Rule {
 		backends.Rules(),
 		references.Rules(),
 		validity.Rules(),
+		workloads.Rules(),
+		embedded.Rules(),
 		kubeconfigs.Rules(),
 		providers.Rules(),
 		alb.Rules(),

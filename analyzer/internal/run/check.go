@@ -84,14 +84,14 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 // judge depends on nothing but the unit, the settings and what it reads of the world, so that its result can be cached.
 func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Graph, validator *validate.Validator) judged {
 	// Validation makes most of a run's garbage, which costs less to collect before the unit's references are there.
-	validated := validator.Check(ctx, unit)
+	validated := validator.Admitting(resolved.Lookup(unit)).Check(ctx, unit)
 	pass := rule.Pass{Unit: unit, Graph: resolved.Scope(unit), World: resolved.World.View(unit), Settings: r.settings}
 	checks := []func() judged{
 		func() judged {
 			findings, err := r.policies.Check(ctx, pass, r.settings.Enabled)
 			return judged{findings: findings, err: err}
 		},
-		func() judged { return judged{findings: validated.Findings} },
+		func() judged { return judged{findings: slices.Concat(validated.Findings, validated.Denials)} },
 	}
 	for _, goRule := range r.All {
 		if goRule.Check != nil && r.settings.Enabled(goRule.ID) {

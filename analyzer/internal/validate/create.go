@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
+	"k8s.io/apiserver/pkg/warning"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
@@ -51,9 +52,11 @@ func (ov *objectValidator) judgeBuiltIn(ctx context.Context, kind schema.GroupVe
 		ov.refuse(field.ErrorList{field.Invalid(nil, field.OmitValueType{}, err.Error())})
 		return
 	}
-	ctx = requestFor(ctx, kind)
+	var warnings warningList
+	ctx = warning.WithWarningRecorder(requestFor(ctx, kind), &warnings)
 	var errs field.ErrorList
-	if strategy := strategies()[kind.Kind]; strategy != nil {
+	strategy := strategies()[kind.Kind]
+	if strategy != nil {
 		errs = ov.admit(internal)
 		errs = append(ov.create(ctx, strategy, internal), errs...)
 	} else {
@@ -63,10 +66,20 @@ func (ov *objectValidator) judgeBuiltIn(ctx context.Context, kind schema.GroupVe
 		renumberVolumes(&set.Spec, errs)
 	}
 	ov.refuse(errs)
+	if strategy == nil {
+		return
+	}
+	// The code for warnings takes for granted that all values are valid, dummy ones too.
+	if len(errs) == 0 && ov.isAccepted() {
+		ov.reportWarnings(append(warnings, strategy.WarningsOnCreate(ctx, withoutBadAddress(internal))...))
+	}
+	ov.passAdmission(ctx, kind, internal)
 }
 
 // generatedSuffix stands for the random end of a generated name.
 const generatedSuffix = "xxxxx"
+
+const madeUpUID = "00000000-0000-4000-8000-000000000000"
 
 // create fills in what kubectl and the server's handler would, and runs the strategy.
 func (ov *objectValidator) create(ctx context.Context, strategy rest.RESTCreateStrategy, obj runtime.Object) field.ErrorList {
@@ -89,7 +102,7 @@ func (ov *objectValidator) create(ctx context.Context, strategy rest.RESTCreateS
 	}
 	// An export keeps its own uid, which a Job's generated selector holds.
 	if metadata.GetUID() == "" {
-		metadata.SetUID("00000000-0000-4000-8000-000000000000")
+		metadata.SetUID(madeUpUID)
 	}
 	metadata.SetResourceVersion("")
 	metadata.SetManagedFields(nil)

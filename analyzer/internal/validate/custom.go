@@ -64,8 +64,10 @@ func (ov *objectValidator) judgeCustom(ctx context.Context, kind schema.GroupVer
 		errs = append(errs, field.InternalError(field.NewPath("metadata"), err))
 	}
 	defaulting.Default(content, crd.schema)
-	errs = append(errs, ov.create(requestFor(ctx, kind), crd.strategy, &unstructured.Unstructured{Object: content})...)
-	ov.refuse(errs)
+	ctx = requestFor(ctx, kind)
+	created := &unstructured.Unstructured{Object: content}
+	ov.refuse(append(errs, ov.create(ctx, crd.strategy, created)...))
+	ov.passAdmission(ctx, kind, created)
 }
 
 // takesMaps reports whether the schema agrees with the object on each map and list on the way to a map.

@@ -24,6 +24,10 @@ type objectValidator struct {
 	// literal reads placeholders as plain text, for the descriptions and patterns of a CRD.
 	literal bool
 
+	admission *admission
+	// plural is the name of the resource, if a CRD gives it.
+	plural string
+
 	basis basis
 	// shape tells which fields the kind has.
 	shape shape
@@ -40,6 +44,7 @@ type objectValidator struct {
 // result is the verdict on one object.
 type result struct {
 	findings      []finding.Finding
+	denials       []denial
 	withoutSchema bool
 }
 

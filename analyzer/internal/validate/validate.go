@@ -30,6 +30,10 @@ const (
 	UnknownKind  = "unknown-kind"
 	RemovedAPI   = "removed-api"
 	MissingCRD   = "missing-crd"
+
+	ServerWarning   = "server-warning"
+	PodSecurity     = "pod-security"
+	AdmissionDenied = "admission-denied"
 )
 
 // Validator judges objects for one Kubernetes version. Any number may work at once.
@@ -40,6 +44,9 @@ type Validator struct {
 	// catalogues describe the kinds that have no CRD, and standIns holds what is compiled for those.
 	catalogues *catalogue.Set
 	standIns   *lazy.Map[standInKey, standIn]
+	// admission is nil where objects are only validated.
+	admission *admission
+	*authorities
 }
 
 // New takes CRDs from the world, and those that the user gave.
@@ -49,7 +56,10 @@ func New(settings *config.Settings, all *world.World, givenCRDs []*object.Object
 		return nil, fmt.Errorf("--kubernetes-version: %w", err)
 	}
 	crds := world.NewIndex(all, func(units []*object.Unit) *library { return newLibrary(givenCRDs, units) })
-	return &Validator{version: version, world: all, crds: crds, catalogues: catalogues, standIns: &lazy.Map[standInKey, standIn]{}}, nil
+	return &Validator{
+		version: version, world: all, crds: crds, catalogues: catalogues,
+		standIns: &lazy.Map[standInKey, standIn]{}, authorities: &authorities{},
+	}, nil
 }
 
 // For returns a validator with the same CRDs for another version.
@@ -76,6 +86,8 @@ func kindOf(o *object.Object) (kind schema.GroupVersionKind, judged bool) {
 // Verdict is what the API server would say of a unit.
 type Verdict struct {
 	Findings []finding.Finding
+	// Denials are the findings of admission, which depend on other objects too.
+	Denials []finding.Finding
 	// WithoutSchema holds the indexes of the objects whose fields could not be checked.
 	WithoutSchema []int
 }
@@ -98,6 +110,7 @@ func (v *Validator) CheckObjects(ctx context.Context, objects []*object.Object) 
 		}
 	}
 	verdict.Findings = finding.FirstOfEach(verdict.Findings, map[string]bool{})
+	verdict.Denials = v.admission.findings(results)
 	return verdict
 }
 
@@ -117,7 +130,10 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 		return result{findings: ov.findings, withoutSchema: true}
 	}
 	by := func(crd *definition) result {
-		ov := &objectValidator{object: o, version: v.version}
+		ov := &objectValidator{object: o, version: v.version, admission: v.admission}
+		if crd != nil {
+			ov.plural = crd.crd.Get("spec", "names", "plural").Str()
+		}
 		ov.contain(func() error { return v.judge(ctx, ov, kind, crd) })
 		if crd != nil && len(ov.findings) > 0 && crd.isParkedElsewhere(o) {
 			for i := range ov.findings {

@@ -28,5 +28,12 @@ func Rules() []*rule.Rule {
 			Summary:  "An API version that the target Kubernetes version no longer serves.",
 		},
 		{ID: validate.MissingCRD, Severity: finding.Note, Summary: "A custom kind with no CRD at hand, so not validated."},
+		{ID: validate.ServerWarning, Severity: finding.Warning, Summary: "What the API server accepts with a warning."},
+		{ID: validate.PodSecurity, Severity: finding.Error, Summary: "A pod that its Namespace's Pod Security label refuses."},
+		{
+			ID:       validate.AdmissionDenied,
+			Severity: finding.Error,
+			Summary:  "An object that a ValidatingAdmissionPolicy or a LimitRange of the input refuses.",
+		},
 	}
 }
