@@ -77,15 +77,16 @@ func (s *builtInServer) create(manifest *value.Node) field.ErrorList {
 	return s.decoder.create(s.ctx, s.strategy, obj)
 }
 
-// apply first sends the manifest whole, which costs a tenth of a merge. A merge only carries more of the live object
-// over, so it is needed only to confirm a refusal.
+// apply first sends the manifest whole, which costs far less than a merge. A merge only carries more of the live
+// object over, so it is needed only to confirm a refusal. The exception is a ReplicationController, whose selector
+// defaults to the earlier labels and then no longer fits.
 func (s *builtInServer) apply(manifest *value.Node) field.ErrorList {
 	wanted := internal(s.typed(manifest))
 	live := internal(s.typed(s.update.Before.Root))
 	store(s.ctx, s.strategy, live)
 	supplyClusterState(live, wanted)
 	errs := s.send(wanted, live)
-	if len(errs) == 0 || s.earlierKind != s.kind {
+	if len(errs) == 0 && s.kind.Kind != "ReplicationController" || s.earlierKind != s.kind {
 		return errs
 	}
 	return s.send(s.merge(manifest, live), live)
