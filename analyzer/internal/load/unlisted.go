@@ -75,7 +75,10 @@ func attachUnlisted(builds []*entry, files []*file) {
 			}
 			for _, f := range beside[path.Dir(name)] {
 				e.unit.Unlisted = append(e.unit.Unlisted, f.manifest.Objects...)
-				listers[f] = name
+				// Of a kustomization that is refused, klint does not know what its plugins would read.
+				if e.unit.Rendering() != object.NotRendered {
+					listers[f] = name
+				}
 			}
 		}
 		markCopies(e.unit)

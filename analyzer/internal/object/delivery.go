@@ -6,7 +6,12 @@ import "strings"
 func (o *Object) IsAppliedServerSide() bool {
 	deployer := o.Unit.Deployer
 	if deployer == nil {
-		return o.Resource != nil && o.Resource.Type == "kubernetes_manifest"
+		return o.Resource != nil && (o.Resource.Type == "kubernetes_manifest" || o.Resource.Inputs.Get("server_side_apply").IsTrue())
+	}
+	if own := o.Annotation("argocd.argoproj.io/sync-options").Str(); deployer.Group == "argoproj.io" {
+		if strings.Contains(own, "ServerSideApply=") || strings.Contains(own, "Replace=true") {
+			return strings.Contains(own, "ServerSideApply=true") && !strings.Contains(own, "Replace=true")
+		}
 	}
 	for option := range deployer.Get("spec", "syncPolicy", "syncOptions").Items() {
 		if option.Str() == "ServerSideApply=true" {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
-	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -109,8 +108,8 @@ func (s *Setup) excuseUnpublished(
 	}
 	request := later.Request
 	request.Tree = fromRemote.Before
-	var input *load.Input
-	if input, err = later.ReadOther(ctx, request, fromRemote.Files); err != nil {
+	input, err := later.ReadOther(ctx, request, fromRemote.Files)
+	if err != nil {
 		return err
 	}
 	applied, err := rules.judgeUpdates(ctx, side{s.newModel(ctx, input, request), fromRemote}, later)
@@ -133,31 +132,41 @@ func placeUpdates(findings []update.Finding, edits *tree.Change) map[*object.Uni
 		if secrets[sides] == nil {
 			secrets[sides] = object.SecretsOf(sides[:]...)
 		}
-		one := []finding.Finding{found.Finding}
-		if found.Unit != found.Before.Unit {
-			refineUpdate(one, found.Unit, edits)
-		}
+		one := []finding.Finding{moveToEdit(found, edits)}
 		finding.Scrub(one, secrets[sides])
 		byUnit[found.Unit] = append(byUnit[found.Unit], one...)
 	}
 	return byUnit
 }
 
-// refineUpdate moves a finding from a template to the chart's own values, if only those were edited.
-func refineUpdate(one []finding.Finding, unit *object.Unit, edits *tree.Change) {
+// moveToEdit leads a finding from a file that the change leaves alone to the one that it edits: a chart's values, or
+// a patch or a deployer that has lost the value.
+func moveToEdit(found update.Finding, edits *tree.Change) finding.Finding {
 	isEdited := func(at source.Span) bool { return slices.Contains(edits.Files, at.File()) }
-	if !isEdited(one[0].At) {
-		unit.Refine(one)
+	if found.Unit == found.Before.Unit || isEdited(found.At) {
+		return found.Finding
 	}
-	at := one[0].At
-	if at.Origin == nil || at.Origin.Also == nil || isEdited(at) || !isEdited(at.Origin.Also.At) {
-		return
+	refined := []finding.Finding{found.Finding}
+	found.Unit.Refine(refined)
+	moved := refined[0]
+	at := moved.At
+	var edited source.Span
+	switch {
+	case at.Origin == nil, isEdited(at):
+		return moved
+	case at.Origin.Also != nil && isEdited(at.Origin.Also.At):
+		edited = at.Origin.Also.At
+	case isEdited(found.Removed):
+		// The line is that of the earlier tree, so nothing of it is quoted.
+		edited = source.Span{Origin: found.Removed.Origin, Line: found.Removed.Line, Column: 1}
+	default:
+		return moved
 	}
-	edited := at.Origin.Also.At
 	at.Origin = &source.Origin{File: at.File(), Privacy: at.Origin.Privacy}
 	edited.Origin = &source.Origin{
 		File: edited.File(), Privacy: max(source.Private, edited.Origin.Privacy),
-		Also: &source.Related{Message: "where the value is used", At: at},
+		Also: &source.Related{Message: "the field", At: at},
 	}
-	one[0].At = edited
+	moved.At = edited
+	return moved
 }

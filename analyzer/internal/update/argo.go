@@ -43,7 +43,6 @@ func (a argo) method(o *object.Object) method {
 	how := method{
 		neverUpdates: isArgoHook(o),
 		forces:       a.option(o, "Force=true") != "",
-		serverSide:   a.option(o, "ServerSideApply=true") != "" && a.option(o, "ServerSideApply=false", "Replace=true") == "",
 	}
 	if a.option(o, "RespectIgnoreDifferences=true") == "" {
 		return how

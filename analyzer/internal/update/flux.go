@@ -30,7 +30,6 @@ func (f flux) method(o *object.Object) method {
 	how := method{
 		neverUpdates: isLeftAlone(o) || fluxSetting(o, "ssa", "IfNotPresent") || force.IsUnknown(),
 		forces:       force.IsTrue() || fluxSetting(o, "force", "enabled"),
-		serverSide:   true,
 	}
 	for ignore := range f.kustomization.Get("spec", "ignore").Items() {
 		for pointer := range ignore.Get("paths").Items() {

@@ -1,10 +1,12 @@
 package update
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // undeletable are the Namespaces that the API server refuses to delete.
@@ -66,22 +68,44 @@ func (c *Change) whyDataSurvives(before, after *object.Object) string {
 	case after.Get("spec", "dataSource").Len() > 0, after.Get("spec", "dataSourceRef").Len() > 0:
 		return "the new claim names a data source"
 	}
-	class := spec.Get("storageClassName")
-	for _, o := range c.storage {
-		if c.history.relate(before, o) == object.DifferentCluster {
-			continue
-		}
-		claim := o.Get("spec", "claimRef")
-		isItsVolume := o.Name == spec.Get("volumeName").Str() || class.Str() != "" && class.Equal(o.Get("spec", "storageClassName")) ||
-			claim.Get("name").Str() == before.Name && claim.Get("namespace").Str() == before.Namespace
-		isItsClass := o.Name == class.Str() || !class.IsSet() && o.Annotation(defaultClass).Canonical() == "true"
-		// A volume that is written by hand is retained unless it says otherwise.
-		if o.GroupKind == persistentVolume && isItsVolume && reclaimPolicyOf(o) != "Delete" ||
-			o.GroupKind == kinds.StorageClass && isItsClass && o.Get("reclaimPolicy").Str() == "Retain" {
-			return o.String() + " has the reclaim policy Retain"
-		}
+	if storage := c.storageOf(before, spec); storage != nil && retains(storage) {
+		return storage.String() + " has the reclaim policy Retain"
 	}
 	return ""
+}
+
+// storageOf finds what decides the reclaim policy of a claim's volume: that volume, else its class, else another
+// volume of a class that is provisioned by hand.
+func (c *Change) storageOf(claim *object.Object, spec *value.Node) *object.Object {
+	className := spec.Get("storageClassName")
+	var class, sibling *object.Object
+	for _, o := range c.storage {
+		bound := o.Get("spec", "claimRef")
+		switch {
+		case c.history.relate(claim, o) == object.DifferentCluster:
+		case o.GroupKind == kinds.StorageClass:
+			if o.Name == className.Str() || !className.IsSet() && o.Annotation(defaultClass).Canonical() == "true" {
+				class = o
+			}
+		case o.Name == spec.Get("volumeName").Str(),
+			bound.Get("name").Str() == claim.Name && bound.Get("namespace").Str() == claim.Namespace:
+			return o
+		case className.Str() != "" && className.Equal(o.Get("spec", "storageClassName")) && bound == nil:
+			sibling = o
+		}
+	}
+	if class != nil && class.Get("provisioner").Str() != "kubernetes.io/no-provisioner" {
+		return class
+	}
+	return cmp.Or(sibling, class)
+}
+
+// retains goes by the defaults of the API, which differ between a volume that is written by hand and a class.
+func retains(storage *object.Object) bool {
+	if storage.GroupKind == persistentVolume {
+		return reclaimPolicyOf(storage) != "Delete"
+	}
+	return storage.Get("reclaimPolicy").Str() == "Retain"
 }
 
 const defaultClass = "storageclass.kubernetes.io/is-default-class"

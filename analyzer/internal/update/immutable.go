@@ -62,7 +62,7 @@ func (j Judge) ask(ctx context.Context, server *validate.Validator, p pair) refu
 		}
 	}
 	update := validate.Update{
-		Before: p.before, After: p.after, Earlier: j.Earlier, ServerSide: how.serverSide, Ignored: how.ignored,
+		Before: p.before, After: p.after, Earlier: j.Earlier, Ignored: how.ignored,
 	}
 	return refusal{pair: p, edits: server.CheckUpdate(ctx, update), forced: how.forces}
 }
@@ -114,7 +114,9 @@ func (r refusal) finding() Finding {
 		fault.Help += " If this only undoes an edit that the cluster refused, pass it once with a comment " +
 			"`# klint:ignore " + ImmutableField + " REASON`, or with `git commit --no-verify`."
 	}
-	return newFinding(ImmutableField, fault, r.before)
+	found := newFinding(ImmutableField, fault, r.before)
+	found.Removed = edit.Removed.Span()
+	return found
 }
 
 func (r refusal) help() string {

@@ -25,8 +25,7 @@ type method struct {
 	// neverUpdates means that the object is made anew each time, or that no change to it is sent.
 	neverUpdates bool
 	// forces means that an object whose update is refused is deleted and made anew.
-	forces     bool
-	serverSide bool
+	forces bool
 	// mayLeaveOut means that the tool patches only the fields that it takes to be mutable.
 	mayLeaveOut bool
 	// ignored are JSON pointers to the fields whose changes are not sent.
@@ -140,13 +139,7 @@ func (stack) onDeletion(*object.Object) fate { return fate{outcome: deleted} }
 type terraform struct{ stack }
 
 func (terraform) method(o *object.Object) method {
-	switch o.Resource.Type {
-	case "kubernetes_manifest":
-		return method{serverSide: true}
-	case "kubectl_manifest":
-		return method{serverSide: o.Resource.Inputs.Get("server_side_apply").IsTrue()}
-	}
-	return method{mayLeaveOut: true}
+	return method{mayLeaveOut: o.Resource.Type != "kubernetes_manifest" && o.Resource.Type != "kubectl_manifest"}
 }
 
 func (terraform) howToReplace(o *object.Object) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/validate"
 )
 
@@ -80,6 +81,8 @@ type Finding struct {
 	Unit *object.Unit
 	// Before is the earlier side of the object, whose secrets the finding must not show either.
 	Before *object.Object
+	// Removed is where the earlier side has the value, if it is the removal of that which is refused.
+	Removed source.Span
 }
 
 // Check returns the findings of both rules.

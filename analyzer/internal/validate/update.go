@@ -23,8 +23,6 @@ type Update struct {
 	Before, After *object.Object
 	// Earlier has the CRDs of the earlier manifest's tree.
 	Earlier *Validator
-	// ServerSide is true for server-side apply, which leaves the fields that the server defaulted where they are.
-	ServerSide bool
 	// Ignored are JSON pointers to the fields whose changes are not sent.
 	Ignored []string
 }
@@ -33,6 +31,8 @@ type Update struct {
 type RefusedEdit struct {
 	// At is the value in the later manifest, or what held it if it was removed.
 	At *value.Node
+	// Removed is the value in the earlier manifest, if the later one lacks it.
+	Removed *value.Node
 	// Field is the value's path, and Change says what becomes of it: `changes from "a" to "b"`.
 	Field, Change string
 	// Reason is the server's own.
@@ -183,9 +183,13 @@ func (e edit) refusal(update Update, err *field.Error) RefusedEdit {
 		reason = blamed.String() + ": " + reason
 	}
 	at, _ := e.at.follow(update.After.Root)
-	return RefusedEdit{
+	refused := RefusedEdit{
 		At: changedItem(e.before, at), Field: e.at.String(), Change: change, Reason: source.Clip(reason, longestReason),
 	}
+	if e.after == nil {
+		refused.Removed = e.before
+	}
+	return refused
 }
 
 func scalarsIn(root *value.Node) string {

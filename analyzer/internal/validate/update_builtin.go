@@ -115,7 +115,7 @@ func (s *builtInServer) send(obj, live runtime.Object) field.ErrorList {
 		// Server-side apply removes only the fields that the earlier manifest had, and nobody owns a default.
 		stated := s.update.Before.Get("spec", "strategy", "rollingUpdate")
 		hasDefault := !stated.Get("maxSurge").IsSet() || !stated.Get("maxUnavailable").IsSet()
-		if s.update.ServerSide && hasDefault && obj.Spec.Strategy.RollingUpdate == nil {
+		if s.update.After.IsAppliedServerSide() && hasDefault && obj.Spec.Strategy.RollingUpdate == nil {
 			obj.Spec.Strategy.RollingUpdate = live.(*apps.Deployment).Spec.Strategy.RollingUpdate
 		}
 	}
@@ -134,7 +134,7 @@ func store(ctx context.Context, strategy rest.RESTCreateStrategy, obj runtime.Ob
 		metadata.SetNamespace(metav1.NamespaceDefault)
 	}
 	if metadata.GetUID() == "" {
-		metadata.SetUID("00000000-0000-4000-8000-000000000000")
+		metadata.SetUID(madeUpUID)
 	}
 	metadata.SetResourceVersion("1")
 	strategy.PrepareForCreate(ctx, obj)
