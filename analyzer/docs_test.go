@@ -59,16 +59,25 @@ func kindNames(all []kinds.GroupKind) string {
 	var names []string
 	for _, kind := range all {
 		if kind != registry.PodSpec {
-			names = append(names, kind.Kind)
+			names = append(names, kindName(kind))
 		}
 	}
 	return cmp.Or(strings.Join(slices.Compact(names), ", "), "any pod spec")
 }
 
+// kindName keeps the group of a pattern, which says little without it.
+func kindName(kind kinds.GroupKind) string {
+	if strings.Contains(kind.Kind, "*") {
+		return "`" + kind.Kind + "." + kind.Group + "`"
+	}
+	return kind.Kind
+}
+
 func edgesTable() string {
 	var rows []string
 	for _, edge := range append(slices.Clone(registry.Edges()), graph.ActionEdge()) {
-		field := strings.TrimPrefix(edge.Path.String()+"."+edge.Name.String()+edge.Selector.String(), ".")
+		field := strings.Trim(edge.Path.String()+"."+edge.Name.String()+edge.Selector.String(), ".")
+		field = strings.ReplaceAll(field, ".[", "[")
 		var also []string
 		if edge.Port != nil {
 			also = append(also, "port")
@@ -79,6 +88,8 @@ func edgesTable() string {
 		absent := "note"
 		if edge.ExpectedInInput {
 			absent = "warning"
+		} else if edge.ExpectedBesideOthers {
+			absent = "warning beside others"
 		}
 		rows = append(
 			rows,
@@ -93,7 +104,7 @@ func producersTable() string {
 	for _, producer := range registry.Producers() {
 		rows = append(
 			rows,
-			fmt.Sprintf("%s (%s) | %s | %s", producer.From.Kind, cmp.Or(producer.From.Group, "core"), producer.Makes.Kind, producer.About),
+			fmt.Sprintf("`%s` | %s | %s", strings.TrimSuffix(producer.From.Kind+"."+producer.From.Group, "."), producer.Makes.Kind, producer.About),
 		)
 	}
 	return table("Producer | Makes | Named", rows)

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,18 +17,47 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // tree is a manifest under construction.
 type tree = map[string]any
 
-// put sets a value at a path of the table of edges, and returns the map that holds it.
+var pathStep = regexp.MustCompile(`\[[^\]]+\]|[^.\[]+(\[\])?`)
+
+// stepsOf splits a path of the registry. The step for any depth becomes two levels.
+func stepsOf(path string) []string {
+	steps := pathStep.FindAllString(strings.ReplaceAll(path, "**", "some.where"), -1)
+	for i, step := range steps {
+		if step[0] == '[' {
+			steps[i] = strings.Trim(step, "[]")
+		}
+	}
+	return steps
+}
+
+// put sets a value at a path of the registry, and returns the map that holds it.
 func put(root tree, path string, content any) tree {
-	steps := strings.Split(path, ".")
+	steps := stepsOf(path)
 	holder := descend(root, steps[:len(steps)-1]...)
-	holder[steps[len(steps)-1]] = content
+	key, isList := strings.CutSuffix(steps[len(steps)-1], "[]")
+	holder[key] = content
+	if isList {
+		holder[key] = []any{content}
+	}
 	return holder
 }
+
+// meet makes each of the conditions hold by its first choice.
+func meet(holder tree, conditions registry.Conditions) {
+	for _, condition := range conditions {
+		if choice := condition.Value[0]; choice != nil {
+			put(holder, condition.Key.String(), anyFitting(string(*choice)))
+		}
+	}
+}
+
+func anyFitting(pattern string) string { return strings.ReplaceAll(pattern, "*", "X") }
 
 func descend(node tree, steps ...string) tree {
 	for _, step := range steps {
@@ -48,6 +78,7 @@ func descend(node tree, steps ...string) tree {
 }
 
 func newObject(kind kinds.GroupKind, name, namespace string) tree {
+	kind = kinds.GroupKind{Group: strings.ToLower(anyFitting(kind.Group)), Kind: anyFitting(kind.Kind)}
 	o := tree{"apiVersion": strings.TrimPrefix(kind.Group+"/v1", "/"), "kind": kind.Kind, "metadata": tree{"name": name}}
 	if registry.Namespaced(kind) {
 		put(o, "metadata.namespace", namespace)
@@ -106,7 +137,8 @@ func (l link) referrer(broken fault) tree {
 	if template, isWorkload := registry.PodTemplate(l.from); isWorkload && l.edge.From[0] == registry.PodSpec {
 		start = descend(o, append(strings.Split(template.String(), "."), "spec")...)
 	}
-	holder := descend(start, strings.Split(l.edge.Path.String(), ".")...)
+	holder := descend(start, stepsOf(l.edge.Path.String())...)
+	meet(holder, l.edge.When)
 	name, port, key := l.name, servicePort, "setting"
 	if l.edge.Port != nil && l.edge.Port.OfPod {
 		port = podPort
@@ -125,9 +157,19 @@ func (l link) referrer(broken fault) tree {
 		put(holder, l.edge.Selector.String(), tree{"app": name})["ports"] = []tree{{"port": servicePort}}
 	case l.edge.Selector.IsSet():
 		put(holder, l.edge.Selector.String()+".matchLabels", tree{"app": name})
+	case l.edge.Form == registry.SlashForm:
+		put(start, l.edge.Path.String(), l.namespace+"/"+name)
+	case l.edge.Form == registry.TraefikForm:
+		put(holder, l.edge.Name.String(), "other@file,"+l.namespace+"-"+name+"@kubernetescrd")
 	default:
 		put(holder, l.edge.Name.String(), name)
-		holder["kind"], holder["path"] = l.edge.To.Kind, "/"+l.name
+		holder["path"] = "/" + l.name
+	}
+	if l.edge.Kind.IsSet() {
+		put(holder, l.edge.Kind.String(), l.edge.To.Kind)
+	}
+	if l.edge.Group.IsSet() {
+		put(holder, l.edge.Group.String(), l.edge.To.Group)
 	}
 	if l.edge.Namespace.IsSet() {
 		put(holder, l.edge.Namespace.String(), l.namespace)
@@ -164,9 +206,11 @@ var workloadKinds = []kinds.GroupKind{
 	kinds.Rollout,
 }
 
-func drawApplication(t *rapid.T) []link {
+// drawLinks makes the rows with these numbers real.
+func drawLinks(t *rapid.T, rows []int) []link {
 	var links []link
-	for i, edge := range registry.Edges() {
+	for _, i := range rows {
+		edge := registry.Edges()[i]
 		from := edge.From
 		if from[0] == registry.PodSpec {
 			from = workloadKinds
@@ -195,8 +239,9 @@ func judge(t *rapid.T, objects []tree) (findings []analyzer.Finding, lines []str
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	writeFiles(t, dir, files)
-	// The objects have only the fields of their references, so the server's verdict on them is beside the point.
-	findings = check(t, analyzer.Options{Dir: dir, Disable: validityRules()}).Findings
+	// The objects have only the fields of their references, so the server's verdict on them is beside the point,
+	// and the deployers among them have nothing to render.
+	findings = check(t, analyzer.Options{Dir: dir, Disable: append(validityRules(), "render-failed")}).Findings
 	for _, found := range findings {
 		lines = append(lines, strings.Split(files[found.File], "\n")[found.Line-1])
 	}
@@ -236,7 +281,11 @@ func seeded(t *testing.T, checks int, property func(*rapid.T)) {
 
 func TestHealthyApplicationIsSilent(t *testing.T) {
 	seeded(t, 10, func(t *rapid.T) {
-		findings, _ := judge(t, build(drawApplication(t), healthy))
+		rows := make([]int, len(registry.Edges()))
+		for i := range rows {
+			rows[i] = i
+		}
+		findings, _ := judge(t, build(drawLinks(t, rows), healthy))
 		for _, found := range findings {
 			t.Error(describe(found))
 		}
@@ -250,9 +299,9 @@ func TestOneBrokenEdgeGivesOneFindingInAnyOrder(t *testing.T) {
 				fmt.Sprintf("%s %s.%s %s", kindNames(edge.From), edge.Path, cmp.Or(edge.Name.String(), edge.Selector.String()), broken),
 				func(t *testing.T) {
 					seeded(t, 1, func(t *rapid.T) {
-						all := drawApplication(t)
-						others := rapid.Permutation(slices.Delete(slices.Clone(all), row, row+1)).Draw(t, "others")
-						links := append([]link{all[row]}, others[:10]...)
+						other := rapid.IntRange(0, len(registry.Edges())-1).Filter(func(i int) bool { return i != row })
+						others := rapid.SliceOfNDistinct(other, 6, 6, rapid.ID).Draw(t, "others")
+						links := drawLinks(t, append([]int{row}, others...))
 						objects := build(links, broken)
 						findings, lines := judge(t, objects)
 						rule, text := links[0].want(broken)
@@ -266,6 +315,43 @@ func TestOneBrokenEdgeGivesOneFindingInAnyOrder(t *testing.T) {
 					})
 				},
 			)
+		}
+	}
+}
+
+// producerOf makes an object from which a row's controller makes something, and gives the name of that.
+func producerOf(row *registry.Producer) (producer tree, made string) {
+	const name = "maker"
+	producer = newObject(row.From, name, "shop")
+	meet(producer, row.WhenAny[:min(len(row.WhenAny), 1)])
+	holder := descend(producer, stepsOf(row.Path.String())...)
+	put(holder, row.Name[0].String(), name)
+	if row.Kind.IsSet() {
+		put(holder, row.Kind.String(), row.Makes.Kind)
+	}
+	return producer, value.Fill(strings.NewReplacer("{name}", name, "{producer}", name).Replace(row.Formats[0]), "1")
+}
+
+func TestEachProducerSuppliesItsTarget(t *testing.T) {
+	for _, row := range registry.Producers() {
+		producer, made := producerOf(row)
+		configuration := fmt.Sprintf("{version: 1, references: [{from: [User.example.com], name: spec.name, to: %s}]}",
+			strings.TrimSuffix(row.Makes.Kind+"."+row.Makes.Group, "."))
+		user := newObject(kinds.GroupKind{Group: "example.com", Kind: "User"}, "user", "shop")
+		put(user, "spec.name", made)
+		isAbsent := func(objects ...tree) bool {
+			text, err := yaml.Marshal(tree{"apiVersion": "v1", "kind": "List", "items": objects})
+			if err != nil {
+				t.Fatal(err)
+			}
+			dir := t.TempDir()
+			writeFiles(t, dir, map[string]string{".klint.yaml": configuration, "all.yaml": string(text)})
+			return slices.ContainsFunc(check(t, analyzer.Options{Dir: dir, Disable: validityRules()}).Findings, func(f analyzer.Finding) bool {
+				return f.Rule == registry.ReferenceRule && strings.HasPrefix(f.Object, "User/")
+			})
+		}
+		if !isAbsent(user) || isAbsent(user, producer) {
+			t.Errorf("the %s %q does not come and go with its %s", row.Makes.Kind, made, row.From.Kind)
 		}
 	}
 }

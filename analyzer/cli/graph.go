@@ -16,6 +16,7 @@ var graphFormats = []string{"text", "mermaid", "json"}
 type graphFlags struct {
 	inputFlags
 	format, focus string
+	all           bool
 }
 
 func graphCommand() *cobra.Command {
@@ -23,7 +24,8 @@ func graphCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "graph [PATH|-]...",
 		Short: "Draw the references between objects, with the broken ones marked",
-		Long: "Draw the references from load balancers and routes through Services to workloads and providers.\n" +
+		Long: "Draw the references from load balancers and routes through Services to workloads and providers,\n" +
+			"and from deployers to their sources and to what they depend on.\n" +
 			"An edge is broken where `klint check` gives an error or a warning. The exit status is 0 all the same.",
 		Example: "  klint graph\n  klint graph k8s --focus Service/web\n  klint graph --format mermaid > graph.mmd",
 		RunE:    f.run,
@@ -31,6 +33,7 @@ func graphCommand() *cobra.Command {
 	f.register(command)
 	command.Flags().StringVar(&f.format, "format", "text", "the `FORMAT`: "+strings.Join(graphFormats, ", "))
 	command.Flags().StringVar(&f.focus, "focus", "", "draw only `KIND/NAME` (or KIND/NAMESPACE/NAME) and its neighbours")
+	command.Flags().BoolVar(&f.all, "all", false, "also draw the objects that have no edge, as the format json always does")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf(graphFormats...)))
 	return command
 }
@@ -49,6 +52,9 @@ func (f *graphFlags) run(command *cobra.Command, paths []string) error {
 	}
 	if err != nil {
 		return err
+	}
+	if !f.all && f.focus == "" && f.format != "json" {
+		drawing.LeaveOutUnconnected()
 	}
 	out := bufio.NewWriter(command.OutOrStdout())
 	switch f.format {

@@ -72,12 +72,10 @@ func MarkDeleted(later, earlier []*object.Unit, earlierGraph *graph.Graph, chang
 // objectsAndTargets lists a unit's objects, and the targets that it found in other units.
 func objectsAndTargets(unit *object.Unit, scope *graph.Scope) []*object.Object {
 	objects := slices.Clone(unit.Objects)
-	for _, o := range unit.Objects {
-		for _, reference := range scope.ReferencesOf(o) {
-			for _, target := range reference.Targets {
-				if target.Unit != unit {
-					objects = append(objects, target)
-				}
+	for _, reference := range slices.Concat(scope.References(), scope.NamespaceReferences()) {
+		for _, target := range reference.Targets {
+			if target.Unit != unit {
+				objects = append(objects, target)
 			}
 		}
 	}

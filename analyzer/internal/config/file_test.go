@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -33,6 +35,27 @@ func TestSchemaHasTheKeysThatAreRead(t *testing.T) {
 	}
 }
 
+func TestSchemaHasTheKeysOfTheRegistrysRows(t *testing.T) {
+	text, err := os.ReadFile(schemaFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var schema struct {
+		Definitions map[string]struct{ Properties map[string]json.RawMessage } `json:"definitions"`
+	}
+	if err := json.Unmarshal(text, &schema); err != nil {
+		t.Fatal(err)
+	}
+	for name, row := range map[string]reflect.Type{
+		"reference": reflect.TypeFor[registry.Edge](), "producer": reflect.TypeFor[registry.Producer](),
+	} {
+		described := slices.Sorted(maps.Keys(schema.Definitions[name].Properties))
+		if diff := cmp.Diff(slices.Sorted(slices.Values(registry.KeysOf(row))), described); diff != "" {
+			t.Error(name, diff)
+		}
+	}
+}
+
 func TestSchemaAndReaderAgree(t *testing.T) {
 	schema, err := jsonschema.NewCompiler().Compile(schemaFile)
 	if err != nil {
@@ -45,6 +68,7 @@ func TestSchemaAndReaderAgree(t *testing.T) {
 	valid := map[string]bool{
 		"namespace: shop": false, "version: 1\nchart: []": false, "version: 1\ncharts: [{release-name: a}]": false,
 		"version: 1\noverrides: [{paths: [a], rules: {all: loud}}]": false, "version: 1\nexternal: [{kind: Secret, name: a, group: b}]": false,
+		"version: 1\nreferences: [{from: [A.b], to: Secret}]": false, "version: 1\nproducers: [{from: A.b, makes: secrets}]": false,
 	}
 	examples := regexp.MustCompile("(?s)```yaml\n(version: 1\n.*?)```").FindAllStringSubmatch(string(manual), -1)
 	if len(examples) == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -38,6 +39,8 @@ func (d *decoder) keys() keys {
 			s.Complete = d.boolean(n)
 			s.completeByKey = true
 		},
+		"references":   func(n *value.Node) { d.rows().AddReferences(rowsOf[registry.Edge](d, n)...) },
+		"producers":    func(n *value.Node) { d.rows().AddProducers(rowsOf[registry.Producer](d, n)...) },
 		"repository":   func(n *value.Node) { s.Repository = listOf(d, n, d.text) },
 		"sources":      func(n *value.Node) { s.Sources = listOf(d, n, d.source) },
 		"cluster-name": func(n *value.Node) { s.ClusterName = d.text(n) },

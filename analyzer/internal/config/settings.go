@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/klint-dev/klint/analyzer/internal/catalogue"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -53,6 +54,8 @@ type Settings struct {
 	chartPaths []Mention
 	// External lists objects that exist although the input does not define them.
 	External []External
+	// Rows are the references and producers of a team's own kinds. They are nil if there are none.
+	Rows *registry.Rows `json:"-"`
 	// ServiceTypes lists the types that a team allows; empty allows all.
 	ServiceTypes []string
 	// Ignore is what the configuration leaves out. Ignored reports whether a path of the tree is left

@@ -71,6 +71,7 @@ func Build(input Input) *Diagram {
 		for _, ref := range input.Graph.Scope(o.Unit).ReferencesOf(o) {
 			b.reference(ref)
 		}
+		b.repositories(o)
 		b.provider(o, lost)
 	}
 	b.diagram.sort()
@@ -163,7 +164,9 @@ func (b *builder) reference(ref *graph.Reference) {
 	for _, target := range ref.Targets {
 		b.link(from, b.object(target), edge, fault)
 	}
-	if len(ref.Targets) > 0 || fault == nil && (ref.Severity() == 0 || slices.Contains(classKinds, ref.Kind)) {
+	// A deployer's source is worth seeing even where Flux's installer makes it.
+	isInstalled := ref.Status == graph.External && ref.Edge.Usage == "source"
+	if len(ref.Targets) > 0 || fault == nil && !isInstalled && (ref.Severity() == 0 || slices.Contains(classKinds, ref.Kind)) {
 		return
 	}
 	absent := Node{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Status: string(ref.Status), Unit: from.Unit}
@@ -171,6 +174,36 @@ func (b *builder) reference(ref *graph.Reference) {
 		absent.Name = "{" + ref.Selector.String() + "}"
 	}
 	b.link(from, b.add(ref.From, absent), edge, fault)
+}
+
+// repositories draws the sources of an Application, or of an ApplicationSet's template, which are no objects.
+func (b *builder) repositories(o *object.Object) {
+	spec := o.Get("spec")
+	if o.GroupKind == kinds.ApplicationSet {
+		spec = spec.Get("template", "spec")
+	} else if o.GroupKind != kinds.Application {
+		return
+	}
+	for _, from := range append(slices.Collect(spec.Get("sources").Items()), spec.Get("source")) {
+		address := from.Get("repoURL")
+		if address.Text() == "" {
+			continue
+		}
+		edge := Edge{Label: "takes its files from", Status: string(graph.External)}
+		if part := cmp.Or(from.Get("chart"), from.Get("path")); part.Text() != "" {
+			edge.Label = b.scrub(o, fmt.Sprintf("takes %s from", part))
+		}
+		node := Node{Kind: Repository, Name: source.WithoutLogin(fmt.Sprint(address)), Status: edge.Status, Unit: b.object(o).Unit}
+		b.link(b.object(o), b.add(o, node), edge, b.findingAt(o, address))
+	}
+}
+
+func (b *builder) findingAt(o *object.Object, field *value.Node) *finding.Finding {
+	findings := b.findingsOf(o)
+	if i := slices.IndexFunc(findings, func(f finding.Finding) bool { return samePlace(field.Span(), f.At) && concerns(f, o) }); i >= 0 {
+		return &findings[i]
+	}
+	return nil
 }
 
 func label(ref *graph.Reference) string {
@@ -239,7 +272,7 @@ func (b *builder) provider(o *object.Object, lost map[providerKey]*finding.Findi
 		return
 	}
 	from, fault := b.object(o), b.findingOf(o, "default-provider")
-	node, status := Node{Kind: Provider, Name: o.Resource.Provider, Status: defined, Unit: from.Unit}, graph.Resolved
+	node, status := Node{Kind: Provider, Name: o.Resource.Provider, Status: defined, Unit: from.Unit, isProvider: true}, graph.Resolved
 	if o.Cluster != nil {
 		node.Name = cmp.Or(o.Cluster.Name, node.Name)
 	}

@@ -15,15 +15,20 @@ type Diagram struct {
 	Version int     `json:"version"`
 	Nodes   []*Node `json:"nodes"`
 	Edges   []*Edge `json:"edges"`
+
+	// leftOut counts the nodes that were dropped for having no edge.
+	leftOut int
 }
 
 // The kinds of node that are no Kubernetes object.
 const (
 	LoadBalancer = "LoadBalancer"
 	Provider     = "Provider"
+	// Repository is a source that an Argo CD Application names by its address.
+	Repository = "Repository"
 )
 
-// Node is an object, a load balancer or a provider, or the place of one that is absent.
+// Node is an object, a load balancer, a provider or a repository, or the place of one that is absent.
 type Node struct {
 	// ID is Kind/namespace/name, with a #number where several units have such an object.
 	ID        string `json:"id"`
@@ -38,6 +43,9 @@ type Node struct {
 	Unit   string `json:"unit"`
 	File   string `json:"file"`
 	Line   int    `json:"line"`
+
+	// isProvider tells the provider of a stack from the objects of that kind, which Flux and Crossplane have.
+	isProvider bool
 }
 
 const defined = "defined"
@@ -72,7 +80,7 @@ func (n *Node) rank() int {
 		return 1
 	case n.Kind == "Service":
 		return 2
-	case n.Kind == Provider:
+	case n.isProvider:
 		return 4
 	}
 	return 3
@@ -90,6 +98,18 @@ func (d *Diagram) byID() map[string]*Node {
 		nodes[node.ID] = node
 	}
 	return nodes
+}
+
+// LeaveOutUnconnected drops the nodes that have no edge, which on a large repository are most of them.
+func (d *Diagram) LeaveOutUnconnected() {
+	connected := map[string]bool{}
+	for _, edge := range d.Edges {
+		connected[edge.From] = true
+		connected[edge.To] = true
+	}
+	all := len(d.Nodes)
+	d.Nodes = slices.DeleteFunc(d.Nodes, func(node *Node) bool { return !connected[node.ID] })
+	d.leftOut = all - len(d.Nodes)
 }
 
 // Focus keeps the nodes named KIND/NAME or KIND/NAMESPACE/NAME, and their direct neighbours.

@@ -22,13 +22,16 @@ func (d *Diagram) WriteMermaid(out io.Writer) {
 	providerOf := map[string]string{}
 	var drawn []*Edge
 	for _, edge := range d.Edges {
-		if nodes[edge.To].Kind == Provider && !edge.Broken {
+		if nodes[edge.To].isProvider && !edge.Broken {
 			providerOf[edge.From] = edge.To
 		} else {
 			drawn = append(drawn, edge)
 		}
 	}
 	fmt.Fprintln(out, "flowchart LR")
+	if d.leftOut > 0 {
+		fmt.Fprintf(out, "  %%%% %s\n", d.describeLeftOut())
+	}
 	boxes := d.boxes(providerOf)
 	for i, group := range boxes {
 		group.write(out, "box"+strconv.Itoa(i), names)
@@ -145,11 +148,11 @@ func (b *box) write(out io.Writer, name string, names map[string]string) {
 	}
 	for _, node := range b.nodes {
 		opening, closing := "[", "]"
-		switch node.Kind {
-		case LoadBalancer, Provider:
+		switch {
+		case node.Kind == LoadBalancer, node.isProvider:
 			opening = "{{"
 			closing = "}}"
-		case "Service":
+		case node.Kind == "Service":
 			opening = "(["
 			closing = "])"
 		}

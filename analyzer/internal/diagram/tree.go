@@ -48,6 +48,13 @@ func (d *Diagram) WriteTree(out io.Writer, color bool) {
 		}
 	}
 	fmt.Fprintf(out, "\nNodes: %d, edges: %d, broken: %d.\n", len(d.Nodes), len(d.Edges), broken)
+	if d.leftOut > 0 {
+		fmt.Fprintln(out, d.describeLeftOut())
+	}
+}
+
+func (d *Diagram) describeLeftOut() string {
+	return fmt.Sprintf("Left out for having no edge: %d. Pass --all to draw them too.", d.leftOut)
 }
 
 func describe(node *Node) string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 // distance is how near a cause must be for a finding to give way to it.
@@ -62,6 +63,25 @@ func DropConsequences(findings []finding.Finding, isReported func(cause finding.
 		}
 	}
 	return slices.DeleteFunc(findings, func(found finding.Finding) bool { return follows(found, causes[found.Object]) })
+}
+
+// DropLostNamespaces leaves out the references to a deleted Namespace whose loss is reported, in whichever unit.
+func DropLostNamespaces(findings []finding.Finding, isReported func(cause finding.Finding) bool) []finding.Finding {
+	var losses []finding.Finding
+	for _, found := range findings {
+		if found.Rule == "destructive-change" && isReported(found) {
+			losses = append(losses, found)
+		}
+	}
+	return slices.DeleteFunc(findings, func(found finding.Finding) bool {
+		if found.Rule != "missing-reference" || !strings.HasPrefix(found.Target, "Namespace/") || len(found.Related) == 0 {
+			return false
+		}
+		isDefinition := func(place source.Related) bool { return place.At.Compare(found.Related[0].At) == 0 }
+		return slices.ContainsFunc(losses, func(loss finding.Finding) bool {
+			return loss.Object == found.Target || isDefinition(source.Related{At: loss.At}) || slices.ContainsFunc(loss.Related, isDefinition)
+		})
+	})
 }
 
 // follows takes the causes on the finding's object, by rule.

@@ -35,6 +35,10 @@ const (
 	OtherKind
 	// WrongLabels means that the selector fits the Candidate's own labels or its selector, which do not count.
 	WrongLabels
+	// ShortHost means that the host is the Candidate's NAME.NAMESPACE, which Istio does not expand.
+	ShortHost
+	// LacksPrefix means that the reference has the Candidate's name without the namespace that Traefik puts before it.
+	LacksPrefix
 
 	// notInUnit marks a reference between the two rounds of resolution.
 	notInUnit
@@ -43,6 +47,12 @@ const (
 	Deleted
 	// Complete means that the user says that nothing exists beyond the input.
 	Complete
+	// SharedElsewhere means that the Candidate, which others may use too, has the name in another namespace.
+	SharedElsewhere
+	// HasTheKeys means that the Candidate is the only unreferenced object that has the keys which a pod asks for.
+	HasTheKeys
+	// OnlyUnused means that the Candidate is the only object of the kind that nothing names.
+	OnlyUnused
 	// GuessedNamespace means that the Candidate is the target if `kubectl apply -n` puts both in one namespace.
 	GuessedNamespace
 	// SelfLabelled means that the Candidate lacks only a label that programs give their own pods.
@@ -77,9 +87,9 @@ func (r *Reference) Severity() finding.Severity {
 			return finding.Note
 		}
 		return finding.Warning
-	case Misspelt, Renamed, OtherNamespace, OtherKind, WrongLabels, Deleted, Complete:
+	case Misspelt, Renamed, OtherNamespace, OtherKind, WrongLabels, ShortHost, LacksPrefix, Deleted, Complete:
 		return finding.Error
-	case Absent:
+	case SharedElsewhere, HasTheKeys, OnlyUnused, Absent:
 		return finding.Warning
 	case GuessedNamespace, SelfLabelled, MadeElsewhere, MayBeCreated, UnmanagedNamespace:
 		return finding.Note
@@ -129,6 +139,14 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 		ref.conclude(Evidence{Reason: MayBeCreated, Creator: correction})
 		return
 	}
+	deleted = s.reachable(ref.From, deleted)
+	// A plan removes the object from the cluster, whichever other file still describes it. A change may only move it.
+	deletedByPlan := len(deleted) > 0 && deleted[0].Resource != nil && deleted[0].Unit == s.unit
+	// A shared target usually lies in another unit, so a similar name in this one is no evidence against that.
+	isShared := registry.IsShared(ref.GroupKind)
+	if isShared && !deletedByPlan && s.resolveElsewhere(ref) {
+		return
+	}
 	joined := q.joinedByGuess(s.own().ignoringGuesses(q), ref.mayReach)
 	if miss := s.nearMiss(ref); miss.Reason != found && joined == nil && !s.mayBeReleased(ref, miss) {
 		ref.conclude(miss)
@@ -138,10 +156,7 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 		ref.concludePossible(ref.unlikelyProduct)
 		return
 	}
-	deleted = s.reachable(ref.From, deleted)
-	// A plan removes the object from the cluster, whichever other file still describes it. A change may only move it.
-	deletedByPlan := len(deleted) > 0 && deleted[0].Resource != nil && deleted[0].Unit == s.unit
-	if !deletedByPlan && s.resolveElsewhere(ref) {
+	if !isShared && !deletedByPlan && s.resolveElsewhere(ref) {
 		return
 	}
 	evidence := s.classifyAbsentEverywhere(ref, deleted, joined)
@@ -172,14 +187,28 @@ func (s *Scope) classifyAbsentEverywhere(ref *Reference, deleted []*object.Objec
 	if pods := s.selfLabelled(ref); pods != nil {
 		return Evidence{Reason: SelfLabelled, Candidate: pods}
 	}
-	switch {
-	case unread != nil:
+	if unread != nil {
 		return Evidence{Reason: MayBeCreated, Creator: unread}
-	case s.settings.Complete:
+	}
+	miss := s.nearMissInCluster(ref)
+	if miss.Reason == found {
+		miss = s.unusedSubstitute(ref)
+	}
+	switch {
+	case s.settings.Complete && (miss.Reason == found || miss.Reason > notInUnit):
 		return Evidence{Reason: Complete}
+	case miss.Reason != found:
+		return miss
+	case ref.Edge.ExpectedBesideOthers:
+		return s.classifyBesideOthers(ref)
 	case !ref.expectedInInput():
 		return Evidence{Reason: MadeElsewhere}
 	}
+	return s.classifyExpected(ref)
+}
+
+// classifyExpected ends classifyAbsence for a target that usually comes with its user.
+func (s *Scope) classifyExpected(ref *Reference) Evidence {
 	if creator := s.possibleCreator(ref); creator != nil {
 		return Evidence{Reason: MayBeCreated, Creator: creator}
 	}
@@ -224,4 +253,6 @@ func (s *Scope) isDeployedApart(ref *Reference) bool {
 }
 
 // IsMissing reports whether what applies the referrer could still add the target, or move it into its namespace.
-func (r *Reference) IsMissing() bool { return r.Reason == Absent || r.Reason == OtherNamespace }
+func (r *Reference) IsMissing() bool {
+	return slices.Contains([]Reason{Absent, OtherNamespace, SharedElsewhere, HasTheKeys, OnlyUnused}, r.Reason)
+}

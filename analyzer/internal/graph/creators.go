@@ -27,19 +27,21 @@ func PossibleCreatorsOf(unit *object.Unit) []object.PossibleCreator {
 }
 
 // operators holds one of the unit's operator resources for each namespace, and one for each name.
-type operators struct{ byNamespace, byName map[string]*object.Object }
+type operators struct {
+	byNamespace, byName map[string]*object.Object
+	// ofOtherKind holds one for each namespace whose kind is not that of the one in byNamespace.
+	ofOtherKind map[string]*object.Object
+}
 
 func (s *Scope) indexOperators() operators {
-	index := operators{map[string]*object.Object{}, map[string]*object.Object{}}
+	index := operators{map[string]*object.Object{}, map[string]*object.Object{}, map[string]*object.Object{}}
 	keepFirst := func(in map[string]*object.Object, key string, o *object.Object) {
 		if first := in[key]; first == nil || compareObjects(o, first) < 0 {
 			in[key] = o
 		}
 	}
-	for _, o := range s.unit.Objects {
-		if !isOperatorResource(o) {
-			continue
-		}
+	resources := where(s.unit.Objects, isOperatorResource)
+	for _, o := range resources {
 		namespace := o.Namespace
 		if o.NamespaceUnknown {
 			namespace = anyNamespace
@@ -49,6 +51,11 @@ func (s *Scope) indexOperators() operators {
 		// An installer, such as k3s's HelmChart, lives in one namespace and fills another.
 		if target := o.Get("spec", "targetNamespace").Str(); target != "" {
 			keepFirst(index.byNamespace, target, o)
+		}
+	}
+	for _, o := range resources {
+		if first := index.byNamespace[o.Namespace]; first != nil && first.GroupKind != o.GroupKind {
+			keepFirst(index.ofOtherKind, o.Namespace, o)
 		}
 	}
 	return index
@@ -66,21 +73,34 @@ func (s *Scope) possibleCreator(ref *Reference) *object.PossibleCreator {
 		}
 	}
 	for _, namespace := range append(slices.Clip(namespaces), anyNamespace) {
-		if resource := s.operators().byNamespace[namespace]; resource != nil {
+		if resource := s.operatorIn(namespace, ref); resource != nil {
 			return operatorOf(resource)
 		}
 	}
-	if resource := s.operatorByGuess(ref); resource != nil {
+	if resource := s.operatorByGuess(ref); resource != nil && resource != ref.From {
 		return operatorOf(resource)
 	}
 	if gateway := s.gatewayBehind(ref); gateway != nil {
 		return operatorOf(gateway)
+	}
+	if workload := s.serviceMaker(ref); workload != nil {
+		return &object.PossibleCreator{What: workload.String() + ", which may create Services,", At: workload.Span()}
 	}
 	// A Service that comes with a workload of its own name is meant for that, whatever else the namespace gets.
 	if ref.Selector != nil && ref.From.GroupKind == kinds.Service && s.hasWorkload(ref.From.Namespace, ref.From.Name) {
 		return nil
 	}
 	return s.creatorElsewhere(namespaces)
+}
+
+// operatorIn returns an operator's resource in the namespace. What a kind refers to is not what it makes, so the
+// referrer's own kind does not count.
+func (s *Scope) operatorIn(namespace string, ref *Reference) *object.Object {
+	resource := s.operators().byNamespace[namespace]
+	if resource != nil && resource.GroupKind == ref.From.GroupKind {
+		return s.operators().ofOtherKind[namespace]
+	}
+	return resource
 }
 
 // stems yields a name, and each start of it that a dash follows. Controllers name what they make after its source.
@@ -108,7 +128,7 @@ func (s *Scope) operatorByGuess(ref *Reference) *object.Object {
 }
 
 // gatewayBehind returns the Gateway whose proxy the reference is for. Controllers give the proxy a label that ends in
-// gateway-name, and some name its Deployment and Service GATEWAY-CLASS.
+// gateway-name, and some name its Deployment and Service GATEWAY-CLASS. Cilium's class may have any name.
 func (s *Scope) gatewayBehind(ref *Reference) *object.Object {
 	if ref.Selector != nil {
 		for _, wanted := range ref.Selector.requirements {
@@ -120,6 +140,9 @@ func (s *Scope) gatewayBehind(ref *Reference) *object.Object {
 			})
 		}
 		return nil
+	}
+	if name, isCiliums := strings.CutPrefix(ref.name, "cilium-gateway-"); isCiliums {
+		return firstWhere(s.others.named(kinds.Gateway, name), ref.mayReach)
 	}
 	for stem := range stems(ref.name) {
 		for _, gateway := range s.others.named(kinds.Gateway, stem) {
@@ -175,5 +198,5 @@ func (s *Scope) mayCreateFor(placed placedCreator) bool {
 }
 
 func operatorOf(resource *object.Object) *object.PossibleCreator {
-	return &object.PossibleCreator{What: "the operator of " + resource.String(), At: resource.Span()}
+	return &object.PossibleCreator{What: "the operator of " + resource.String(), At: resource.Span(), Packaged: true}
 }

@@ -26,10 +26,14 @@ func existingObject(row *registry.Existing) *object.Object {
 }
 
 // inEveryCluster reports whether every cluster has the object, and returns it if its content is known.
-func inEveryCluster(key object.Key) (*object.Object, bool) {
-	for _, row := range registry.ExistingOf(key.GroupKind) {
-		if (row.Namespace == "" || row.Namespace == key.Namespace) && registry.MatchesAny(row.Names, key.Name) {
+func inEveryCluster(q query) (*object.Object, bool) {
+	for _, row := range registry.ExistingOf(q.GroupKind) {
+		switch {
+		case !registry.MatchesAny(row.Names, q.name):
+		case row.Namespace == "" || q.searches(row.Namespace):
 			return existingObject(row), true
+		case q.guessed:
+			return nil, true
 		}
 	}
 	return nil, false
@@ -54,7 +58,7 @@ func declaredExternal(declared []config.External, ref *Reference) bool {
 		return glob == "" || matches
 	}
 	return slices.ContainsFunc(declared, func(entry config.External) bool {
-		if entry.Kind != ref.Kind || !fits(entry.Namespace, ref.Namespace) {
+		if entry.Kind != ref.Kind || !ref.anywhere && !fits(entry.Namespace, ref.Namespace) {
 			return false
 		}
 		return entry.Name == "" || entry.Name == "*" ||

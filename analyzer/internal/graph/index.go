@@ -185,7 +185,11 @@ func (x *index) spellingsIn(kind kinds.GroupKind, namespace string) *spellings {
 	return x.spellings.Get(key, func() *spellings {
 		found := &spellings{byName: map[string][]*object.Object{}}
 		var names []string
-		for _, o := range x.byNamespace()[key] {
+		objects := x.byKind[kind]
+		if namespace != anyNamespace {
+			objects = x.byNamespace()[key]
+		}
+		for _, o := range objects {
 			if o.NameUnknown && !value.IsSymbolic(o.Name) || o.Name == "" {
 				continue
 			}

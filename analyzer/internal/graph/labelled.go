@@ -1,13 +1,11 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
-	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // selfLabelled returns a workload whose pods lack nothing but labels that they may give themselves: labels that known
@@ -38,39 +36,22 @@ func (s *Scope) selfLabelled(ref *Reference) *object.Object {
 type labellers struct{ workloads []*object.Object }
 
 func findLabellers(s *Scope) labellers {
-	const rbac = "rbac.authorization.k8s.io"
-	roles := map[[2]string]bool{}
-	accounts := map[string]bool{}
-	for _, kind := range []string{"Role", "ClusterRole"} {
-		for _, role := range s.OfKind(kinds.GroupKind{Group: rbac, Kind: kind}) {
-			if slices.ContainsFunc(slices.Collect(role.Get("rules").Items()), allowsLabelling) {
-				roles[[2]string{kind, role.Name}] = true
-			}
-		}
-	}
-	for _, kind := range []string{"RoleBinding", "ClusterRoleBinding"} {
-		for _, binding := range s.OfKind(kinds.GroupKind{Group: rbac, Kind: kind}) {
-			if !roles[[2]string{binding.Get("roleRef", "kind").Str(), binding.Get("roleRef", "name").Str()}] {
-				continue
-			}
-			for subject := range binding.Get("subjects").Items() {
-				accounts[subject.Get("name").Str()] = true
-			}
-		}
-	}
-	if len(accounts) == 0 {
-		return labellers{}
-	}
-	return labellers{where(s.own().pods().all, func(o *object.Object) bool {
-		return accounts[cmp.Or(o.PodTemplate().Get("spec", "serviceAccountName").Str(), "default")]
-	})}
+	return labellers{s.workloadsThatMay("pods", "patch", "update")}
 }
 
-func allowsLabelling(rule *value.Node) bool {
-	lists := func(key string, words ...string) bool {
-		return slices.ContainsFunc(slices.Collect(rule.Get(key).Items()), func(item *value.Node) bool {
-			return item.Str() == "*" || slices.Contains(words, item.Str())
-		})
+// serviceMaker returns a workload that may give its own pods a Service with their labels, as many operators do.
+func (s *Scope) serviceMaker(ref *Reference) *object.Object {
+	if ref.Selector == nil || ref.GroupKind != kinds.Service {
+		return nil
 	}
-	return lists("resources", "pods") && lists("verbs", "patch", "update")
+	return firstWhere(Derived(s, findServiceMakers).workloads, func(o *object.Object) bool {
+		return ref.query().searches(o.Namespace) && ref.Selector.Matches(s.own().pods().labels(o)) != No
+	})
+}
+
+// serviceMakers are the workloads of a unit whose service account may create Services.
+type serviceMakers struct{ workloads []*object.Object }
+
+func findServiceMakers(s *Scope) serviceMakers {
+	return serviceMakers{s.workloadsThatMay("services", "create")}
 }

@@ -25,11 +25,18 @@ func (s *Scope) resolveLocally(ref *Reference) {
 		ref.conclude(Evidence{Reason: unknown})
 		return
 	}
-	if ref.resolveTo(s.reachable(ref.From, s.own().byKey[ref.Key()])) {
+	if ref.misnamed != nil {
+		ref.conclude(*ref.misnamed)
 		return
 	}
-	existing, exists := inEveryCluster(ref.Key())
+	if ref.resolveTo(s.reachable(ref.From, s.own().exact(ref.query()))) {
+		return
+	}
+	existing, exists := inEveryCluster(ref.query())
 	switch {
+	case exists && registry.IsShared(ref.GroupKind) && ref.resolveTo(s.nearest(ref.From, s.others.exact(ref.query()))):
+		// The input has its own copy of what an installer makes.
+		ref.inOtherUnit = true
 	case existing != nil:
 		ref.resolveTo([]*object.Object{existing})
 	case exists, declaredExternal(s.settings.External, ref):
@@ -53,8 +60,9 @@ func (s *Scope) resolveSelector(ref *Reference) {
 			break
 		}
 	}
-	ref.Open = possible != nil || ref.Selector.Unknown || ref.namespaceUnknown || s.mayLackSelected(ref) ||
-		s.mayScrapeOthers(ref, matches)
+	ref.Open = possible != nil || ref.Selector.Unknown || ref.namespaceUnknown || s.mayLackSelected(ref)
+	ref.MayScrapeOthers = !ref.Open && s.mayScrapeOthers(ref, matches)
+	ref.Open = ref.Open || ref.MayScrapeOthers
 	// A policy or budget for a whole namespace is of use even while the input puts no pod there.
 	coversNamespace := ref.Selector.SelectsAll() && ref.Edge.Rule == registry.SelectorRule
 	switch {
@@ -76,7 +84,7 @@ func (s *Scope) resolveSelector(ref *Reference) {
 // mayScrapeOthers reports whether a monitor may be meant for more than what it matches here: none of that has its
 // name, and it looks at all namespaces or something unseen makes objects in its own.
 func (s *Scope) mayScrapeOthers(ref *Reference, matches []*object.Object) bool {
-	if ref.Edge.Rule != "orphaned-monitor" || len(matches) == 0 {
+	if ref.Edge.Rule != registry.MonitorRule || len(matches) == 0 {
 		return false
 	}
 	names := slices.Collect(stems(ref.From.Name))

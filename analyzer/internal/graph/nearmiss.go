@@ -27,13 +27,16 @@ func withKindWords(name string, words []string) []string {
 	return slices.DeleteFunc(names, func(other string) bool { return other == name })
 }
 
+// mayMean is mayReach for a near miss. A deployer's own name is none for what it depends on.
+func (r *Reference) mayMean(o *object.Object) bool { return o != r.From && r.mayReach(o) }
+
 // nearMiss looks within the unit for the object that the author most probably meant.
 func (s *Scope) nearMiss(ref *Reference) Evidence {
 	if ref.Selector != nil {
 		return s.nearSelection(ref)
 	}
-	names := s.own().spellingsIn(ref.GroupKind, ref.Namespace)
-	if o := firstWhere(names.byName[ref.name], ref.mayReach); o != nil {
+	names := s.own().spellingsIn(ref.GroupKind, ref.query().namespace)
+	if o := firstWhere(names.byName[ref.name], ref.mayMean); o != nil {
 		return Evidence{Reason: Renamed, Candidate: o}
 	}
 	if miss := s.inOtherNamespace(ref); miss.Reason != found {
@@ -43,7 +46,7 @@ func (s *Scope) nearMiss(ref *Reference) Evidence {
 		return Evidence{Reason: OtherKind, Candidate: o}
 	}
 	for _, name := range names.typos.Typos(ref.name) {
-		if o := firstWhere(names.byName[name], ref.mayReach); o != nil {
+		if o := firstWhere(names.byName[name], ref.mayMean); o != nil {
 			return Evidence{Reason: Misspelt, Candidate: o}
 		}
 	}
@@ -66,7 +69,7 @@ func (s *Scope) inOtherNamespace(ref *Reference) Evidence {
 		})
 	})
 	o := firstWhere(candidates, func(o *object.Object) bool {
-		return !slices.Contains(ref.namespaces(), o.Namespace) && ref.mayReach(o)
+		return !slices.Contains(ref.namespaces(), o.Namespace) && ref.mayMean(o)
 	})
 	if o == nil {
 		return Evidence{}
@@ -195,5 +198,5 @@ func (s *Scope) Closest(ref *Reference) (*object.Object, *value.Node) {
 
 // Siblings lists the unit's objects of the kind sought, in the namespace sought, by name.
 func (s *Scope) Siblings(ref *Reference) []*object.Object {
-	return s.own().spellingsIn(ref.GroupKind, ref.Namespace).sorted
+	return s.own().spellingsIn(ref.GroupKind, ref.query().namespace).sorted
 }

@@ -19,6 +19,7 @@ type indexes struct {
 	unread    world.Index[*unreadTexts]
 	creators  world.Index[map[string][]placedCreator]
 	resources world.Index[map[string][]placedResource]
+	applied   world.Index[map[object.Key][]*object.Unit]
 
 	severalNamespaces world.Index[bool]
 }
@@ -29,6 +30,7 @@ func (g *Graph) newIndexes() indexes {
 		unread:    world.NewIndex(g.World, newUnreadTexts),
 		creators:  world.NewIndex(g.World, g.indexCreators),
 		resources: world.NewIndex(g.World, indexResources),
+		applied:   world.NewIndex(g.World, indexApplied),
 
 		severalNamespaces: world.NewIndex(g.World, stateSeveralNamespaces),
 	}
@@ -37,7 +39,7 @@ func (g *Graph) newIndexes() indexes {
 // topicsOf lists the topics under which the indexes hold something of a unit. Each query below names those that cover its answer.
 func (g *Graph) topicsOf(unit *object.Unit) iter.Seq[world.Topic] {
 	topics := []world.Topic{world.Namespaces()}
-	for _, o := range withProducts(unit.Objects) {
+	for _, o := range g.scopes[unit].ownObjects() {
 		topics = append(topics, world.Kind(o.GroupKind), world.Name(o.GroupKind, o.Name))
 		for _, former := range o.FormerNames {
 			topics = append(topics, world.Name(o.GroupKind, former))
@@ -54,6 +56,9 @@ func (g *Graph) topicsOf(unit *object.Unit) iter.Seq[world.Topic] {
 		if defined, usable := o.Defines(); usable {
 			topics = append(topics, world.CRDs(defined.Group))
 		}
+	}
+	if unit.Deployer != nil {
+		topics = append(topics, world.AppliedBy(unit.Deployer.GroupKind, unit.Deployer.Name))
 	}
 	for _, creator := range g.creatorsOf(unit) {
 		topics = append(topics, world.Creators(creator.Namespace))
@@ -112,6 +117,17 @@ func (o others) possible(q query) []*object.Object { return o.candidates(q).poss
 // ignoringGuesses lists the objects that may be targets if a guessed namespace turns out to be another.
 func (o others) ignoringGuesses(q query) []*object.Object { return o.candidates(q).ignoringGuesses(q) }
 
+// spellingsIn holds the names of a kind in a namespace.
+func (o others) spellingsIn(kind kinds.GroupKind, namespace string) *spellings {
+	return o.objects(world.Kind(kind)).spellingsIn(kind, namespace)
+}
+
+// appliedBy lists the builds of the deployers that have this one's kind and name.
+func (o others) appliedBy(deployer *object.Object) []*object.Unit {
+	byDeployer := o.graph.indexes.applied.Read(o.view, world.AppliedBy(deployer.GroupKind, deployer.Name))
+	return byDeployer[object.Key{GroupKind: deployer.GroupKind, Name: deployer.Name}]
+}
+
 // contentsOf says whether a namespace has pods or Services.
 func (o others) contentsOf(namespace string) namespaceContents {
 	return o.objects(world.Contents(namespace)).contents()[namespace]
@@ -154,6 +170,17 @@ func (g *Graph) indexObjects(units []*object.Unit) *index {
 		all = append(all, g.scopes[unit].own().objects...)
 	}
 	return newIndex(all)
+}
+
+func indexApplied(units []*object.Unit) map[object.Key][]*object.Unit {
+	byDeployer := map[object.Key][]*object.Unit{}
+	for _, unit := range units {
+		if unit.Deployer != nil {
+			key := object.Key{GroupKind: unit.Deployer.GroupKind, Name: unit.Deployer.Name}
+			byDeployer[key] = append(byDeployer[key], unit)
+		}
+	}
+	return byDeployer
 }
 
 func stateSeveralNamespaces(units []*object.Unit) bool {

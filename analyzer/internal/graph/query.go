@@ -20,7 +20,11 @@ type query struct {
 }
 
 func (r *Reference) query() query {
-	return query{r.GroupKind, r.name, r.Selector, r.Namespace, r.namespaceGuessed}
+	q := query{r.GroupKind, r.name, r.Selector, r.Namespace, r.namespaceGuessed}
+	if r.anywhere {
+		q.namespace = anyNamespace
+	}
+	return q
 }
 
 func (q query) namespaces() []string {
@@ -36,6 +40,9 @@ func (q query) searches(namespace string) bool {
 
 // exact lists the objects that are the target, in whichever cluster.
 func (x *index) exact(q query) []*object.Object {
+	if q.selector == nil && q.namespace == anyNamespace {
+		return where(x.named(q.GroupKind, q.name), func(o *object.Object) bool { return o.Name == q.name })
+	}
 	if q.selector == nil {
 		return x.byKey[object.Key{GroupKind: q.GroupKind, Namespace: q.namespace, Name: q.name}]
 	}
@@ -48,7 +55,7 @@ func (x *index) possible(q query) []*object.Object {
 		return x.selectable(q.GroupKind).perhapsMatching(q.namespaces(), q.selector.requirements)
 	}
 	inNamespace := func(o *object.Object) bool {
-		return o.Namespace == q.namespace || o.NamespaceUnknown && value.MayBecome(o.Namespace, q.namespace)
+		return q.searches(o.Namespace) || o.NamespaceUnknown && value.MayBecome(o.Namespace, q.namespace)
 	}
 	namesakes := x.named(q.GroupKind, q.name)
 	namesakes = x.inUnknownNamespace.Get(namesakes, struct{}{}, func() []*object.Object {

@@ -20,16 +20,19 @@ func (s *Scope) referencesIn(o *object.Object) []*Reference {
 	follow := func(start *value.Node, edges []*registry.Edge) {
 		for _, edge := range edges {
 			edge.Path.Each(start, func(holder *value.Node) {
-				ref := s.read(edge, o, holder)
-				if ref != nil && !ref.namesAction() && !isReplaced(ref, start) {
+				switch ref := s.read(edge, o, holder); {
+				case ref == nil, ref.namesAction(), isReplaced(ref, start):
+				case edge.Form == registry.TraefikForm:
+					references = append(references, s.splitTraefikList(ref)...)
+				default:
 					references = append(references, ref)
 				}
 			})
 		}
 	}
-	follow(o.Root, registry.EdgesFrom(o.GroupKind))
+	follow(o.Root, s.settings.Rows.EdgesFrom(o.GroupKind))
 	if spec := o.PodTemplate().Get("spec"); spec.Kind() == value.Map {
-		follow(spec, registry.EdgesFrom(registry.PodSpec))
+		follow(spec, s.settings.Rows.EdgesFrom(registry.PodSpec))
 	}
 	if o.GroupKind == kinds.Ingress {
 		references = append(references, s.actionReferences(o)...)
@@ -44,6 +47,9 @@ func (s *Scope) read(edge *registry.Edge, from *object.Object, holder *value.Nod
 	if holder.IsUnknown() || edge.Name.IsSet() && !hasName || !edge.When.All(holder) || edge.Unless.Any(holder) {
 		return nil
 	}
+	if slices.Contains(edge.Except, holder.Key()) {
+		return nil
+	}
 	ref := newReference(edge, from)
 	ref.Holder = holder
 	ref.Port = readPort(edge.Port, from, holder)
@@ -54,7 +60,10 @@ func (s *Scope) read(edge *registry.Edge, from *object.Object, holder *value.Nod
 	} else if !ref.readSelector() {
 		return nil
 	}
-	if !ref.readKind() || !ref.readNamespace() || !ref.readNamespaceSelector() || !ref.readHost() || s.isListed(ref) {
+	if !ref.readKind() || !ref.readNamespace() || !ref.readNamespaceSelector() || !ref.readSlashForm() {
+		return nil
+	}
+	if !s.readHost(ref) || s.isListed(ref) {
 		return nil
 	}
 	s.complete(ref)
@@ -77,7 +86,7 @@ func newReference(edge *registry.Edge, from *object.Object) *Reference {
 func (s *Scope) complete(ref *Reference) {
 	if !s.isNamespaced(ref.GroupKind) {
 		ref.setNamespace("", false)
-	} else if ref.Namespace == "" && ref.Selector == nil {
+	} else if ref.Namespace == "" && ref.Selector == nil && !ref.anywhere {
 		// The server refuses a cluster-wide referrer that leaves the namespace out.
 		ref.namespaceUnknown = true
 	}
@@ -87,9 +96,16 @@ func (s *Scope) complete(ref *Reference) {
 	}
 }
 
-// isNamespaced goes by the unit's own objects of a custom kind, if it has any, since a CRD may have set their scope.
+// isNamespaced goes by the objects of a custom kind, if the input has any, since a CRD may have set their scope.
 func (s *Scope) isNamespaced(kind kinds.GroupKind) bool {
-	if objects := s.OfKind(kind); !kind.BuiltIn() && len(objects) > 0 {
+	if kind.BuiltIn() {
+		return registry.Namespaced(kind)
+	}
+	objects := s.OfKind(kind)
+	if len(objects) == 0 && !registry.KnowsScope(kind) {
+		objects = s.others.ofKind(kind)
+	}
+	if len(objects) > 0 {
 		return objects[0].Namespaced()
 	}
 	return registry.Namespaced(kind)
@@ -99,6 +115,7 @@ func (r *Reference) setNamespace(namespace string, unknown bool) {
 	r.Namespace = namespace
 	r.namespaceGuessed = false
 	r.namespaceUnknown = unknown
+	r.anywhere = false
 }
 
 // Each of the methods that follow reads one part of a reference, and returns false if the field is no reference.
@@ -115,6 +132,11 @@ func (r *Reference) readKind() bool {
 	}
 	if r.Edge.APIVersion.IsSet() {
 		return r.readAPIVersion()
+	}
+	if r.Edge.Group.IsSet() {
+		group := r.Edge.Group.Field(r.Holder)
+		r.GroupKind = registry.ParseKind(strings.TrimPrefix(group.Str()+"/v1", "core"), r.Kind)
+		return r.Kind != "" && !group.IsUnknown()
 	}
 	for _, other := range r.Edge.OrTo {
 		if other.Kind == r.Kind {
@@ -151,6 +173,10 @@ func (r *Reference) readAPIVersion() bool {
 }
 
 func (r *Reference) readNamespace() bool {
+	if r.Edge.AnyNamespace {
+		r.setNamespace("", false)
+		r.anywhere = true
+	}
 	switch namespace := r.Edge.Namespace.Field(r.Holder); {
 	case namespace.Str() == "" && !namespace.IsUnknown():
 		return !namespace.IsSet() || namespace.Kind() == value.String
@@ -187,24 +213,6 @@ func (r *Reference) readNamespaceSelector() bool {
 	return true
 }
 
-// serviceDomain ends the full DNS name of a Service.
-const serviceDomain = ".svc.cluster.local"
-
-func (r *Reference) readHost() bool {
-	if !r.Edge.Host {
-		return true
-	}
-	if qualified, isFull := strings.CutSuffix(r.name, serviceDomain); isFull {
-		name, namespace, _ := strings.Cut(qualified, ".")
-		if namespace == "" || strings.Contains(namespace, ".") || r.At.IsSecret() {
-			return false
-		}
-		r.name = name
-		r.setNamespace(namespace, r.At.IsUnknown())
-	}
-	return !strings.ContainsAny(r.name, ".*")
-}
-
 // isListed reports whether another object gives the name a meaning, so that it needs no target.
 func (s *Scope) isListed(ref *Reference) bool {
 	listing := ref.Edge.UnlessListed
@@ -215,7 +223,7 @@ func (s *Scope) isListed(ref *Reference) bool {
 	if listing.InAnyUnit {
 		lists = s.others.lists
 	}
-	return lists(listing, ref.At.Text()) || ref.Edge.Host && lists(listing, ref.name+"."+ref.Namespace+serviceDomain)
+	return lists(listing, ref.At.Text()) || ref.Edge.Host && lists(listing, FullHost(ref.name, ref.Namespace))
 }
 
 // isReplaced reports whether the referrer has something that takes the place of the list item with the reference.

@@ -46,12 +46,18 @@ type Reference struct {
 	Targets []*object.Object
 	// Open means that objects of which too little is known may be targets too.
 	Open bool
+	// MayScrapeOthers means that the only reason for Open is that a monitor may be meant for what an operator makes.
+	MayScrapeOthers bool
 	Evidence
 
 	// name is Name without the mask.
 	name string
 	// namespaceGuessed is true if the namespace is the referrer's own, and that was guessed.
 	namespaceGuessed, namespaceUnknown bool
+	// anywhere means that the target may lie in any namespace. Namespace is then empty.
+	anywhere bool
+	// misnamed is set where the form of the name alone shows that it misses its target.
+	misnamed *Evidence
 	// inOtherUnit means that the targets are those of another unit.
 	inOtherUnit bool
 	// possibleTargets holds what a partly unknown selector may select.

@@ -36,6 +36,7 @@ type Scope struct {
 	// These remember what is worked out for a list of objects that many references share.
 	inCluster                    PerGroup[*object.Cluster, []*object.Object]
 	nearestTo, unusedBy, movable PerGroup[string, []*object.Object]
+	withKeys                     PerGroup[string, []*object.Object]
 	servicePorts, podPorts       PerGroup[struct{}, Ports]
 
 	// resolved fills the two fields below, and returns the scope.
@@ -50,8 +51,8 @@ func newScope(ctx context.Context, unit *object.Unit, all others, settings *conf
 		s.resolve(ctx)
 		return s
 	})
-	s.own = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Objects)) })
-	s.deleted = sync.OnceValue(func() *index { return newIndex(withProducts(unit.Deleted)) })
+	s.own = sync.OnceValue(func() *index { return newIndex(s.ownObjects()) })
+	s.deleted = sync.OnceValue(func() *index { return newIndex(s.withProducts(unit.Deleted)) })
 	s.unlisted = sync.OnceValue(func() *index { return newIndex(unit.Unlisted) })
 	s.mistyped = sync.OnceValue(func() *index { return newIndex(withCorrectedKinds(unit.Objects)) })
 	s.unlistedFiles = sync.OnceValue(s.indexUnlistedFiles)

@@ -35,7 +35,7 @@ func (s *Scope) resolveSymbolic(ref *Reference) {
 	if ref.resolveTo(matches) {
 		return
 	}
-	_, exists := inEveryCluster(ref.Key())
+	_, exists := inEveryCluster(ref.query())
 	if exists || declaredExternal(s.settings.External, ref) || ref.Selector != nil && ref.Selector.SelectsAll() {
 		ref.conclude(Evidence{Reason: provided})
 		return

@@ -7,7 +7,6 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -34,8 +33,8 @@ func (s *Scope) findUsage() *usage {
 		mentioned: map[object.Key]bool{},
 	}
 	for _, o := range s.unit.Objects {
-		if !o.BuiltIn() && o.PodTemplate() == nil && len(registry.ProducersFrom(o.GroupKind)) == 0 {
-			u.addMentions(o)
+		if !o.BuiltIn() && o.PodTemplate() == nil {
+			u.addMentions(o, s.productsOf(o))
 		}
 	}
 	seen := map[groupQuestion[string]]bool{}
@@ -64,7 +63,8 @@ func (s *Scope) findUsage() *usage {
 }
 
 // addMentions covers the custom kinds that the registry lacks. It goes by names of fields, such as secretRef.
-func (u *usage) addMentions(resource *object.Object) {
+// To name its own product is no use of that.
+func (u *usage) addMentions(resource *object.Object, products []*object.Object) {
 	resource.Get("spec").Walk(func(field *value.Node) bool {
 		key := object.Key{GroupKind: kinds.Secret}
 		switch name := strings.ToLower(field.Key()); {
@@ -78,7 +78,9 @@ func (u *usage) addMentions(resource *object.Object) {
 		}
 		field.Walk(func(part *value.Node) bool {
 			key.Name = part.Str()
-			u.mentioned[key] = true
+			if !slices.ContainsFunc(products, func(o *object.Object) bool { return o.Name == key.Name }) {
+				u.mentioned[key] = true
+			}
 			return true
 		})
 		return false
@@ -103,5 +105,5 @@ func (s *Scope) unreferenced(ref *Reference, objects []*object.Object) []*object
 }
 
 func (s *Scope) firstUnreferenced(ref *Reference, objects []*object.Object) *object.Object {
-	return firstWhere(s.unreferenced(ref, objects), ref.mayReach)
+	return firstWhere(s.unreferenced(ref, objects), ref.mayMean)
 }

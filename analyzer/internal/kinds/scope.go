@@ -57,6 +57,14 @@ var (
 	PrometheusAgent = GroupKind{"monitoring.coreos.com", "PrometheusAgent"}
 )
 
+// The kinds of deployers.
+var (
+	FluxKustomization = GroupKind{"kustomize.toolkit.fluxcd.io", "Kustomization"}
+	HelmRelease       = GroupKind{"helm.toolkit.fluxcd.io", "HelmRelease"}
+	Application       = GroupKind{"argoproj.io", "Application"}
+	ApplicationSet    = GroupKind{"argoproj.io", "ApplicationSet"}
+)
+
 // GatewayGroup is the API group of the Gateway API.
 const GatewayGroup = "gateway.networking.k8s.io"
 

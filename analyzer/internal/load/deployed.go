@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -64,15 +63,17 @@ func (e *entry) objects() []*object.Object {
 	return nil
 }
 
-// record tells a holder of the sources that its deployers name and that are not rendered.
-func (e *entry) record(creators []object.PossibleCreator, faults []finding.Finding) {
+// record tells a holder of the sources that its deployers name and that are not rendered, and of what they generate.
+func (e *entry) record(result deployer.Result) {
 	if e.file != nil {
-		e.file.creators = append(e.file.creators, creators...)
-		e.file.manifest.Faults = append(slices.Clip(e.file.manifest.Faults), faults...)
+		e.file.creators = append(e.file.creators, result.Creators...)
+		e.file.generated = append(e.file.generated, result.Generated...)
+		e.file.manifest.Faults = append(slices.Clip(e.file.manifest.Faults), result.Faults...)
 		return
 	}
-	e.unit.PossibleCreators = append(e.unit.PossibleCreators, creators...)
-	e.unit.Faults = append(e.unit.Faults, faults...)
+	e.unit.PossibleCreators = append(e.unit.PossibleCreators, result.Creators...)
+	e.unit.Generated = append(e.unit.Generated, result.Generated...)
+	e.unit.Faults = append(e.unit.Faults, result.Faults...)
 }
 
 // deployedEntry makes the entry for the nth plan of a deployer.

@@ -178,7 +178,7 @@ func (d *descent) attach(held heldDeployer, result deployer.Result) (added []*en
 		added = append(added, e)
 	}
 	if !d.exploring {
-		held.entry.record(result.Creators, result.Faults)
+		held.entry.record(result)
 		held.entry.mayApply = append(held.entry.mayApply, result.MayApply...)
 	}
 	return added

@@ -40,6 +40,7 @@ type file struct {
 	applier    string
 	testInputs []string
 	creators   []object.PossibleCreator
+	generated  []*object.Object
 	units      []*object.Unit
 	skip       finding.Skip
 	// isHelmfile is read later, together with the files that it names.

@@ -80,6 +80,7 @@ func newPlainUnit(name, folder string, files []*file) *object.Unit {
 		unit.Add(f.manifest.Objects...)
 		unit.Faults = append(unit.Faults, f.manifest.Faults...)
 		unit.PossibleCreators = append(unit.PossibleCreators, f.creators...)
+		unit.Generated = append(unit.Generated, f.generated...)
 		unit.Unread = append(unit.Unread, f.manifest.Unread...)
 	}
 	return unit

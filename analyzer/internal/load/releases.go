@@ -153,6 +153,10 @@ func (c *catalog) helmfileUnit(root *helmfile.Helmfile) (*object.Unit, *entry) {
 	noted := map[string]bool{}
 	for _, r := range root.Releases {
 		unit.SecretSources = append(unit.SecretSources, r.CollectSecrets)
+		if r.Namespace != "" {
+			// Helmfile passes --create-namespace by default.
+			unit.Generated = append(unit.Generated, object.NewOpaque("v1", kinds.Namespace.Kind, "", r.Namespace, r.At))
+		}
 		if r.Build != nil {
 			e := releaseEntry(&r.Release, r.Build, root.Name)
 			e.cluster = r.Cluster()

@@ -57,6 +57,9 @@ type Unit struct {
 	// Unlisted holds the objects of files beside a kustomization that it does not list. They are
 	// no targets, but explain why one is absent.
 	Unlisted []*Object
+	// Generated holds what its deployers make and no file or build holds: the Applications of an ApplicationSet, and
+	// the Namespaces of a helmfile's releases. Their field Unit is not to be relied on.
+	Generated []*Object
 
 	// Fetched are the remote sources that the unit was built from, be they fetched or vendored.
 	Fetched []FetchedSource
@@ -98,6 +101,9 @@ type PossibleCreator struct {
 	// Partial means that the unit itself is shown only in part, so not even a near miss or
 	// --complete proves that an object is absent.
 	Partial bool
+	// Packaged marks a chart or an operator. It makes an application's own objects, and seldom the deployers, sources,
+	// projects and stores that others use.
+	Packaged bool
 }
 
 // Unread is text that could not be read as objects: a broken document, a template, a failed build.
@@ -159,6 +165,7 @@ func (u *Unit) Rendering() Rendering {
 func (u *Unit) Clone() *Unit {
 	unit := new(*u)
 	unit.Faults = slices.Clip(u.Faults)
+	unit.Generated = slices.Clip(u.Generated)
 	unit.PossibleCreators = slices.Clip(u.PossibleCreators)
 	unit.Objects = make([]*Object, 0, len(u.Objects))
 	for _, o := range u.Objects {

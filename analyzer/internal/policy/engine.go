@@ -43,6 +43,7 @@ var subjects = []subject{
 	{"kubeconfig", kubeconfigInputs, true},
 	{"resource", resourceInputs, true},
 	{"unrouted-service", unroutedInputs, false},
+	{"custom-resource", customInputs, false},
 	{"load-balancer-member", balancerInputs, false},
 }
 

@@ -7,6 +7,8 @@ import "slices"
 type narrowing struct {
 	// Having is a path that an object must have.
 	Having string
+	// Group is the API group of the custom resources to judge.
+	Group string
 	// Controllers are those of the backends to judge, unless the configuration limits the types of all.
 	Controllers []string
 }
@@ -21,6 +23,9 @@ func (p *policy) concerns(in input) bool {
 		return has
 	case resourceInput:
 		return !in.isRemoved || p.seesRemoved
+	case customInput:
+		_, has := in.Root.Find(p.only.Having)
+		return has && in.Group == p.only.Group
 	case *backendInput:
 		return p.only.Controllers == nil || in.limited || slices.Contains(p.only.Controllers, in.Controller.Name)
 	}

@@ -17,6 +17,8 @@ type result struct {
 	policy              *policy
 	severity            finding.Severity
 	message, help, path string
+	// missing is as in a finding. Only built-in policies can say it.
+	missing bool
 	// file and line are conftest's _loc.
 	file string
 	line int
@@ -87,6 +89,7 @@ func (r *result) read(said *ast.Term) (ok bool) {
 	if severity, err := finding.ParseSeverity(name); err == nil {
 		r.severity = severity
 	}
+	r.missing = r.policy.builtIn && field(said, "missing") != nil
 	r.path = pathOf(field(said, "path"))
 	r.file, _ = text(field(field(said, "_loc"), "file"))
 	if line := field(field(said, "_loc"), "line"); line != nil {
@@ -137,7 +140,7 @@ func below(path, key string) (rest string, found bool) {
 // fault points at the path below a root, or at as much of it as exists. It is not known if that value is not.
 func (r result) fault(root *value.Node, path string) (fault rule.Fault, known bool) {
 	at, _ := root.Find(path)
-	fault = rule.Fault{Severity: r.severity, At: at, Message: r.message, Help: r.help}
+	fault = rule.Fault{Severity: r.severity, At: at, Message: r.message, Help: r.help, Missing: r.missing}
 	if !r.policy.builtIn {
 		// All results of a package share its id, and many have no path.
 		fault.Target = r.message

@@ -35,13 +35,22 @@ func MatchesAny(patterns []Pattern, text string) bool {
 
 // Conditions are written as a map from a path to its choices: {kind: [Service, null]}. A condition holds if the value
 // at its path fits one of the choices. A choice is a Pattern, or null for an absent value. A lone * fits every value
-// but an absent one and the empty string.
+// but an absent one and the empty string. Where the path goes through a list, one item that fits is enough.
 type Conditions []Pair[Path, []*Pattern]
+
+func holds(condition Pair[Path, []*Pattern], start *value.Node) bool {
+	if !condition.Key.leadsToSeveral() {
+		return fitsAny(condition.Key.Follow(start), condition.Value)
+	}
+	fits := false
+	condition.Key.Each(start, func(node *value.Node) { fits = fits || fitsAny(node, condition.Value) })
+	return fits
+}
 
 // All reports whether every condition holds.
 func (c Conditions) All(start *value.Node) bool {
 	for _, condition := range c {
-		if !fitsAny(condition.Key.Follow(start), condition.Value) {
+		if !holds(condition, start) {
 			return false
 		}
 	}
@@ -51,7 +60,7 @@ func (c Conditions) All(start *value.Node) bool {
 // Any reports whether some condition holds.
 func (c Conditions) Any(start *value.Node) bool {
 	for _, condition := range c {
-		if fitsAny(condition.Key.Follow(start), condition.Value) {
+		if holds(condition, start) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -44,9 +45,15 @@ func decode(node *value.Node, into reflect.Value) error {
 		return nil
 	case *Path:
 		*target = NewPath(node.Text())
+		if problem := target.problem(); problem != "" {
+			return &Error{node, fmt.Sprintf("%q is no path: %s", node, problem)}
+		}
 		return expectText(node)
 	case *kinds.GroupKind:
 		target.Kind, target.Group, _ = strings.Cut(node.Text(), ".")
+		if node.Kind() == value.String && !isWrittenAsKind(node.Text()) {
+			return &Error{node, fmt.Sprintf("%q is no kind: write KIND.GROUP, such as Secret or Deployment.apps", node)}
+		}
 		return expectText(node)
 	}
 	switch into.Kind() {
@@ -77,6 +84,11 @@ func decode(node *value.Node, into reflect.Value) error {
 	}
 }
 
+// isWrittenAsKind refuses what else kubectl takes for a kind: secrets, apps/v1/Deployment.
+func isWrittenAsKind(text string) bool {
+	return text != "" && (text[0] == '*' || text[0] >= 'A' && text[0] <= 'Z') && !strings.ContainsAny(text, "/ ")
+}
+
 func expect(node *value.Node, kind value.Kind) error {
 	if node.Kind() == kind {
 		return nil
@@ -99,7 +111,7 @@ func decodeStruct(node *value.Node, into reflect.Value) error {
 	for key, content := range node.Fields() {
 		field := into.FieldByName(fieldName(key))
 		if !field.CanSet() {
-			return &Error{content, fmt.Sprintf("there is no key %q here", key)}
+			return &Error{content, unknownKey(key, into.Type())}
 		}
 		if err := decode(content, field); err != nil {
 			return err
@@ -111,6 +123,23 @@ func decodeStruct(node *value.Node, into reflect.Value) error {
 		}
 	}
 	return nil
+}
+
+// KeysOf lists the keys that a type of row takes.
+func KeysOf(row reflect.Type) []string {
+	var keys []string
+	for field := range row.Fields() {
+		name := strings.Replace(field.Name, "API", "api", 1)
+		keys = append(keys, strings.ToLower(name[:1])+name[1:])
+	}
+	return keys
+}
+
+func unknownKey(key string, row reflect.Type) string {
+	if nearest, found := nearmiss.Nearest(key, KeysOf(row)); found {
+		return fmt.Sprintf("there is no key %q here; did you mean %q?", key, nearest)
+	}
+	return fmt.Sprintf("there is no key %q here", key)
 }
 
 func fieldName(key string) string {

@@ -1,13 +1,15 @@
 package registry
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // Path leads from a map to values below it. It is written with dots, with [] for each item of a list, and with a key
-// that has dots in brackets: spec.tls[].secretName, or metadata.annotations[example.com/owner].
+// that has dots in brackets: spec.tls[].secretName, or metadata.annotations[example.com/owner]. A last step ** stands
+// for every map at any depth, and a lone dot for the start itself.
 type Path struct {
 	text  string
 	steps []step
@@ -19,10 +21,13 @@ type step struct {
 	eachItem bool
 }
 
+// anyDepth is the key of the step **.
+const anyDepth = "**"
+
 // NewPath reads the written form of a path.
 func NewPath(text string) Path {
 	path := Path{text: text}
-	for rest := text; rest != ""; rest = strings.TrimPrefix(rest, ".") {
+	for rest := strings.TrimPrefix(text, "."); rest != ""; rest = strings.TrimPrefix(rest, ".") {
 		var key string
 		if inside, bracketed := strings.CutPrefix(rest, "["); bracketed {
 			key, rest, _ = strings.Cut(inside, "]")
@@ -59,11 +64,47 @@ func each(node *value.Node, steps []step, visit func(*value.Node)) {
 			}
 			return
 		}
+		if next.key == anyDepth {
+			eachMap(node, visit)
+			return
+		}
 		node = node.Get(next.key)
 	}
 	if node != nil {
 		visit(node)
 	}
+}
+
+func eachMap(start *value.Node, visit func(*value.Node)) {
+	start.Walk(func(node *value.Node) bool {
+		if node.Kind() == value.Map {
+			visit(node)
+		}
+		return true
+	})
+}
+
+// leadsToSeveral reports whether the path has a step that Follow cannot take.
+func (p Path) leadsToSeveral() bool {
+	return slices.ContainsFunc(p.steps, func(s step) bool { return s.eachItem || s.key == anyDepth })
+}
+
+// problem says what is wrong with the written form, or nothing.
+func (p Path) problem() string {
+	for i, s := range p.steps {
+		switch {
+		case s.key == anyDepth && i < len(p.steps)-1:
+			return "** can only be its last step"
+		case s.key == "" && !s.eachItem:
+			return "one of its steps is empty"
+		case s.key == "*":
+			return "write [] for each item of a list, as in spec.tls[].secretName"
+		}
+	}
+	if strings.Count(p.text, "[") != strings.Count(p.text, "]") {
+		return "its brackets do not match"
+	}
+	return ""
 }
 
 // Follow returns the value at a path without lists, or nil. The empty path leads to the start.

@@ -28,8 +28,7 @@ type index struct {
 	workloads   []kinds.GroupKind
 	kinds       map[kinds.GroupKind]*Kind
 	families    map[string][]kinds.GroupKind
-	references  map[kinds.GroupKind][]*Edge
-	producers   map[kinds.GroupKind][]*Producer
+	rows        Rows
 	existing    map[kinds.GroupKind][]*Existing
 	podLabels   map[string][]string
 	groupsToday map[string]string
@@ -54,8 +53,6 @@ func load() (*index, error) {
 	x := &index{
 		kinds:       map[kinds.GroupKind]*Kind{},
 		families:    map[string][]kinds.GroupKind{},
-		references:  map[kinds.GroupKind][]*Edge{},
-		producers:   map[kinds.GroupKind][]*Producer{},
 		existing:    map[kinds.GroupKind][]*Existing{},
 		podLabels:   map[string][]string{},
 		groupsToday: map[string]string{},
@@ -88,8 +85,10 @@ func read(text string) (*Ecosystem, error) {
 }
 
 func (x *index) add(e *Ecosystem) {
-	x.all.References = append(x.all.References, e.References...)
+	x.all.References = append(x.all.References, x.rows.AddReferences(e.References...)...)
 	x.all.Producers = append(x.all.Producers, e.Producers...)
+	x.rows.AddProducers(e.Producers...)
+	x.all.Annotations = append(x.all.Annotations, e.Annotations...)
 	x.all.ConfiguresOnly = append(x.all.ConfiguresOnly, e.ConfiguresOnly...)
 	x.all.RuntimePodLabels = append(x.all.RuntimePodLabels, e.RuntimePodLabels...)
 	x.all.InjectedPorts = append(x.all.InjectedPorts, e.InjectedPorts...)
@@ -107,14 +106,6 @@ func (x *index) add(e *Ecosystem) {
 		if row.Family != "" {
 			x.families[row.Family] = append(x.families[row.Family], row.Kind)
 		}
-	}
-	for _, row := range e.References {
-		for _, from := range row.From {
-			x.references[from] = append(x.references[from], row)
-		}
-	}
-	for _, row := range e.Producers {
-		x.producers[row.From] = append(x.producers[row.From], row)
 	}
 	for _, row := range e.Existing {
 		x.existing[row.Kind] = append(x.existing[row.Kind], row)
@@ -145,6 +136,18 @@ func Namespaced(kind kinds.GroupKind) bool {
 	}
 	row := loaded().kinds[kind]
 	return row == nil || !row.ClusterScoped
+}
+
+// KnowsScope reports whether Namespaced tells a fact, and not its default.
+func KnowsScope(kind kinds.GroupKind) bool {
+	x := loaded()
+	return kind.BuiltIn() || x.kinds[kind] != nil || x.rows.references.exact[kind] != nil || x.rows.producers.exact[kind] != nil
+}
+
+// IsShared reports whether many units commonly use one object of the kind.
+func IsShared(kind kinds.GroupKind) bool {
+	row := loaded().kinds[kind]
+	return row != nil && row.Shared
 }
 
 // PodTemplate returns where a workload kind keeps the metadata and spec of its pods.
@@ -183,14 +186,14 @@ func Family(kind kinds.GroupKind) []kinds.GroupKind {
 // Edges lists every reference that klint follows.
 func Edges() []*Edge { return loaded().all.References }
 
-// EdgesFrom lists the references of one kind, or those of PodSpec.
-func EdgesFrom(kind kinds.GroupKind) []*Edge { return loaded().references[kind] }
+// EdgesFrom lists the built-in references of one kind, or those of PodSpec.
+func EdgesFrom(kind kinds.GroupKind) []*Edge { return loaded().rows.references.of(kind) }
 
 // Producers lists everything that a controller is known to make from another object.
 func Producers() []*Producer { return loaded().all.Producers }
 
-// ProducersFrom lists what controllers make from an object of this kind.
-func ProducersFrom(kind kinds.GroupKind) []*Producer { return loaded().producers[kind] }
+// ReadAnnotations lists the annotations of which klint knows where they are read.
+func ReadAnnotations() []*Annotations { return loaded().all.Annotations }
 
 // ExistingOf lists the objects of a kind that every cluster has.
 func ExistingOf(kind kinds.GroupKind) []*Existing { return loaded().existing[kind] }
@@ -198,7 +201,7 @@ func ExistingOf(kind kinds.GroupKind) []*Existing { return loaded().existing[kin
 // ConfiguresOnly reports whether a custom kind is known to make no Services or pods but those that Producers lists.
 func ConfiguresOnly(kind kinds.GroupKind) bool {
 	return slices.ContainsFunc(loaded().all.ConfiguresOnly, func(pattern kinds.GroupKind) bool {
-		return Pattern(pattern.Kind).Matches(kind.Kind) && Pattern(pattern.Group).Matches(kind.Group)
+		return matchesKind(pattern, kind)
 	})
 }
 

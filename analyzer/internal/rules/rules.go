@@ -7,6 +7,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/rules/alb"
 	"github.com/klint-dev/klint/analyzer/internal/rules/backends"
+	"github.com/klint-dev/klint/analyzer/internal/rules/deployers"
 	"github.com/klint-dev/klint/analyzer/internal/rules/embedded"
 	"github.com/klint-dev/klint/analyzer/internal/rules/input"
 	"github.com/klint-dev/klint/analyzer/internal/rules/kubeconfigs"
@@ -23,6 +24,7 @@ func All() []*rule.Rule {
 		input.Rules(),
 		backends.Rules(),
 		references.Rules(),
+		deployers.Rules(),
 		validity.Rules(),
 		workloads.Rules(),
 		embedded.Rules(),

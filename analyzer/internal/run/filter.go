@@ -44,6 +44,7 @@ func (r *Rules) filterFindings(ctx context.Context, model *Model, byUnit [][]fin
 	for _, ofUnit := range byUnit {
 		findings = append(findings, filter.DropConsequences(ofUnit, isReported)...)
 	}
+	findings = filter.DropLostNamespaces(findings, isReported)
 	kept, suppressed := suppressions.Apply(finding.FirstOfEach(findings, map[string]bool{}))
 	unused := suppressions.Notes(func(id string) (bool, error) {
 		_, err := r.Find(id)

@@ -25,6 +25,9 @@ const (
 	TargetGroupBinding = "target-group-binding"
 )
 
+// ParentUsage marks the registry's rows by which a route or a ListenerSet names its parent.
+const ParentUsage = "parent"
+
 // Controller is what carries a backend's traffic, with the settings that the input shows.
 type Controller struct {
 	Name     string
@@ -46,7 +49,7 @@ func findBackends(scope *graph.Scope) []Backend {
 	var services graph.PerGroup[struct{}, *object.Object]
 	for ref := range scope.ReferencesFor(registry.BackendRule) {
 		service := services.Get(ref.Targets, struct{}{}, func() *object.Object { return serviceToJudge(ref.Targets) })
-		if service != nil {
+		if service != nil && !OnlyRedirects(scope, ref.From) {
 			backends = append(backends, Backend{ref, service, controllerOf(scope, ref, service)})
 		}
 	}
@@ -100,7 +103,8 @@ func controllerOf(scope *graph.Scope, ref *graph.Reference, service *object.Obje
 	}
 	if controller.Name == Traefik {
 		annotated := service.Annotation("traefik.ingress.kubernetes.io/service.nativelb").Str() == "true"
-		native := annotated || ref.Holder.Get("nativeLB").IsTrue()
+		// Only the provider for Ingresses reads a Service's annotations.
+		native := annotated && ref.From.GroupKind == kinds.Ingress || ref.Holder.Get("nativeLB").IsTrue()
 		controller.Settings = map[string]string{"nativeLB": strconv.FormatBool(native)}
 	}
 	return controller

@@ -8,10 +8,13 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
-const classAnnotation = "kubernetes.io/ingress.class"
+const (
+	classAnnotation = "kubernetes.io/ingress.class"
+	nginxPrefix     = "nginx.ingress.kubernetes.io/"
+	routerPrefix    = "traefik.ingress.kubernetes.io/router."
+)
 
 // Class is what an Ingress's class tells.
 type Class struct {
@@ -91,7 +94,7 @@ func guessController(scope *graph.Scope, class string, ingress *object.Object) s
 		return IngressNginx
 	case looksLikeALB(scope, class, ingress):
 		return ALB
-	case slices.Contains(words, "nginx"), annotated("nginx.ingress.kubernetes.io/"):
+	case slices.Contains(words, "nginx"), annotated(nginxPrefix):
 		return IngressNginx
 	case slices.Contains(words, "traefik"):
 		return Traefik
@@ -121,11 +124,49 @@ func (c Class) HasOwnAddress() bool {
 
 // IsMeantToOverlap reports whether the Ingress is a canary, or one that its controller merges with others.
 func IsMeantToOverlap(ingress *object.Object) bool {
-	canary := ingress.Annotation("nginx.ingress.kubernetes.io/canary")
+	canary := ingress.Annotation(nginxPrefix + "canary")
 	return canary != nil && canary.Text() != "false" || ingress.Annotation("nginx.org/mergeable-ingress-type") != nil
 }
 
-// EntryPoints returns the controller's listeners to which an Ingress limits itself, or nil.
-func EntryPoints(ingress *object.Object) *value.Node {
-	return ingress.Annotation("traefik.ingress.kubernetes.io/router.entrypoints")
+// StatesCanary reports whether the Ingress has ingress-nginx's canary annotation, even if that says "false".
+func StatesCanary(ingress *object.Object) bool {
+	return ingress.Annotation(nginxPrefix+"canary") != nil
+}
+
+// Conditions stands for all that a request must meet beside the host and the path. Ingresses that differ in it do not
+// compete. Traefik tells routers apart by their entry points and by TLS, and Kong by methods and headers.
+func Conditions(ingress *object.Object, class Class) (conditions string, isKnown bool) {
+	var all []string
+	for key, annotation := range ingress.Get("metadata", "annotations").Fields() {
+		switch {
+		case key == routerPrefix+"entrypoints":
+			all = append(all, key+"="+annotation.Text())
+		case class.Controller == IngressNginx:
+			continue
+		case strings.HasPrefix(key, routerPrefix+"tls") && annotation.Text() != "false":
+			all = append(all, "tls")
+		case key == "konghq.com/methods", strings.HasPrefix(key, "konghq.com/headers."):
+			all = append(all, key+"="+annotation.Text())
+		default:
+			continue
+		}
+		if !graph.IsKnown(annotation) || annotation.IsSecret() {
+			return "", false
+		}
+	}
+	slices.Sort(all)
+	return strings.Join(slices.Compact(all), "\n"), true
+}
+
+// OnlyRedirects reports whether ingress-nginx answers every request of an Ingress itself, so that no backend is used.
+func OnlyRedirects(scope *graph.Scope, o *object.Object) bool {
+	if o.GroupKind != kinds.Ingress || o.Get("metadata", "annotations").Len() == 0 {
+		return false
+	}
+	rewritten := o.Annotation(nginxPrefix + "rewrite-target").Text()
+	isURL := func(scheme string) bool { return strings.HasPrefix(rewritten, scheme) }
+	redirects := o.Annotation(nginxPrefix+"permanent-redirect").Text() != "" ||
+		o.Annotation(nginxPrefix+"temporal-redirect").Text() != "" ||
+		slices.ContainsFunc([]string{"http://", "https://", "$scheme"}, isURL)
+	return redirects && slices.Contains([]string{IngressNginx, ""}, ClassOf(scope, o).Controller)
 }

@@ -30,6 +30,11 @@ func Name(kind kinds.GroupKind, name string) Topic { return topic("name", kind.G
 // UnknownNames is the objects of a kind whose name is not known.
 func UnknownNames(kind kinds.GroupKind) Topic { return topic("unknown names", kind.Group, kind.Kind) }
 
+// AppliedBy is the builds that the deployers of a kind and name apply.
+func AppliedBy(kind kinds.GroupKind, name string) Topic {
+	return topic("applied by", kind.Group, kind.Kind, name)
+}
+
 // Workloads is the objects that have pods.
 func Workloads() Topic { return topic("workloads") }
 

@@ -40,6 +40,8 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 		madeIn := certain
 		if made.Possible {
 			madeIn = possible
+		} else {
+			result.Generated = append(result.Generated, made.Object)
 		}
 		part := f.Follow(made.Object, madeIn)
 		result.addPlans(part.Plans, made)

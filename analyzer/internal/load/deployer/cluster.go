@@ -7,6 +7,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -68,10 +69,7 @@ func (f *Follower) argoDestination(o *object.Object, holder *Holder) object.Dest
 
 // serverOf drops what does not tell clusters apart, and credentials, since a unit's name may show the address.
 func serverOf(url string) string {
-	if scheme, rest, found := strings.Cut(url, "://"); found {
-		url = scheme + "://" + rest[strings.LastIndexByte(rest, '@')+1:]
-	}
-	return strings.TrimSuffix(strings.TrimRight(strings.ToLower(url), "/"), ":443")
+	return strings.TrimSuffix(strings.TrimRight(strings.ToLower(source.WithoutLogin(url)), "/"), ":443")
 }
 
 // clustersOf reads the name and the address of each cluster Secret that shows both.

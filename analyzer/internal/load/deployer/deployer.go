@@ -22,10 +22,10 @@ import (
 )
 
 var (
-	fluxKustomization = kinds.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
-	helmRelease       = kinds.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
-	application       = kinds.GroupKind{Group: "argoproj.io", Kind: "Application"}
-	applicationSet    = kinds.GroupKind{Group: "argoproj.io", Kind: "ApplicationSet"}
+	fluxKustomization = kinds.FluxKustomization
+	helmRelease       = kinds.HelmRelease
+	application       = kinds.Application
+	applicationSet    = kinds.ApplicationSet
 )
 
 // Follower is safe for concurrent use.
@@ -75,6 +75,8 @@ type Result struct {
 
 	// Applications gives the deployer of each plan of an ApplicationSet.
 	Applications map[*build.Plan]*object.Object
+	// Generated lists the Applications that an ApplicationSet surely makes, with or without a plan.
+	Generated []*object.Object
 	// MayApply holds the paths of the tree that are applied without a plan of their own, or that are known only in part.
 	// Each is a pattern for value.MayBecome.
 	MayApply []string

@@ -2,10 +2,12 @@ package deployer
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 const pipeItIn = "To check it, render it yourself and pipe the output to `klint check -`."
@@ -20,6 +22,8 @@ func creatorOf(o *object.Object) object.PossibleCreator {
 		spec.Get("template", "spec", "destination", "namespace"),
 	)
 	made.Namespace = namespace.Str()
+	takesChart := func(from *value.Node) bool { return from.Get("chart").IsSet() }
+	made.Packaged = o.GroupKind == helmRelease || slices.ContainsFunc(argoSources(spec), takesChart)
 	if o.GroupKind == helmRelease {
 		made.What = "the chart of " + o.String()
 		if !namespace.IsSet() {

@@ -229,6 +229,7 @@ func (c *chart) creators(l *layer, ways []way) (creators []object.PossibleCreato
 				namespace = ""
 			}
 			creator := object.PossibleCreator{
+				Packaged:  true,
 				Namespace: namespace,
 				What:      fmt.Sprintf("the chart %q of %s", c.name, cmp.Or(l.file, l.dir)),
 				At:        l.spanOf(c.name),

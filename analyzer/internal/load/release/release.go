@@ -113,7 +113,7 @@ func (r *Release) IsRendered() bool { return r.Dir != "" && r.Unrendered == "" &
 
 // Creator stands for what the release makes, where klint does not see that.
 func (r *Release) Creator() object.PossibleCreator {
-	creator := object.PossibleCreator{What: "the chart of " + r.Title, At: r.At}
+	creator := object.PossibleCreator{What: "the chart of " + r.Title, At: r.At, Packaged: true}
 	if !value.HasPlaceholder(r.Namespace) {
 		creator.Namespace = r.Namespace
 	}

@@ -20,3 +20,7 @@ references:
     rule: orphaned-backend
     controller: target-group-binding
     verb: binds
+
+annotations:
+  - {keys: ["alb.ingress.kubernetes.io/*"], readOn: [Ingress.networking.k8s.io, Service], reader: the AWS Load Balancer Controller}
+  - {keys: [eks.amazonaws.com/role-arn], readOn: [ServiceAccount], reader: the pod identity webhook of EKS}

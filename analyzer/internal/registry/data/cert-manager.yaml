@@ -8,8 +8,12 @@ configuresOnly: ["*.cert-manager.io"]
 kinds:
   - kind: Issuer.cert-manager.io
     family: issuer
+    shared: true
   - kind: ClusterIssuer.cert-manager.io
     family: issuer
+    shared: true
+    clusterScoped: true
+  - kind: Bundle.trust.cert-manager.io
     clusterScoped: true
 
 producers:
@@ -45,8 +49,31 @@ producers:
     path: spec.listeners[].tls.certificateRefs[]
     name: [name]
     namespace: namespace
+    ownNamespaceOnly: true
     keys:
       - names: [tls.crt, tls.key, ca.crt]
+  - from: "*ListenerSet.gateway.networking.*k8s.io"
+    makes: Secret
+    about: the same
+    whenAny:
+      metadata.annotations[cert-manager.io/issuer]: ["*", ""]
+      metadata.annotations[cert-manager.io/cluster-issuer]: ["*", ""]
+    path: spec.listeners[].tls.certificateRefs[]
+    name: [name]
+    namespace: namespace
+    ownNamespaceOnly: true
+    keys:
+      - names: [tls.crt, tls.key, ca.crt]
+  - from: Bundle.trust.cert-manager.io
+    makes: ConfigMap
+    about: its own name, in any namespace
+    whenAny: {spec.target.configMap: ["*"]}
+    anyNamespace: true
+  - from: Bundle.trust.cert-manager.io
+    makes: Secret
+    about: its own name, in any namespace
+    whenAny: {spec.target.secret: ["*"]}
+    anyNamespace: true
 
 references:
   # Another group is that of an external issuer.
@@ -57,4 +84,67 @@ references:
     kind: kind
     to: Issuer.cert-manager.io
     orTo: [ClusterIssuer.cert-manager.io]
+    usage: issuer
     verb: is issued by
+  - from: [Ingress.networking.k8s.io, Gateway.gateway.networking.k8s.io]
+    path: metadata.annotations
+    name: "[cert-manager.io/cluster-issuer]"
+    to: ClusterIssuer.cert-manager.io
+    usage: issuer
+    verb: gets its certificate from
+  - from: [Ingress.networking.k8s.io, Gateway.gateway.networking.k8s.io]
+    path: metadata.annotations
+    when: {"[cert-manager.io/issuer-group]": [cert-manager.io, null]}
+    name: "[cert-manager.io/issuer]"
+    kind: "[cert-manager.io/issuer-kind]"
+    to: Issuer.cert-manager.io
+    orTo: [ClusterIssuer.cert-manager.io]
+    usage: issuer
+    verb: gets its certificate from
+  - from: [Issuer.cert-manager.io]
+    path: spec.ca
+    name: secretName
+    to: Secret
+    verb: signs with
+  - from: [Issuer.cert-manager.io]
+    paths:
+      - spec.acme.solvers[].dns01.acmeDNS.**
+      - spec.acme.solvers[].dns01.akamai.**
+      - spec.acme.solvers[].dns01.azureDNS.**
+      - spec.acme.solvers[].dns01.cloudDNS.**
+      - spec.acme.solvers[].dns01.cloudflare.**
+      - spec.acme.solvers[].dns01.digitalocean.**
+      - spec.acme.solvers[].dns01.rfc2136.**
+      - spec.acme.solvers[].dns01.route53.**
+      - spec.acme.externalAccountBinding.keySecretRef
+      - spec.vault.**
+    when: {key: ["*"]}
+    name: name
+    key: key
+    to: Secret
+    verb: logs in with
+  # A flag of the controller says in which namespace a ClusterIssuer's Secrets lie.
+  - from: [ClusterIssuer.cert-manager.io]
+    path: spec.ca
+    name: secretName
+    anyNamespace: true
+    to: Secret
+    verb: signs with
+  - from: [ClusterIssuer.cert-manager.io]
+    paths:
+      - spec.acme.solvers[].dns01.acmeDNS.**
+      - spec.acme.solvers[].dns01.akamai.**
+      - spec.acme.solvers[].dns01.azureDNS.**
+      - spec.acme.solvers[].dns01.cloudDNS.**
+      - spec.acme.solvers[].dns01.cloudflare.**
+      - spec.acme.solvers[].dns01.digitalocean.**
+      - spec.acme.solvers[].dns01.rfc2136.**
+      - spec.acme.solvers[].dns01.route53.**
+      - spec.acme.externalAccountBinding.keySecretRef
+      - spec.vault.**
+    when: {key: ["*"]}
+    name: name
+    key: key
+    anyNamespace: true
+    to: Secret
+    verb: logs in with

@@ -7,7 +7,10 @@ configuresOnly: ["*.keda.sh"]
 kinds:
   - kind: ScaledJob.keda.sh
     podTemplate: spec.jobTargetRef.template
+  - kind: TriggerAuthentication.keda.sh
+    family: trigger authentication
   - kind: ClusterTriggerAuthentication.keda.sh
+    family: trigger authentication
     clusterScoped: true
 
 podLabels:
@@ -24,3 +27,17 @@ references:
     expectedInInput: true
     usage: autoscaler
     verb: scales
+  - from: [ScaledObject.keda.sh, ScaledJob.keda.sh]
+    path: spec.triggers[].authenticationRef
+    name: name
+    kind: kind
+    to: TriggerAuthentication.keda.sh
+    orTo: [ClusterTriggerAuthentication.keda.sh]
+    verb: logs in with
+
+producers:
+  - from: ScaledObject.keda.sh
+    makes: HorizontalPodAutoscaler.autoscaling
+    about: "`keda-hpa-N`"
+    unless: {spec.advanced.horizontalPodAutoscalerConfig.name: ["*"]}
+    formats: ["keda-hpa-{name}"]

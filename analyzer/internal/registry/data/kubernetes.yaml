@@ -53,7 +53,17 @@ podLabels:
   - keys: [job-name, controller-uid, batch.kubernetes.io/*]
     workloads: [Job, CronJob]
 
+annotations:
+  # Cilium passes these on from an Ingress to the Service that it makes for it.
+  - keys: ["service.beta.kubernetes.io/*"]
+    readOn: [Service]
+    reader: the controller of load balancers
+    unless: {spec.ingressClassName: ["*cilium*"]}
+  - {keys: [cluster-autoscaler.kubernetes.io/safe-to-evict], readOn: [Pod], reader: the cluster autoscaler}
+
 existing:
+  - kind: Namespace
+    names: [default, "kube-*"]
   - kind: ConfigMap
     names: [kube-root-ca.crt]
     manifest:

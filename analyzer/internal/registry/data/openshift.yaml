@@ -1,6 +1,7 @@
 sources:
   - https://github.com/openshift/api (route/v1 and apps/v1)
   - https://github.com/openshift/service-ca-operator (README.md)
+  - https://olm.operatorframework.io/docs/concepts/crds/subscription/
 
 configuresOnly: ["*.route.openshift.io", "*.apps.openshift.io"]
 fillingAnnotations: [service.beta.openshift.io/inject-cabundle]
@@ -11,6 +12,11 @@ kinds:
   # Old manifests give OpenShift's kinds the apiVersion v1.
   - kind: DeploymentConfig
     podTemplate: spec.template
+
+existing:
+  - {kind: Namespace, names: ["openshift*"]}
+  - kind: CatalogSource.operators.coreos.com
+    names: [redhat-operators, certified-operators, community-operators, redhat-marketplace, operatorhubio-catalog]
 
 podLabels:
   - keys: [deploymentconfig, deployment]
@@ -43,3 +49,9 @@ references:
     rule: orphaned-backend
     controller: openshift
     verb: routes to
+  - from: [Subscription.operators.coreos.com]
+    path: spec
+    name: source
+    namespace: sourceNamespace
+    to: CatalogSource.operators.coreos.com
+    verb: installs from

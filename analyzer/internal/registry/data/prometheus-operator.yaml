@@ -12,7 +12,7 @@ producers:
     makes: Service
     about: "`prometheus-operated`"
     formats: [prometheus-operated]
-    labels: {operated-prometheus: "true"}
+    labels: {operated-prometheus: "true", app.kubernetes.io/managed-by: prometheus-operator}
   - from: PrometheusAgent.monitoring.coreos.com
     makes: Pod
     about: pods that any selector may match
@@ -20,7 +20,7 @@ producers:
     makes: Service
     about: "`prometheus-agent-operated`"
     formats: [prometheus-agent-operated]
-    labels: {operated-prometheus: "true"}
+    labels: {operated-prometheus: "true", app.kubernetes.io/managed-by: prometheus-operator}
   - from: Alertmanager.monitoring.coreos.com
     makes: Pod
     about: pods that any selector may match
@@ -28,7 +28,7 @@ producers:
     makes: Service
     about: "`alertmanager-operated`"
     formats: [alertmanager-operated]
-    labels: {operated-alertmanager: "true"}
+    labels: {operated-alertmanager: "true", app.kubernetes.io/managed-by: prometheus-operator}
   - from: ThanosRuler.monitoring.coreos.com
     makes: Pod
     about: pods that any selector may match
@@ -36,7 +36,7 @@ producers:
     makes: Service
     about: "`thanos-ruler-operated`"
     formats: [thanos-ruler-operated]
-    labels: {operated-thanos-ruler: "true"}
+    labels: {operated-thanos-ruler: "true", app.kubernetes.io/managed-by: prometheus-operator}
 
 references:
   - from: [ServiceMonitor.monitoring.coreos.com]
@@ -55,3 +55,23 @@ references:
     rule: orphaned-monitor
     usage: monitor
     verb: scrapes
+  - from: [ServiceMonitor.monitoring.coreos.com]
+    paths:
+      - spec.endpoints[].bearerTokenSecret
+      - spec.endpoints[].authorization.credentials
+      - spec.endpoints[].basicAuth.username
+      - spec.endpoints[].basicAuth.password
+    name: name
+    key: key
+    to: Secret
+    verb: logs in with
+  - from: [PodMonitor.monitoring.coreos.com]
+    paths:
+      - spec.podMetricsEndpoints[].bearerTokenSecret
+      - spec.podMetricsEndpoints[].authorization.credentials
+      - spec.podMetricsEndpoints[].basicAuth.username
+      - spec.podMetricsEndpoints[].basicAuth.password
+    name: name
+    key: key
+    to: Secret
+    verb: logs in with

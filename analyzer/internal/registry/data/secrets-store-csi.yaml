@@ -9,3 +9,11 @@ producers:
     about: each of `spec.secretObjects`
     path: spec.secretObjects[]
     name: [secretName]
+
+references:
+  - from: [PodSpec]
+    path: volumes[].csi
+    when: {driver: ["secrets-store*"]}
+    name: volumeAttributes.secretProviderClass
+    to: SecretProviderClass.secrets-store.csi.x-k8s.io
+    verb: mounts

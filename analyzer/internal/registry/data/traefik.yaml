@@ -55,3 +55,31 @@ references:
     name: secretName
     to: Secret
     verb: takes its certificate from
+  - from: [TraefikService.traefik.io]
+    paths: [spec.mirroring, "spec.mirroring.mirrors[]"]
+    when: {kind: [Service, "", null]}
+    unless: {name: ["*@*"]}
+    name: name
+    namespace: namespace
+    to: Service
+    port: {number: port, name: port}
+    rule: orphaned-backend
+    controller: traefik
+    verb: routes to
+  - from: [TraefikService.traefik.io]
+    paths: [spec.mirroring, "spec.mirroring.mirrors[]", "spec.weighted.services[]"]
+    when: {kind: [TraefikService]}
+    unless: {name: ["*@*"]}
+    name: name
+    namespace: namespace
+    to: TraefikService.traefik.io
+    verb: routes to
+  - from: [Ingress.networking.k8s.io]
+    path: metadata.annotations
+    name: "[traefik.ingress.kubernetes.io/router.middlewares]"
+    form: traefik
+    to: Middleware.traefik.io
+    verb: uses
+
+annotations:
+  - {keys: ["traefik.ingress.kubernetes.io/router.*"], readOn: [Ingress.networking.k8s.io], reader: Traefik}

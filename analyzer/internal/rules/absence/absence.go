@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
@@ -18,9 +19,14 @@ import (
 // another cluster is left to cross-cluster-reference.
 func Report(pass *rule.Pass, id string) {
 	for ref := range pass.Graph.ReferencesFor(id) {
-		if ref.Severity() != 0 && ref.Reason != graph.OtherCluster {
-			pass.Report(Fault(pass.Graph, ref))
-		}
+		ReportOne(pass, ref)
+	}
+}
+
+// ReportOne is Report for one reference.
+func ReportOne(pass *rule.Pass, ref *graph.Reference) {
+	if ref.Severity() != 0 && ref.Reason != graph.OtherCluster {
+		pass.Report(Fault(pass.Graph, ref))
 	}
 }
 
@@ -53,6 +59,10 @@ func describeName(fault *rule.Fault, scope *graph.Scope, ref *graph.Reference) {
 		state = "is being deleted"
 	case ref.Reason == graph.OtherCluster:
 		state = "exists only in another cluster"
+	case ref.Reason == graph.LacksPrefix:
+		state = "Traefik does not know by that name"
+	case ref.Reason == graph.ShortHost:
+		state = "Istio takes as a full host name, which no Service has"
 	case fault.Severity == finding.Note:
 		state = "is not in the input"
 	}
@@ -69,6 +79,14 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 	switch ref.Reason {
 	case graph.Misspelt:
 		return fmt.Sprintf("%s exists; did you mean %q?", candidate, candidate.Name)
+	case graph.ShortHost:
+		return fmt.Sprintf("Istio expands only a host with no dot: write %s.", graph.FullHost(candidate.Name, candidate.Namespace))
+	case graph.LacksPrefix:
+		return fmt.Sprintf("Traefik puts the namespace before the name: write %s%s.", graph.TraefikID(candidate), graph.TraefikProvider)
+	case graph.HasTheKeys:
+		return fmt.Sprintf("%s has the keys that the pod asks for, and nothing uses it; did you mean %q?", candidate, candidate.Name)
+	case graph.OnlyUnused:
+		return fmt.Sprintf("%s is the only %s here that nothing uses; did you mean %q?", candidate, ref.Kind, candidate.Name)
 	case graph.Renamed:
 		if candidate.Resource != nil {
 			return fmt.Sprintf(
@@ -82,7 +100,7 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 				"or add a nameReference configuration.",
 			candidate.Name,
 		)
-	case graph.OtherNamespace:
+	case graph.OtherNamespace, graph.SharedElsewhere:
 		return fmt.Sprintf("%s is in namespace %s, not %s: %s.", candidate, candidate.Namespace, ref.Namespace, acrossNamespaces(ref))
 	case graph.OtherKind:
 		if candidate.Namespaced() && !ref.From.Namespaced() {
@@ -106,12 +124,21 @@ func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 	case graph.UnmanagedNamespace:
 		return fmt.Sprintf("That is fine if namespace %s is deployed from somewhere else.", ref.Namespace)
 	}
+	if ref.GroupKind == kinds.Namespace {
+		return "Add the Namespace, since neither kubectl nor Flux creates it, or correct the name."
+	}
 	return fmt.Sprintf("Add the %s, or correct the name.%s", ref.Kind, listSiblings(scope.Siblings(ref)))
 }
 
 func acrossNamespaces(ref *graph.Reference) string {
 	if ref.Edge.NeedsGrant {
 		return "set this reference's namespace to " + ref.Candidate.Namespace + ", where a ReferenceGrant must allow it"
+	}
+	if ref.Edge.Form == registry.SlashForm {
+		return "write " + ref.Candidate.Namespace + "/" + ref.Candidate.Name
+	}
+	if ref.Edge.Form == registry.TraefikForm {
+		return "write " + graph.TraefikID(ref.Candidate) + graph.TraefikProvider
 	}
 	if ref.Edge.Namespace.IsSet() {
 		return "set this reference's namespace to " + ref.Candidate.Namespace
@@ -187,7 +214,7 @@ func describeSelection(fault *rule.Fault, scope *graph.Scope, ref *graph.Referen
 func helpForSelection(ref *graph.Reference, nearest string, unmet *graph.Selector) string {
 	switch ref.Reason {
 	case graph.OtherNamespace:
-		if ref.Edge.Rule == "orphaned-monitor" {
+		if ref.Edge.Rule == registry.MonitorRule {
 			return fmt.Sprintf(
 				"%s fits, but is in namespace %s: name that in spec.namespaceSelector.matchNames.",
 				ref.Candidate, ref.Candidate.Namespace,

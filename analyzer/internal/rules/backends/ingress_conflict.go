@@ -30,8 +30,8 @@ var ingressConflict = rule.Rule{
 }
 
 type route struct {
-	class, entryPoints, host, path string
-	exact                          bool
+	class, conditions, host, path string
+	exact                         bool
 }
 
 type claim struct {
@@ -51,17 +51,20 @@ func sharesListener(ingress *object.Object, class traffic.Class) bool {
 }
 
 func claimRoutes(pass *rule.Pass, ingress *object.Object, class traffic.Class, claims map[route][]claim) {
-	entryPoints := traffic.EntryPoints(ingress)
+	conditions, isKnown := traffic.Conditions(ingress, class)
+	if !isKnown {
+		return
+	}
 	for hostRule := range ingress.Get("spec", "rules").Items() {
 		host := hostRule.Get("host")
 		for entry := range hostRule.Get("http", "paths").Items() {
 			urlPath := entry.Get("path")
-			if entry.Kind() != value.Map || !isPlainText(host) || !isPlainText(urlPath) || !isPlainText(entryPoints) {
+			if entry.Kind() != value.Map || !isPlainText(host) || !isPlainText(urlPath) {
 				continue
 			}
 			// An exact path wins over a prefix, so both get traffic. Only ingress-nginx refuses that too.
 			exact := entry.Get("pathType").Str() == "Exact" && class.Controller != traffic.IngressNginx
-			key := route{class.Name, entryPoints.Str(), host.Str(), cmp.Or(urlPath.Str(), "/"), exact}
+			key := route{class.Name, conditions, host.Str(), cmp.Or(urlPath.Str(), "/"), exact}
 			mine := claim{ingress, cmp.Or(urlPath, host, entry)}
 			if first := rivalOf(ingress, claims[key]); first != nil {
 				pass.Report(conflict(key, class, *first, mine))
@@ -92,7 +95,8 @@ func conflict(claimed route, class traffic.Class, first, second claim) rule.Faul
 		Related: []source.Related{{Message: "the claim of " + first.ingress.String(), At: first.at.Span()}},
 	}
 	outcome := "only one of them gets the traffic"
-	if class.Controller == traffic.IngressNginx {
+	// Its webhook lets an overlap through if either Ingress has the canary annotation, whatever that says.
+	if class.Controller == traffic.IngressNginx && !traffic.StatesCanary(first.ingress) && !traffic.StatesCanary(second.ingress) {
 		fault.Severity = finding.Error
 		outcome = "ingress-nginx refuses the second"
 	}

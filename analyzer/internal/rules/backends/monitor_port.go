@@ -22,7 +22,7 @@ var monitorPort = rule.Rule{
 	Check: func(pass *rule.Pass) {
 		var behind graph.PerGroup[struct{}, selectedPods]
 		for ref := range pass.Graph.ReferencesFor("orphaned-monitor") {
-			if len(ref.Targets) == 0 || ref.Open {
+			if len(ref.Targets) == 0 || ref.Open && !ref.MayScrapeOthers {
 				continue
 			}
 			pods := func() selectedPods {
@@ -63,7 +63,7 @@ func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value
 			ports,
 		)
 	}
-	pass.Report(rule.Fault{
+	reportPort(pass, ref, rule.Fault{
 		Object:  ref.From,
 		At:      wanted,
 		Related: []source.Related{ref.Targets[0].Related()},
@@ -73,6 +73,15 @@ func checkServiceEndpoint(pass *rule.Pass, ref *graph.Reference, endpoint *value
 			ref.From, wanted, ref.Targets[0],
 		),
 	})
+}
+
+// reportPort gives a note where the monitor may be for another target, since Prometheus passes over those without the port.
+func reportPort(pass *rule.Pass, ref *graph.Reference, fault rule.Fault) {
+	if ref.MayScrapeOthers {
+		fault.Severity = finding.Note
+		fault.Help = "That is fine if the monitor is for something that is not in the input. " + fault.Help
+	}
+	pass.Report(fault)
 }
 
 // selectedPods are the pods that some Services select.
@@ -123,7 +132,7 @@ func checkPodEndpoint(pass *rule.Pass, ref *graph.Reference, pods []*object.Obje
 	if isNumber && takesNumber {
 		port = fmt.Sprintf("port %s", wanted)
 	}
-	pass.Report(rule.Fault{
+	reportPort(pass, ref, rule.Fault{
 		Object:  ref.From,
 		At:      wanted,
 		Related: []source.Related{pods[0].Related()},

@@ -11,6 +11,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/rules/absence"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -18,7 +19,11 @@ var orphanedBackend = rule.Rule{
 	ID: "orphaned-backend", Severity: finding.Error,
 	Summary: "An Ingress, route, webhook, APIService or binding that names a Service that does not exist.",
 	Check: func(pass *rule.Pass) {
-		absence.Report(pass, "orphaned-backend")
+		for ref := range pass.Graph.ReferencesFor("orphaned-backend") {
+			if ref.Severity() != 0 && !traffic.OnlyRedirects(pass.Graph, ref.From) {
+				absence.ReportOne(pass, ref)
+			}
+		}
 		absence.ReportHookOrder(pass, "orphaned-backend")
 		for _, ingress := range pass.Graph.OfKind(kinds.Ingress) {
 			if ingress.Role == object.Whole {

@@ -8,19 +8,23 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
-	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/traffic"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 var routeNotAttached = rule.Rule{
 	ID: "route-not-attached", Severity: finding.Error,
-	Summary: "A Gateway API route that its parent's listeners will not accept.",
+	Summary: "A Gateway API route or ListenerSet that its parent will not accept.",
 	Check: func(pass *rule.Pass) {
 		for ref := range pass.Graph.ReferencesFor("missing-reference") {
-			if ref.GroupKind == kinds.Gateway && len(ref.Targets) > 0 {
+			switch {
+			case ref.Edge.Usage != traffic.ParentUsage || len(ref.Targets) == 0:
+			case strings.HasSuffix(ref.From.Kind, "ListenerSet"):
+				checkListenerSet(pass, ref)
+			default:
 				checkAttachment(pass, ref)
 			}
 		}
@@ -68,6 +72,30 @@ func checkAttachment(pass *rule.Pass, ref *graph.Reference) {
 	})
 }
 
+// checkListenerSet finds a ListenerSet that its Gateway does not admit. By default a Gateway admits none.
+func checkListenerSet(pass *rule.Pass, ref *graph.Reference) {
+	var why string
+	for _, gateway := range ref.Targets {
+		allowed := gateway.Get("spec", "allowedListeners", "namespaces")
+		if gateway.Role != object.Whole || gateway.Get("spec", "listeners").Len() == 0 {
+			return
+		}
+		if from := allowed.Get("from"); !from.IsSet() || from.Str() == "None" {
+			why = "it takes no ListenerSets"
+		} else if namespaces := refusesNamespace(pass.Graph, gateway, allowed, ref.From); namespaces != "" {
+			why = "it takes ListenerSets only from " + namespaces
+		} else {
+			return
+		}
+	}
+	gateway := ref.Targets[0]
+	pass.Report(rule.Fault{
+		Object: ref.From, At: ref.At, Related: []source.Related{gateway.Related()}, Target: gateway.Key().String(),
+		Message: fmt.Sprintf("%s does not accept %s, whose routes then get no traffic: %s", gateway, ref.From, why),
+		Help:    "Set the Gateway's spec.allowedListeners.namespaces.from to Same, All, or a Selector that fits this namespace.",
+	})
+}
+
 // rejectionBy returns nil if the listener accepts the route, or may.
 func rejectionBy(scope *graph.Scope, gateway *object.Object, listener *value.Node, ref *graph.Reference) *rejection {
 	route, name := ref.From, listener.Get("name")
@@ -93,7 +121,7 @@ func rejectionBy(scope *graph.Scope, gateway *object.Object, listener *value.Nod
 		return &rejection{2, fmt.Sprintf("listener %q (%s) takes no %s", name, listener.Get("protocol"), route.Kind),
 			"Attach it to a listener of a fitting protocol, or add the kind to allowedRoutes.kinds.", ref.At}
 	}
-	if why := refusesNamespace(scope, gateway, listener, route); why != "" {
+	if why := refusesNamespace(scope, gateway, listener.Get("allowedRoutes", "namespaces"), route); why != "" {
 		return &rejection{
 			3,
 			fmt.Sprintf("listener %q takes routes only from %s", name, why),
@@ -164,10 +192,9 @@ func takesKind(listener *value.Node, kind string) bool {
 	return !known || slices.Contains(byDefault, kind)
 }
 
-// refusesNamespace is empty unless the listener surely refuses the route's namespace.
+// refusesNamespace is empty unless a parent's choice of namespaces surely leaves out that of the route.
 // It then says which namespaces it takes.
-func refusesNamespace(scope *graph.Scope, gateway *object.Object, listener *value.Node, route *object.Object) string {
-	allowed := listener.Get("allowedRoutes", "namespaces")
+func refusesNamespace(scope *graph.Scope, gateway *object.Object, allowed *value.Node, route *object.Object) string {
 	if from := allowed.Get("from"); from.IsSet() && from.Kind() != value.String {
 		return ""
 	}

@@ -23,6 +23,7 @@ var conflictingAutoscaler = rule.Rule{
 		earlier := map[object.Key][]*graph.Reference{}
 		for ref := range pass.Graph.ReferencesFor("missing-reference") {
 			if !slices.Contains([]string{kinds.HPA.Kind, kinds.VPA.Kind, kinds.ScaledObject.Kind}, ref.From.Kind) ||
+				ref.Edge.Usage != "autoscaler" ||
 				ref.At.IsUnknown() ||
 				ref.From.NameUnknown {
 				continue
@@ -93,11 +94,11 @@ func owns(scaled, hpa *object.Object) bool {
 }
 
 func fightOverResource(vpa, hpa *object.Object) bool {
-	least, stated := hpa.Get("spec", "minReplicas").Int()
-	most, _ := hpa.Get("spec", "maxReplicas").Int()
+	least, stated := cmp.Or(hpa.Get("spec", "minReplicas"), hpa.Get("spec", "minReplicaCount")).Int()
+	most, _ := cmp.Or(hpa.Get("spec", "maxReplicas"), hpa.Get("spec", "maxReplicaCount")).Int()
 	// An autoscaler with no range never acts.
 	hasRange := stated && least != most || !stated && most != 1
-	return vpa.GroupKind == kinds.VPA && hpa.GroupKind == kinds.HPA && hasRange &&
+	return vpa.GroupKind == kinds.VPA && (hpa.GroupKind == kinds.HPA || hpa.GroupKind == kinds.ScaledObject) && hasRange &&
 		slices.ContainsFunc(
 			[]string{"cpu", "memory"},
 			func(resource string) bool { return resizes(vpa, resource) && scalesOn(hpa, resource) },
@@ -130,6 +131,11 @@ func resizes(vpa *object.Object, resource string) bool {
 }
 
 func scalesOn(hpa *object.Object, resource string) bool {
+	if hpa.GroupKind == kinds.ScaledObject {
+		// KEDA turns such a trigger into a metric of its own HPA.
+		isOnResource := func(trigger *value.Node) bool { return trigger.Get("type").Str() == resource }
+		return slices.ContainsFunc(slices.Collect(hpa.Get("spec", "triggers").Items()), isOnResource)
+	}
 	metrics := hpa.Get("spec", "metrics")
 	for metric := range metrics.Items() {
 		if cmp.Or(metric.Get("resource"), metric.Get("containerResource")).Get("name").Str() == resource {

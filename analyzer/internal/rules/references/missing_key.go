@@ -19,22 +19,36 @@ import (
 
 var missingKey = rule.Rule{
 	ID: "missing-key", Severity: finding.Error, Missing: true,
-	Summary: "A ConfigMap or Secret that exists but lacks the key.",
+	Summary: "A ConfigMap or Secret that exists but lacks the key, or the file that a subPath names.",
 	Check: func(pass *rule.Pass) {
-		known := map[keySource]*keySet{}
+		known := keySets{}
 		for ref := range pass.Graph.ReferencesFor("missing-reference") {
 			if !ref.Edge.Key.IsSet() || ref.Optional || len(ref.Targets) == 0 {
 				continue
 			}
-			from := keySource{ref.Targets[0], len(ref.Targets), ref.Edge.Volume}
-			for _, key := range ref.Keys() {
-				if known[from] == nil {
-					known[from] = keysOf(ref.Targets, ref.Edge.Volume)
-				}
-				checkKey(pass, ref, key, known[from])
+			keys := ref.Keys()
+			if len(keys) == 0 && ref.Edge.DefaultKey != "" {
+				keys = append(keys, new(value.NewString(ref.Edge.DefaultKey, ref.At.Span())))
+			}
+			for _, key := range keys {
+				checkKey(pass, ref, key, known.of(ref))
 			}
 		}
+		for o := range pass.Objects() {
+			checkSubPaths(pass, o, known)
+		}
 	},
+}
+
+type keySets map[keySource]*keySet
+
+// of returns the keys of a reference's targets, of which it must have some.
+func (k keySets) of(ref *graph.Reference) *keySet {
+	from := keySource{ref.Targets[0], len(ref.Targets), ref.Edge.Volume}
+	if k[from] == nil {
+		k[from] = keysOf(ref.Targets, ref.Edge.Volume)
+	}
+	return k[from]
 }
 
 // keySource identifies a set of keys, so that all the users of one large ConfigMap share it.
@@ -78,6 +92,8 @@ func keysOf(targets []*object.Object, volume bool) *keySet {
 			set.keys["token"] = true
 			set.keys["ca.crt"] = true
 			set.keys["namespace"] = true
+			// OpenShift adds this one.
+			set.keys["service-ca.crt"] = true
 		}
 	}
 	set.secrets = object.SecretsOf(units...)
@@ -98,10 +114,13 @@ func checkKey(pass *rule.Pass, ref *graph.Reference, key *value.Node, set *keySe
 		At:      key,
 		Related: []source.Related{target.Related()},
 		Target:  target.Key().String(),
-		Message: fmt.Sprintf(
-			"%s %s the key %q of %s, which has no such key, so its pods will not start",
-			ref.From, ref.Verb(), key, target,
-		),
+		Message: fmt.Sprintf("%s %s the key %q of %s, which has no such key", ref.From, ref.Verb(), key, target),
+	}
+	if ref.From.PodTemplate() != nil {
+		fault.Message += ", so its pods will not start"
+	}
+	if pass.Graph.MayGainKeys(target) {
+		fault.Severity = finding.Warning
 	}
 	switch {
 	case target.Get("binaryData", key.Str()) != nil:
@@ -135,5 +154,5 @@ func suggestKey(set *keySet, wanted string) string {
 	if len(keys) > most {
 		keys = append(keys[:most], "…")
 	}
-	return fmt.Sprintf("Its keys are %s: use one of them, add this one, or set optional: true.", strings.Join(keys, ", "))
+	return fmt.Sprintf("Its keys are %s: use one of them, or add this one.", strings.Join(keys, ", "))
 }

@@ -8,10 +8,14 @@ import (
 
 var missingReference = rule.Rule{
 	ID: "missing-reference", Severity: finding.Error,
-	Summary: "A named ConfigMap, Secret, account, claim, class, role, Gateway or workload that does not exist.",
+	Summary: "A name that leads nowhere: a ConfigMap, Secret, Namespace, role, Gateway, store, source, dependency or the like.",
 	Check: func(pass *rule.Pass) {
 		absence.Report(pass, "missing-reference")
 		absence.ReportHookOrder(pass, "missing-reference")
 		reportLogicalNamespaces(pass)
+		for _, ref := range pass.Graph.NamespaceReferences() {
+			absence.ReportOne(pass, ref)
+		}
+		checkSubsets(pass)
 	},
 }

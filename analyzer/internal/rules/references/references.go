@@ -13,5 +13,6 @@ func Rules() []*rule.Rule {
 		&namedPort,
 		&conflictingAutoscaler,
 		&crossClusterReference,
+		&misplacedAnnotation,
 	}
 }

@@ -45,8 +45,11 @@ func reportLogicalNamespaces(pass *rule.Pass) {
 	}
 	autoNamed := map[string]*object.Object{}
 	for _, namespace := range pass.Graph.OfKind(kinds.Namespace) {
+		if namespace.Role != object.Whole {
+			continue
+		}
 		isAutoNamed := len(namespace.FormerNames) > 0 || namespace.NameUnknown && namespace.Resource.Inputs.Get("metadata", "name") == nil
-		if isAutoNamed && namespace.Role == object.Whole && !slices.Contains(initialNamespaces, namespace.Resource.Name) {
+		if isAutoNamed && !slices.Contains(initialNamespaces, namespace.Resource.Name) {
 			autoNamed[namespace.Resource.Name] = namespace
 		}
 	}

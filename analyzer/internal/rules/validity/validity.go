@@ -13,8 +13,11 @@ func Rules() []*rule.Rule {
 		{
 			ID:       validate.InvalidField,
 			Severity: finding.Error,
-			Summary:  "A wrong type, a bad value, a missing required field or a failed CEL rule.",
-			Check:    checkTerraformManifests,
+			Summary:  "A wrong type, a bad value, a missing required field, a failed CEL rule or what an operator refuses.",
+			Check: func(pass *rule.Pass) {
+				checkTerraformManifests(pass)
+				checkSelectorKeys(pass)
+			},
 		},
 		{ID: validate.UnknownField, Severity: finding.Error, Summary: "A field that the kind does not have."},
 		{
