@@ -48,6 +48,15 @@ func sizePatch(team string, replicas int) string {
 	)
 }
 
+// sizeEdit changes an overlay's patch for every second team, and a chart's values for the others.
+func sizeEdit(team, replicas int) edit {
+	name := fmt.Sprint("team-", team)
+	if team%2 == 0 {
+		return edit{"overlays/" + name + "/prod/size.yaml", sizePatch(name, replicas)}
+	}
+	return edit{"charts/" + name + "/values.yaml", fmt.Sprintf("replicas: %d\n", replicas)}
+}
+
 // BenchmarkProcess200Builds times full runs and changes. Where kustomize and helm are on PATH, it also times them
 // over the same builds, one after another.
 func BenchmarkProcess200Builds(b *testing.B) {
@@ -60,12 +69,7 @@ func BenchmarkProcess200Builds(b *testing.B) {
 			git(b, dir, "commit", "--no-gpg-sign", "--message", "start")
 			var edits []edit
 			for team := range editsPerRepository {
-				name := fmt.Sprint("team-", team)
-				if team%2 == 0 {
-					edits = append(edits, edit{"overlays/" + name + "/prod/size.yaml", sizePatch(name, 5)})
-				} else {
-					edits = append(edits, edit{"charts/" + name + "/values.yaml", "replicas: 5\n"})
-				}
+				edits = append(edits, sizeEdit(team, 5))
 			}
 			timeChanges(b, dir, edits)
 			timeRenders(b, dir, renders)

@@ -28,6 +28,24 @@ type Finding struct {
 	Related []Related `json:"related"`
 	// Fingerprint stays the same when lines move.
 	Fingerprint string `json:"fingerprint"`
+	// Fixes has one entry where an edit has exactly one right result, and is otherwise empty.
+	Fixes []Fix `json:"fixes"`
+}
+
+// Fix mends a finding. Its file is the finding's own, or the values file that fills a chart's template.
+type Fix struct {
+	Description string `json:"description"`
+	File        string `json:"file"`
+	Edits       []Edit `json:"edits"`
+}
+
+// Edit puts the text in place of some characters of one line, which are counted as those of a Finding are.
+type Edit struct {
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	Text      string `json:"text"`
 }
 
 // Related is a second place that helps to understand a finding.
@@ -101,7 +119,18 @@ func newReport(result *report.Report) *Report {
 		}
 		public.Findings[i] = Finding{
 			found.Rule, found.Severity, found.Message, found.Help, found.File, found.Line, found.Column,
-			found.EndLine, found.EndColumn, found.Object, found.Path, related, found.Fingerprint,
+			found.EndLine, found.EndColumn, found.Object, found.Path, related, found.Fingerprint, newFixes(found.Fixes),
+		}
+	}
+	return public
+}
+
+func newFixes(fixes []report.Fix) []Fix {
+	public := make([]Fix, len(fixes))
+	for i, fix := range fixes {
+		public[i] = Fix{Description: fix.Description, File: fix.File}
+		for _, edit := range fix.Edits {
+			public[i].Edits = append(public[i].Edits, Edit(edit))
 		}
 	}
 	return public

@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/fetch"
+	"github.com/klint-dev/klint/analyzer/internal/fix"
+	"github.com/klint-dev/klint/analyzer/internal/report"
 	"github.com/klint-dev/klint/analyzer/internal/run"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
@@ -19,6 +22,9 @@ type checkFlags struct {
 	change       run.Change
 	fetchFirst   bool
 	allowedHosts []string
+	fix, diff    bool
+	// stdinFile is the file for which standard input stands.
+	stdinFile string
 }
 
 func checkCommand() *cobra.Command {
@@ -33,14 +39,27 @@ func checkCommand() *cobra.Command {
 		RunE: f.run,
 	}
 	f.registerAll(command)
+	f.registerEditing(command)
 	return command
 }
 
-func (f *checkFlags) registerAll(command *cobra.Command) {
+// registerRules adds the flags that decide the findings.
+func (f *checkFlags) registerRules(command *cobra.Command) {
 	f.register(command)
-	f.registerOutput(command)
+	flags := command.Flags()
 	registerPolicy(command, &f.settings)
 	registerData(command, &f.settings)
+	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn `RULES` on that --disable or the configuration turned off")
+	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
+	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")
+	f.registerSchemas(command)
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("enable", completeRule))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("disable", completeRule))
+}
+
+func (f *checkFlags) registerAll(command *cobra.Command) {
+	f.registerRules(command)
+	f.registerOutput(command)
 	flags := command.Flags()
 	flags.StringVar(
 		&f.settings.FailOn,
@@ -48,17 +67,11 @@ func (f *checkFlags) registerAll(command *cobra.Command) {
 		"",
 		"the least `SEVERITY` that gives exit status 1: error, warning (the default), note or never",
 	)
-	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn `RULES` on that --disable or the configuration turned off")
-	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
-	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")
-	f.registerSchemas(command)
 	flags.StringVar(&f.change.Since, "since", "", "report only what has broken since the branch left git revision `REV`")
 	flags.BoolVar(&f.change.Staged, "staged", false, "report only what the change in git's index breaks")
 	flags.BoolVar(&f.fetchFirst, "fetch", false, "first download the remote sources, as klint fetch does")
 	registerAllowHost(command, &f.allowedHosts)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("fail-on", oneOf(config.FailOnChoices...)))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("enable", completeRule))
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("disable", completeRule))
 }
 
 func (f *checkFlags) run(command *cobra.Command, paths []string) error {
@@ -69,6 +82,9 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	case given("since") && f.change.Since == "":
 		return errors.New("--since needs a git revision, such as origin/main")
 	}
+	if err := f.checkEditing(paths); err != nil {
+		return err
+	}
 	write, err := f.writer(command)
 	if err != nil {
 		return err
@@ -77,11 +93,8 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	options, stop := f.options(command, paths)
-	options.Change = f.change
-	result, err := run.Check(command.Context(), options)
-	stop()
-	if err == nil {
+	result, err := f.check(command, paths)
+	if err == nil && !f.diff {
 		err = write(result)
 	}
 	if err != nil || len(failures) > 0 {
@@ -91,6 +104,38 @@ func (f *checkFlags) run(command *cobra.Command, paths []string) error {
 		return errFindings
 	}
 	return nil
+}
+
+func (f *checkFlags) check(command *cobra.Command, paths []string) (*report.Report, error) {
+	options, stop := f.options(command, paths)
+	stop = sync.OnceFunc(stop)
+	defer stop()
+	options.Change = f.change
+	if f.stdinFile != "" {
+		if err := readStdinAs(f.stdinFile, &options); err != nil {
+			return nil, err
+		}
+	}
+	result, err := run.Check(command.Context(), options)
+	if err != nil || !f.fix {
+		return result, err
+	}
+	plan, err := fix.Find(command.Context(), options, result.Findings)
+	if err != nil {
+		return nil, err
+	}
+	// The progress line must be gone before anything is printed.
+	stop()
+	if f.diff {
+		return result, printPatch(command, plan)
+	}
+	f.report.Fixed = true
+	if err := writeFixes(command, plan); err != nil || len(plan.Files) == 0 {
+		return result, err
+	}
+	again := *f
+	again.fix = false
+	return again.check(command, paths)
 }
 
 // fetchIfAsked returns the sources that failed. They do not keep the rest from being checked.

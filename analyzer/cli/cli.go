@@ -54,6 +54,7 @@ func Main() int {
 		rulesCommand(),
 		testCommand(),
 		hookCommand(),
+		lspCommand(),
 		locateCommand(),
 		graphCommand(),
 		renderCommand(),

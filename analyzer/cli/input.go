@@ -5,6 +5,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/config"
+	"github.com/klint-dev/klint/analyzer/internal/load"
 	"github.com/klint-dev/klint/analyzer/internal/remote"
 	"github.com/klint-dev/klint/analyzer/internal/run"
 )
@@ -35,15 +36,21 @@ func (f *inputFlags) registerSchemas(command *cobra.Command) {
 
 // options describes the run. The caller calls stop when it is over.
 func (f *inputFlags) options(command *cobra.Command, paths []string) (options run.Options, stop func()) {
-	options = run.Options{Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings, Given: command.Flags().Changed, Config: f.configFile}
+	rendering, stop := host()
+	return f.optionsFor(command, paths, rendering), stop
+}
+
+func (f *inputFlags) optionsFor(command *cobra.Command, paths []string, rendering load.Host) run.Options {
+	options := run.Options{
+		Paths: paths, Stdin: command.InOrStdin(), Settings: f.settings, Given: command.Flags().Changed, Config: f.configFile, Host: rendering,
+	}
 	// Without a folder for it, the run is only slower, and has no fetched source.
 	root, _ := cache.Root()
 	if !f.noCache {
 		options.Cache = root
 	}
-	options.Host, stop = host()
 	options.Host.Fetched = remote.Open(root)
-	return options, stop
+	return options
 }
 
 // load runs the pipeline as far as the graph.

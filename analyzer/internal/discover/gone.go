@@ -42,3 +42,15 @@ func isGone(dir, path string) bool {
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }
+
+// RealPath makes a path absolute and follows its links, as far as it exists.
+func RealPath(file string) string {
+	file, _ = filepath.Abs(file)
+	if resolved, err := filepath.EvalSymlinks(file); err == nil {
+		return resolved
+	}
+	if folder := filepath.Dir(file); folder != file {
+		return filepath.Join(RealPath(folder), filepath.Base(file))
+	}
+	return file
+}

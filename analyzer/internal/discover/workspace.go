@@ -28,6 +28,9 @@ type Workspace struct {
 	Pipes []string
 	// Dir is the absolute working folder.
 	Dir string
+	// Buffers stand in for their files. Watch, if any, is told of all else that is read.
+	Buffers tree.Buffers
+	Watch   *tree.Watch
 }
 
 // Locate resolves paths against the working folder dir.
@@ -132,11 +135,18 @@ func outermost(base string, paths []string, dropInner bool) ([]string, error) {
 }
 
 // Tree opens the workspace's files on the disk.
-func (w *Workspace) Tree() *tree.Disk { return tree.NewDisk(w.Base, w.Roots...).Naming(w.Paths) }
+func (w *Workspace) Tree() *tree.Disk {
+	return tree.NewDisk(w.Base, w.Roots...).Naming(w.Paths).With(w.Buffers, w.Watch)
+}
+
+// Absolute is the path on the disk of a name of the tree.
+func (w *Workspace) Absolute(name string) string {
+	return filepath.Join(w.Base, filepath.FromSlash(name))
+}
 
 // Shown is a name of the tree as reports give it: relative to the working folder, with forward slashes.
 func (w *Workspace) Shown(name string) string {
-	absolute := filepath.Join(w.Base, filepath.FromSlash(name))
+	absolute := w.Absolute(name)
 	if relative, err := filepath.Rel(w.Dir, absolute); err == nil {
 		return filepath.ToSlash(relative)
 	}

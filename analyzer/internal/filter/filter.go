@@ -59,12 +59,22 @@ func mergePlace(findings []finding.Finding) []finding.Finding {
 	worthNaming := len(builds) > 0 && !slices.Equal(builds, []string{finding.RootBuild})
 	for i := range kept {
 		kept[i].Builds = builds
+		if !agreeOnFix(findings) {
+			kept[i].Fix = nil
+		}
 		kept[i].InNamedUnit = kept[i].InNamedUnit || inNamedBuild
 		if worthNaming && kept[i].Object != "" {
 			kept[i].Message += " (in " + nameSome(builds) + ")"
 		}
 	}
 	return kept
+}
+
+// agreeOnFix reports whether one edit mends the place in every build.
+func agreeOnFix(findings []finding.Finding) bool {
+	return !slices.ContainsFunc(findings, func(found finding.Finding) bool {
+		return found.Fix == nil || findings[0].Fix == nil || *found.Fix != *findings[0].Fix
+	})
 }
 
 func nameSome(builds []string) string {

@@ -87,12 +87,22 @@ type Finding struct {
 	Suspect bool
 	// Unproven marks a fault that only a catalogue's schema shows. Such a note is a warning in the change that adds it.
 	Unproven bool
+	// Fix is set where one edit at this place is the only right one.
+	Fix *Fix
 	// Once is set on a note that many units may give. Of those with an equal one, the first is reported.
 	Once string
 	// InNamedUnit marks the finding of a build or a module call that reads a path which the user named.
 	InNamedUnit bool
 	// Secrets are those of its unit, which the excerpt must not show either. Scrub sets them.
 	Secrets *secret.Set `json:"-"`
+}
+
+// Fix changes one key or scalar.
+type Fix struct {
+	// Old is the word as it must stand in the file, in quotes or not, and New takes its place. Neither is a secret.
+	Old, New string
+	// Quote puts quotes around a number or a boolean instead.
+	Quote bool
 }
 
 var lineNumber = lazy.Regexp(`\bline \d+`)

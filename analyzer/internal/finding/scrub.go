@@ -15,6 +15,9 @@ func Scrub(findings []Finding, secrets *secret.Set) {
 		for _, text := range []*string{&f.Message, &f.Help, &f.Object, &f.Path.Exact, &f.Path.Stable, &f.Target} {
 			*text = secrets.Scrub(*text)
 		}
+		if f.Fix != nil && secrets.Scrub(f.Fix.Old) != f.Fix.Old {
+			f.Fix = nil
+		}
 		// Builds share the faults of their bases.
 		f.Related = slices.Clone(f.Related)
 		for j := range f.Related {

@@ -1,7 +1,6 @@
 package load
 
 import (
-	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/remote"
 )
@@ -37,10 +36,8 @@ func (h Host) Remembering() Host {
 	return h
 }
 
-// Caching returns a host that keeps its renders in the store, if there is one.
-func (h Host) Caching(store *cache.Store) Host {
-	if store != nil {
-		h.Render = render.Cached(h.renderer(), store)
-	}
+// Caching returns a host that keeps its renders in the store.
+func (h Host) Caching(store render.Store) Host {
+	h.Render = render.Cached(h.renderer(), store)
 	return h
 }

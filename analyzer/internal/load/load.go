@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/digest"
@@ -157,6 +158,16 @@ func (in *Input) Text(name string) string {
 		return text
 	}
 	return in.catalog.decoded(name)
+}
+
+// IsChartTemplate reports whether Helm runs a file as a template, or may do so through tpl.
+func (in *Input) IsChartTemplate(name string) bool {
+	for _, inside := range in.catalog.chartsAbove(name) {
+		if strings.HasPrefix(inside, "templates/") || !strings.Contains(path.Base(name), "values") && strings.Contains(in.Text(name), "{{") {
+			return true
+		}
+	}
+	return false
 }
 
 // readPlain reads manifests, kubeconfigs, state and streams.

@@ -26,7 +26,7 @@ func writeGitHub(out io.Writer, report *Report, options Options) error {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 	for _, found := range worstFirst(report.shown(options)) {
-		message := clip(found.explanation(), longestAnnotation)
+		message := clip(found.Explanation(), longestAnnotation)
 		fmt.Fprintf(out, "::%s file=%s,line=%d,endLine=%d,col=%d,endColumn=%d,title=%s::%s\n",
 			strings.Replace(found.Severity, "note", "notice", 1), source.Printable(property.Replace(found.RepositoryFile)),
 			found.Line, found.EndLine, found.Column, found.EndColumn, source.Printable(property.Replace(found.Rule)), data.Replace(message))

@@ -25,7 +25,7 @@ func writeGitLab(out io.Writer, report *Report, _ Options) error {
 	issues := make([]gitLabIssue, len(report.Findings))
 	for i, found := range report.Findings {
 		issues[i] = gitLabIssue{
-			Description: strings.Replace(found.explanation(), "\n", ". ", 1),
+			Description: strings.Replace(found.Explanation(), "\n", ". ", 1),
 			CheckName:   found.Rule, Fingerprint: found.Fingerprint, Severity: gitLabSeverities[found.Severity],
 		}
 		issues[i].Location.Path, issues[i].Location.Lines.Begin = found.RepositoryFile, found.Line

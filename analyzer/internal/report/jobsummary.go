@@ -15,7 +15,7 @@ const longestJobSummary = 1000 << 10
 // step has written so many bytes already.
 func JobSummary(out io.Writer, report *Report, written int64) error {
 	var page strings.Builder
-	fmt.Fprintf(&page, "\n### klint\n\n%s\n\n", markdownText(summarise(&Report{Summary: report.Summary}, Options{Notes: true, Verbose: true})))
+	fmt.Fprintf(&page, "\n### klint\n\n%s\n\n", MarkdownText(summarise(&Report{Summary: report.Summary}, Options{Notes: true, Verbose: true})))
 	if skipped := len(report.Summary.Skipped); skipped > 0 {
 		fmt.Fprintf(&page, "%s skipped; `--verbose` lists them in the log.\n\n", count(skipped, "file"))
 	}
@@ -26,11 +26,11 @@ func JobSummary(out io.Writer, report *Report, written int64) error {
 		row := fmt.Sprintf(
 			"| %s | %s | %s:%d | %s | %s |\n",
 			found.Severity,
-			markdownText(found.Rule),
-			markdownText(found.RepositoryFile),
+			MarkdownText(found.Rule),
+			MarkdownText(found.RepositoryFile),
 			found.Line,
-			markdownText(found.Message),
-			markdownText(found.Help),
+			MarkdownText(found.Message),
+			MarkdownText(found.Help),
 		)
 		if written+int64(page.Len()+len(row)) > longestJobSummary {
 			fmt.Fprintf(&page, "\nGitHub has no room for the other %s; `--output` writes all to a file.\n", count(len(report.Findings)-i, "finding"))
@@ -42,8 +42,8 @@ func JobSummary(out io.Writer, report *Report, written int64) error {
 	return err
 }
 
-// markdownText keeps text from being taken as markup, HTML, a link or the end of a cell.
-func markdownText(text string) string {
+// MarkdownText keeps text from being taken as markup, HTML, a link or the end of a cell.
+func MarkdownText(text string) string {
 	var escaped strings.Builder
 	text = source.Printable(text)
 	for i, r := range text {

@@ -56,7 +56,7 @@ func writeJUnit(out io.Writer, report *Report, _ Options) error {
 			Message: source.Printable(found.Message),
 			Text: fmt.Sprintf(
 				"%s at %s:%d:%d: %s",
-				found.Severity, file, found.Line, found.Column, strings.Replace(found.explanation(), "\n", "\nhelp: ", 1),
+				found.Severity, file, found.Line, found.Column, strings.Replace(found.Explanation(), "\n", "\nhelp: ", 1),
 			),
 		}
 		if severity, _ := finding.ParseSeverity(found.Severity); severity >= cmp.Or(report.FailOn, finding.Warning) {

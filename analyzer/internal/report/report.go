@@ -43,11 +43,14 @@ type Finding struct {
 	Path        string    `json:"path"`
 	Related     []Related `json:"related"`
 	Fingerprint string    `json:"fingerprint"`
+	Fixes       []Fix     `json:"fixes"`
 
 	// RepositoryFile is File from the top of the repository, as CI systems want it.
 	RepositoryFile string `json:"-"`
 	// OfResource means that Object is the address or the URN of a plan's resource, which its place alone does not tell.
 	OfResource bool `json:"-"`
+	// AbsoluteFile is File as a path on the disk.
+	AbsoluteFile string `json:"-"`
 	// Excerpt reads the source line, with secrets masked.
 	Excerpt func() (source.Excerpt, bool) `json:"-"`
 }
@@ -60,6 +63,26 @@ type Related struct {
 	Column  int    `json:"column"`
 
 	RepositoryFile string `json:"-"`
+	AbsoluteFile   string `json:"-"`
+}
+
+// Fix is the one right way to mend a finding.
+type Fix struct {
+	Description string `json:"description"`
+	File        string `json:"file"`
+	Edits       []Edit `json:"edits"`
+
+	RepositoryFile string `json:"-"`
+	AbsoluteFile   string `json:"-"`
+}
+
+// Edit puts the text in place of some characters of one line, which are counted as those of a finding are.
+type Edit struct {
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"endLine"`
+	EndColumn int    `json:"endColumn"`
+	Text      string `json:"text"`
 }
 
 // Summary counts what was checked and found.
@@ -131,6 +154,8 @@ type Options struct {
 	// Verbose lists the skipped files.
 	Verbose bool
 	Color   bool
+	// Fixed means that --fix has already made the fixes that it can.
+	Fixed bool
 	// Version is klint's own.
 	Version string
 }
@@ -141,6 +166,7 @@ type Format func(io.Writer, *Report, Options) error
 var formats = map[string]Format{
 	"text":   writeText,
 	"table":  writeTable,
+	"line":   writeLines,
 	"json":   writeJSON,
 	"github": writeGitHub,
 	"sarif":  writeSARIF,
@@ -166,8 +192,8 @@ func FormatNamed(name string) (Format, error) {
 	}, nil
 }
 
-// explanation is the message and the help, on a line each.
-func (f Finding) explanation() string {
+// Explanation is the message and the help, on a line each.
+func (f Finding) Explanation() string {
 	message := f.Message
 	if f.OfResource && !strings.Contains(message, f.Object) {
 		message += " (" + f.Object + ")"

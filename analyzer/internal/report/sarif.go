@@ -54,16 +54,34 @@ type sarifResult struct {
 	Locations    []sarifLocation   `json:"locations"`
 	Related      []sarifLocation   `json:"relatedLocations,omitempty"`
 	Fingerprints map[string]string `json:"partialFingerprints"`
+	Fixes        []sarifFix        `json:"fixes,omitempty"`
+}
+
+type sarifFix struct {
+	Description sarifText     `json:"description"`
+	Changes     []sarifChange `json:"artifactChanges"`
+}
+
+type sarifChange struct {
+	Artifact     sarifArtifact      `json:"artifactLocation"`
+	Replacements []sarifReplacement `json:"replacements"`
+}
+
+type sarifArtifact struct {
+	URI string `json:"uri"`
+}
+
+type sarifReplacement struct {
+	Deleted  sarifRegion `json:"deletedRegion"`
+	Inserted sarifText   `json:"insertedContent"`
 }
 
 type sarifLocation struct {
 	ID       int        `json:"id,omitempty"`
 	Message  *sarifText `json:"message,omitempty"`
 	Physical struct {
-		Artifact struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-		Region sarifRegion `json:"region"`
+		Artifact sarifArtifact `json:"artifactLocation"`
+		Region   sarifRegion   `json:"region"`
 	} `json:"physicalLocation"`
 }
 
@@ -108,7 +126,7 @@ func newSARIFResult(found Finding) sarifResult {
 		Fingerprints: map[string]string{"primaryLocationLineHash": found.Fingerprint},
 	}
 	// Even in plain text, [a](b) is a link. GitHub shows a related location only if the message links to it.
-	lines := []string{cmp.Or(strings.ReplaceAll(found.explanation(), "](", `]\(`), found.Rule)}
+	lines := []string{cmp.Or(strings.ReplaceAll(found.Explanation(), "](", `]\(`), found.Rule)}
 	label := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 	for i, related := range found.Related {
 		message := source.Printable(related.Message)
@@ -118,13 +136,29 @@ func newSARIFResult(found Finding) sarifResult {
 		lines = append(lines, fmt.Sprintf("See [%s](%d).", label.Replace(message), location.ID))
 	}
 	result.Message.Text = strings.Join(lines, "\n")
+	for _, fix := range found.Fixes {
+		result.Fixes = append(result.Fixes, newSARIFFix(fix))
+	}
 	return result
 }
 
+func newSARIFFix(fix Fix) sarifFix {
+	change := sarifChange{Artifact: newSARIFArtifact(fix.RepositoryFile)}
+	for _, edit := range fix.Edits {
+		deleted := sarifRegion{edit.Line, edit.Column, edit.EndLine, edit.EndColumn}
+		change.Replacements = append(change.Replacements, sarifReplacement{deleted, sarifText{Text: edit.Text}})
+	}
+	return sarifFix{sarifText{Text: fix.Description}, []sarifChange{change}}
+}
+
 func newSARIFLocation(file string, line, column, endColumn int) (location sarifLocation) {
-	// A colon would make the first folder read as a scheme.
-	location.Physical.Artifact.URI = strings.ReplaceAll((&url.URL{Path: file}).EscapedPath(), ":", "%3A")
+	location.Physical.Artifact = newSARIFArtifact(file)
 	line, column = max(line, 1), max(column, 1)
 	location.Physical.Region = sarifRegion{line, column, line, max(endColumn, column+1)}
 	return location
+}
+
+func newSARIFArtifact(file string) sarifArtifact {
+	// A colon would make the first folder read as a scheme.
+	return sarifArtifact{strings.ReplaceAll((&url.URL{Path: file}).EscapedPath(), ":", "%3A")}
 }

@@ -68,10 +68,20 @@ func summarise(report *Report, options Options) string {
 	if parked := len(summary.Parked); parked > 0 {
 		sentences = append(sentences, count(parked, "unit")+" parked (--verbose).")
 	}
+	if fixable := report.fixable(); fixable > 0 && !options.Fixed {
+		sentences = append(sentences, "Run `klint check --fix` to fix "+count(fixable, "finding")+".")
+	}
 	if shown := report.shown(options); len(shown) > 0 {
-		sentences = append(sentences, "Run `klint explain "+source.Printable(shown[0].Rule)+"` for more.")
+		sentences = append(sentences, "Run `klint explain "+source.Printable(worstFirst(shown)[0].Rule)+"` for more.")
 	}
 	return strings.Join(sentences, " ")
+}
+
+func (r *Report) fixable() (findings int) {
+	for _, found := range r.Findings {
+		findings += len(found.Fixes)
+	}
+	return findings
 }
 
 func count(number int, noun string) string {

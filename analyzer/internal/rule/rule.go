@@ -78,8 +78,9 @@ type Fault struct {
 	Related       []source.Related
 	// Target tells several faults of one field apart.
 	Target string
-	// Missing is as in a finding.
+	// Missing and Fix are as in a finding.
 	Missing bool
+	Fix     *finding.Fix
 }
 
 // Report records a fault.
@@ -92,7 +93,7 @@ func (p *Pass) Report(fault Fault) {
 func (f Fault) Finding(id string, usual finding.Severity) finding.Finding {
 	found := finding.Finding{
 		Rule: id, Severity: cmp.Or(f.Severity, usual), Message: f.Message, Help: f.Help,
-		At: f.At.Span(), Related: f.Related, Target: f.Target, Missing: f.Missing,
+		At: f.At.Span(), Related: f.Related, Target: f.Target, Missing: f.Missing, Fix: f.Fix,
 	}
 	if f.OnKey {
 		found.At = f.At.KeySpan()

@@ -116,6 +116,7 @@ func (m *Model) complete(unit *object.Unit, outcome judged) judged {
 	filter.ExcuseMissing(outcome.findings, unit)
 	filter.ExcuseLiftedLimits(outcome.findings, m.SetupFileWith)
 	m.leadToProgram(unit, outcome.findings)
+	filter.DropUnsafeFixes(outcome.findings, unit, m.writtenAt)
 	if m.edits != nil {
 		change.RaiseFailures(outcome.findings, unit, m.earlier)
 		change.RaiseAdded(outcome.findings, unit, m.edits)

@@ -46,7 +46,8 @@ func (m *Model) report(judged verdict, rules *Rules) *report.Report {
 				Line: found.At.Line, Column: found.At.Column, EndLine: found.At.Line, EndColumn: found.At.Column + found.At.Width,
 				Object: found.Object, Path: found.Path.Exact, Related: m.related(found, fromTop), Fingerprint: fingerprint,
 				OfResource: found.OfResource,
-				Excerpt:    func() (source.Excerpt, bool) { return lines.quote(found) },
+				Fixes:      m.fixesOf(found, fromTop, lines), AbsoluteFile: m.Workspace.Absolute(found.At.File()),
+				Excerpt: func() (source.Excerpt, bool) { return lines.quote(found) },
 			})
 		}
 	}
@@ -74,7 +75,7 @@ func (m *Model) repositoryPaths() func(name string) string {
 		top = os.Getenv("GITHUB_WORKSPACE")
 	}
 	return func(name string) string {
-		relative, err := filepath.Rel(top, filepath.Join(m.Workspace.Base, filepath.FromSlash(name)))
+		relative, err := filepath.Rel(top, m.Workspace.Absolute(name))
 		if _, isStream := m.Texts[name]; isStream || err != nil || !filepath.IsLocal(relative) {
 			return m.Shown(name)
 		}
@@ -94,6 +95,7 @@ func (m *Model) related(found finding.Finding, fromTop func(string) string) []re
 				Message:        place.Message,
 				File:           m.Shown(place.At.File()),
 				RepositoryFile: fromTop(place.At.File()),
+				AbsoluteFile:   m.Workspace.Absolute(place.At.File()),
 				Line:           place.At.Line,
 				Column:         place.At.Column,
 			})
@@ -109,10 +111,14 @@ type lineReader struct {
 	lines *secret.File
 }
 
-func (r *lineReader) quote(found finding.Finding) (source.Excerpt, bool) {
-	if r.lines == nil || r.file != found.At.File() {
-		r.file = found.At.File()
-		r.lines = secret.NewFile(r.model.Text(found.At.File()))
+func (r *lineReader) of(file string) *secret.File {
+	if r.lines == nil || r.file != file {
+		r.file = file
+		r.lines = secret.NewFile(r.model.Text(file))
 	}
-	return r.lines.Quote(found.At, found.Secrets)
+	return r.lines
+}
+
+func (r *lineReader) quote(found finding.Finding) (source.Excerpt, bool) {
+	return r.of(found.At.File()).Quote(found.At, found.Secrets)
 }

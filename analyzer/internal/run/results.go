@@ -20,23 +20,36 @@ import (
 // topics that its judging asked the world about. The second is also known by the answers, and holds the findings.
 type results struct {
 	store *cache.Store
-	// twice is true if the run judges two trees.
-	twice  bool
-	recent sync.Map
-	trees  world.TreeDigests
+	// inMemory is true if the process judges further trees, and keeps all results in recent for those.
+	inMemory bool
+	recent   sync.Map
+	// earlier are the results for other trees of a session.
+	earlier []*results
+	trees   world.TreeDigests
 }
 
 func (r *results) close() { r.store.Close() }
 
-func (r *results) get(key digest.Sum) ([]byte, bool) {
-	if content, found := r.recent.Load(key); found {
-		return content.([]byte), true
+func (r *results) keepsAny() bool { return r.store != nil || r.inMemory }
+
+// Get implements render.Store.
+func (r *results) Get(key digest.Sum) (content []byte, found bool) {
+	for _, holder := range append([]*results{r}, r.earlier...) {
+		if kept, isKept := holder.recent.Load(key); isKept {
+			r.recent.Store(key, kept)
+			return kept.([]byte), true
+		}
 	}
-	return r.store.Get(key)
+	content, found = r.store.Get(key)
+	if found && r.inMemory {
+		r.recent.Store(key, content)
+	}
+	return content, found
 }
 
-func (r *results) put(key digest.Sum, content []byte) {
-	if r.twice {
+// Put implements render.Store.
+func (r *results) Put(key digest.Sum, content []byte) {
+	if r.inMemory {
 		r.recent.Store(key, content)
 	}
 	r.store.Put(key, content)
@@ -51,12 +64,12 @@ type treeResults struct {
 }
 
 func (r *results) under(rules *Rules, model *Model) *treeResults {
-	if r.store == nil && !r.twice || !rules.policies.IsRepeatable() {
+	if !r.keepsAny() || !rules.policies.IsRepeatable() {
 		return nil
 	}
 	// Where the input is one large unit, any edit makes its result useless, and its digest would add a fifth to the run.
 	const largeUnit = 1000
-	if !r.twice && len(model.Units) == 1 && len(model.Units[0].Objects) > largeUnit {
+	if !r.inMemory && len(model.Units) == 1 && len(model.Units[0].Objects) > largeUnit {
 		return nil
 	}
 	settings, err := rules.settings.Digest()
@@ -109,12 +122,12 @@ func rootsOf(unit *object.Unit) []*value.Node {
 
 func (t *treeResults) lookUp(key digest.Sum, unit *object.Unit) (outcome judged, found bool) {
 	var topics []world.Topic
-	content, found := t.get(key)
+	content, found := t.Get(key)
 	if !found || json.Unmarshal(content, &topics) != nil {
 		return outcome, false
 	}
 	var stored storedResult
-	content, found = t.get(t.answered(key, topics))
+	content, found = t.Get(t.answered(key, topics))
 	if !found || json.Unmarshal(content, &stored) != nil {
 		return outcome, false
 	}
@@ -151,6 +164,6 @@ func (t *treeResults) keep(key digest.Sum, view *world.View, outcome judged) {
 	}
 	topics := view.Reads()
 	listed, _ := json.Marshal(topics)
-	t.put(t.answered(key, topics), content)
-	t.put(key, listed)
+	t.Put(t.answered(key, topics), content)
+	t.Put(key, listed)
 }

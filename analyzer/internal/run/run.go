@@ -36,6 +36,8 @@ type Options struct {
 	// Paths are files, folders or "-". None means ".".
 	Paths []string
 	Stdin io.Reader
+	// Buffers stand in for their files.
+	Buffers tree.Buffers
 	// Settings are those of the flags. Given, if not nil, reports whether a flag was written.
 	Settings config.Settings
 	Given    func(flag string) bool
@@ -111,7 +113,10 @@ func Load(ctx context.Context, options Options) (*Model, error) {
 }
 
 func (s *Setup) request(options Options) load.Request {
-	host := options.Host.Caching(s.results.store)
+	host := options.Host
+	if s.results.store != nil || s.Workspace.Watch != nil {
+		host = host.Caching(s.results)
+	}
 	host.Fetched = host.Fetched.Through(s.Settings.Mirrors())
 	return load.Request{
 		Tree: s.Workspace.Tree(), Roots: s.Workspace.Roots, Paths: s.Workspace.Paths,

@@ -45,14 +45,15 @@ func locate(options Options) (*Setup, error) {
 		paths = []string{"."}
 	}
 	find := discover.Locate
-	if options.Change != (Change{}) {
+	if options.Change != (Change{}) || len(options.Buffers) > 0 {
 		find = discover.LocateEvenIfGone
 	}
 	workspace, err := find(options.Dir, paths)
 	if err != nil {
 		return nil, err
 	}
-	known := &results{store: cache.Open(options.Cache, workspace.Base), twice: options.Change != (Change{})}
+	workspace.Buffers = options.Buffers
+	known := &results{store: cache.Open(options.Cache, workspace.Base), inMemory: options.Change != (Change{})}
 	return &Setup{Workspace: workspace, options: options, results: known}, nil
 }
 

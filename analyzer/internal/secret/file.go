@@ -257,3 +257,16 @@ func (f *File) Quote(at source.Span, known *Set) (source.Excerpt, bool) {
 
 // longLine is the length from which a line is searched only once, however many findings it has.
 const longLine = 4096
+
+// Line returns a line without its end, or nothing. It may hold secrets.
+func (f *File) Line(number int) string {
+	if number < 1 || number > len(f.lines) {
+		return ""
+	}
+	return f.lines[number-1].text
+}
+
+// HasSecret reports whether Quote would mask any part of a line.
+func (f *File) HasSecret(number int, known *Set) bool {
+	return f.Line(number) != "" && len(f.lines[number-1].secrets())+len(known.find(f.Line(number), 0)) > 0
+}

@@ -27,8 +27,8 @@ var trailingKey = lazy.Regexp(`(^\s*(- +)*|[{,]\s*)("[\w./-]+"|[\w./-]+)\s*[:=]\
 // span and its origin say may be secret.
 func Quote(line string, at Span, hidden ...Range) Excerpt {
 	line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), ByteOrderMark)
-	start := byteOffset(line, at.Column-1)
-	end := start + byteOffset(line[start:], at.Width)
+	start := ByteOffset(line, at.Column-1)
+	end := start + ByteOffset(line[start:], at.Width)
 	// No more than this can be shown, however long the line is.
 	const reach = 4 * longestMarked
 	before := lastRunes(maskPart(line, Range{max(0, start-reach), start}, hidden), contextBefore)
@@ -66,7 +66,8 @@ func onlyKey(before string) string {
 	return ellipsis + " " + strings.TrimLeft(key, "{, \t")
 }
 
-func byteOffset(text string, runes int) int {
+// ByteOffset is where the text goes on after so many characters.
+func ByteOffset(text string, runes int) int {
 	for offset := range text {
 		if runes <= 0 {
 			return offset
@@ -77,7 +78,7 @@ func byteOffset(text string, runes int) int {
 }
 
 func firstRunes(text string, count int) string {
-	if end := byteOffset(text, count); end < len(text) {
+	if end := ByteOffset(text, count); end < len(text) {
 		return text[:end] + ellipsis
 	}
 	return text

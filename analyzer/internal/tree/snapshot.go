@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -192,6 +191,5 @@ func (s *Snapshot) ReadDir(name string) ([]fs.DirEntry, error) {
 		}
 	}
 	// Of two entries with one name, git's comes first and stays.
-	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), nil
+	return sortedOnce(entries), nil
 }

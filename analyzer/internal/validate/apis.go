@@ -63,6 +63,9 @@ func (ov *objectValidator) checkServed(api kinds.API) bool {
 	case ov.version > api.Last:
 		fault.Message = fmt.Sprintf("%s uses %s, which Kubernetes has not served since %s", ov.object, api.APIVersion, api.Last+1)
 		fault.Help = ov.replacement(api, best, replaced)
+		if replaced {
+			fault.Fix = ov.apiFix(api, best)
+		}
 		if inState(ov.object) {
 			fault.Severity = finding.Warning
 		}
@@ -136,6 +139,7 @@ func (ov *objectValidator) noSuchAPI(kind schema.GroupVersionKind) {
 		fault.Help = fmt.Sprintf("%s is in %s.", kind.Kind, best.APIVersion)
 	case nearSibling:
 		fault.At, fault.Help = written, fmt.Sprintf("Did you mean %q?", sibling)
+		fault.Fix = correction(kind.Kind, siblings)
 	case nearOther:
 		best, _ = bestAPI(other, ov.version)
 		fault.At, fault.Help = written, fmt.Sprintf("Did you mean %q, in %s?", other, best.APIVersion)

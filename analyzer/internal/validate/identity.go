@@ -20,6 +20,9 @@ func (ov *objectValidator) checkIdentity() {
 		case meant != nil && meant != field:
 			fault.At, fault.OnKey = meant, true
 			fault.Help = fmt.Sprintf("Write %q in place of %q.", key, meant.Key())
+			if field == nil {
+				fault.Fix = correction(meant.Key(), []string{key})
+			}
 		case ov.isFragmentOnPurpose():
 			continue
 		case field != nil:

@@ -62,7 +62,7 @@ func (ov *objectValidator) refuse(errs field.ErrorList) {
 		}
 		reported = append(reported, r)
 		isShownAsPart = isShownAsPart || lacksPart
-		fault := rule.Fault{At: r.node, OnKey: r.onKey, Missing: r.isMissing() || lacksPart}
+		fault := rule.Fault{At: r.node, OnKey: r.onKey, Missing: r.isMissing() || lacksPart, Fix: choiceFix(r)}
 		if fault.Message, fault.Help = ov.word(r); !r.isOnScalar() {
 			fault.Target = r.at.name() + " " + r.Type.String() + " " + ov.detail(r)
 		}
@@ -171,5 +171,6 @@ func (ov *objectValidator) wrongType(at path, node *value.Node, wanted want) {
 	ov.markUncertain(at)
 	message, help := wordType(node, ov.shown(at, node), wanted)
 	help = cmp.Or(ov.otherShape(at, node, wanted), help)
-	ov.report(InvalidField, rule.Fault{At: node, Message: fmt.Sprintf("%s: %s %s", ov.object, at.short(), message), Help: help})
+	message = fmt.Sprintf("%s: %s %s", ov.object, at.short(), message)
+	ov.report(InvalidField, rule.Fault{At: node, Message: message, Help: help, Fix: typeFix(node, wanted)})
 }

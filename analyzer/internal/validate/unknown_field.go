@@ -45,7 +45,7 @@ func (ov *objectValidator) reportUnknownFields() {
 			ov.markUncertain(at.parent())
 			continue
 		}
-		fault := rule.Fault{At: node, OnKey: true, Message: ov.noField(at, node)}
+		fault := rule.Fault{At: node, OnKey: true, Message: ov.noField(at, node), Fix: ov.keyFix(at, node)}
 		meant, help := ov.meantBy(at, node)
 		if fault.Help = help; meant != nil {
 			ov.markUncertain(meant)

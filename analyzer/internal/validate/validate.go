@@ -249,7 +249,7 @@ func (v *Validator) withoutCRD(ctx context.Context, ov *objectValidator, kind sc
 		written := ov.object.Get("kind")
 		ov.report(UnknownKind, rule.Fault{
 			At: written, Message: fmt.Sprintf("there is no kind %q in apiVersion %q", written, ov.object.Get("apiVersion")),
-			Help: fmt.Sprintf("Did you mean %q?", siblings[at]),
+			Help: fmt.Sprintf("Did you mean %q?", siblings[at]), Fix: correction(kind.Kind, siblings),
 		})
 		return
 	}

@@ -5,13 +5,18 @@ import (
 	"context"
 	"encoding/gob"
 
-	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/digest"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 )
 
+// Store keeps results by the digest of all that they were computed from.
+type Store interface {
+	Get(key digest.Sum) (content []byte, found bool)
+	Put(key digest.Sum, content []byte)
+}
+
 // Cached takes the result of a job from the store if an earlier run had an equal one. A job holds all that it reads.
-func Cached(render Renderer, store *cache.Store) Renderer {
+func Cached(render Renderer, store Store) Renderer {
 	return func(ctx context.Context, job *Job) (result Result) {
 		key := digest.Of(job)
 		if stored, found := store.Get(key); found && gob.NewDecoder(bytes.NewReader(stored)).Decode(&result) == nil {
