@@ -10,6 +10,16 @@
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 
+- id: klint-release
+  name: klint
+  description: The same, with the binary of the revision's release. If there is none, it is built with your Go.
+  language: script
+  entry: scripts/hook
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+
 - id: klint-system
   name: klint
   description: The same, with the klint that is on the PATH.

@@ -3,9 +3,10 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 golangci-lint := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 regal := github.com/open-policy-agent/regal@v0.39.0
 actionlint := github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+goreleaser := github.com/goreleaser/goreleaser/v2@v2.18.2
 need = command -v $(1) >/dev/null || GOBIN=$(CURDIR)/.tools/bin go install $($(1))
 
-.PHONY: build demo test race lint docs bench corpus fuzz completions snapshot
+.PHONY: build demo test race lint docs bench corpus fuzz completions snapshot release
 
 build:
 	go build -o klint ./cmd/klint
@@ -43,9 +44,13 @@ completions: build
 	mkdir -p completions
 	for shell in bash zsh fish powershell; do ./klint completion $$shell >completions/klint.$$shell; done
 
-# Builds the archives and the .deb into dist/, without publishing. Needs GoReleaser v2.
+# Builds the archives and the .deb into dist/, without publishing.
 snapshot:
-	goreleaser release --snapshot --clean --timeout 2h
+	$(call need,goreleaser); goreleaser release --snapshot --clean --timeout 2h
+
+# Publishes them as the release of the tag that is checked out. The release workflow runs this.
+release:
+	$(call need,goreleaser); goreleaser release --clean --timeout 2h
 
 FUZZTIME ?= 2m
 fuzz:

@@ -61,10 +61,24 @@ runs:
         key: ${{ steps.source.outputs.key }}
         path: ${{ steps.source.outputs.folder }}
 
+    - id: release
+      name: Download klint's release
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      env:
+        REPOSITORY: ${{ github.server_url }}/${{ github.action_repository }}
+        REVISION: ${{ github.action_ref }}
+        FOLDER: ${{ steps.source.outputs.folder }}
+      run: |
+        status=0
+        bash scripts/download "$REPOSITORY" "$REVISION" "$FOLDER" || status=$?
+        if [ "$status" = 3 ]; then echo "build=true" >> "$GITHUB_OUTPUT"; else exit "$status"; fi
+
     # A job's own Go is left as it is: it fetches the toolchain that klint needs.
     - id: go
       name: Install Go
-      if: steps.cache.outputs.cache-hit != 'true' && steps.source.outputs.has-go != 'true'
+      if: steps.release.outputs.build == 'true' && steps.source.outputs.has-go != 'true'
       uses: actions/setup-go@d35c59abb061a4a6fb18e82ac0862c26744d6ab5 # v5.5.0
       with:
         go-version-file: ${{ github.action_path }}/go.mod
@@ -72,7 +86,7 @@ runs:
 
     - id: build
       name: Build klint
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: steps.release.outputs.build == 'true'
       shell: bash
       working-directory: ${{ github.action_path }}
       env:

@@ -122,8 +122,9 @@ func newSARIFResult(found Finding) sarifResult {
 	result := sarifResult{
 		RuleID: found.Rule, Level: found.Severity,
 		Locations: []sarifLocation{newSARIFLocation(found.RepositoryFile, found.Line, found.Column, found.EndColumn)},
-		// This is the only key that GitHub reads.
-		Fingerprints: map[string]string{"primaryLocationLineHash": found.Fingerprint},
+		// GitHub's upload action computes primaryLocationLineHash, and warns of each that it finds with another value.
+		// Source: locationUpdateCallback in src/fingerprints.ts of github/codeql-action.
+		Fingerprints: map[string]string{"klint/v1": found.Fingerprint},
 	}
 	// Even in plain text, [a](b) is a link. GitHub shows a related location only if the message links to it.
 	lines := []string{cmp.Or(strings.ReplaceAll(found.Explanation(), "](", `]\(`), found.Rule)}
