@@ -62,6 +62,7 @@ func Main() int {
 		versionCommand(),
 	)
 	refuseUnknownShells(root)
+	showSwitchesPlainly(root)
 
 	switch err := root.ExecuteContext(context.Background()); {
 	case err == nil:
@@ -87,4 +88,11 @@ func refuseUnknownShells(root *cobra.Command) {
 			return errors.New("completion takes one shell: bash, fish, powershell or zsh")
 		}
 	}
+}
+
+// showSwitchesPlainly keeps the help from printing [=true|false] after each flag that takes no value.
+func showSwitchesPlainly(root *cobra.Command) {
+	const optional = "[=true|false]"
+	cobra.AddTemplateFunc("plainly", strings.NewReplacer(optional, strings.Repeat(" ", len(optional))).Replace)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | plainly"))
 }

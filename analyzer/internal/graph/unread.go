@@ -99,7 +99,7 @@ func (s *Scope) unreadNaming(ref *Reference) *object.PossibleCreator {
 			return !slices.Contains(s.others.unreadWith(word), unread)
 		})
 		if !lacksWord && (unread.unit == s.unit || !s.isVariant(unread.unit)) {
-			return &object.PossibleCreator{What: "a file that could not be read", At: source.Start(unread.text.File)}
+			return &object.PossibleCreator{What: unread.text.File + ", which could not be read,", At: source.Start(unread.text.File)}
 		}
 	}
 	return nil

@@ -114,7 +114,7 @@ func (ov *objectValidator) wordError(r *refusal, subject string) (message, help 
 		return with("could not be validated"), change
 	default:
 	}
-	help = cmp.Or(example, change)
+	help = cmp.Or(example, patternHelp(detail), change)
 	if r.scope != nil {
 		return with("fails a rule of its CRD"), help
 	}
