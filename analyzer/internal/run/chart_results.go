@@ -31,7 +31,7 @@ func (t *treeResults) examine(
 	}
 	key := digest.Join(t.settings, chart.Digest())
 	var stored storedExamination
-	content, found := t.get(key)
+	content, found := t.Get(key)
 	if found && json.Unmarshal(content, &stored) == nil && stored.Schemas == t.model.schemasOf(stored.Kinds) {
 		return stored.Examination
 	}
@@ -45,7 +45,7 @@ func (t *treeResults) examine(
 	})
 	stored.Schemas = t.model.schemasOf(stored.Kinds)
 	if content, err := json.Marshal(stored, json.OmitZeroStructFields(true)); err == nil && ctx.Err() == nil {
-		t.put(key, content)
+		t.Put(key, content)
 	}
 	return stored.Examination
 }
