@@ -3,8 +3,10 @@ package deployer
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
+	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
@@ -76,4 +78,11 @@ func (f *Follower) decoded(name string) string {
 	return source.Decode(text)
 }
 
-func (f *Follower) isManifest(name string) bool { return manifest.LooksLikeObject(f.decoded(name)) }
+// isManifest parses only what its text does not show to be one, such as YAML in flow style.
+func (f *Follower) isManifest(name string) bool {
+	isObject := func(document parse.Document) bool {
+		return document.Root.Get("apiVersion").Str() != "" && document.Root.Get("kind").Str() != ""
+	}
+	text := f.decoded(name)
+	return manifest.LooksLikeObject(text) || strings.Contains(text, "apiVersion") && slices.ContainsFunc(f.Documents(name), isObject)
+}
