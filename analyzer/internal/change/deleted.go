@@ -26,13 +26,17 @@ func definitionOf(o *object.Object, renamed map[string]string) definition {
 // MarkDeleted tells each later unit which objects the change took from it, or from a unit that lent them.
 func MarkDeleted(later, earlier []*object.Unit, earlierGraph *graph.Graph, change *tree.Change) {
 	remains := map[definition]bool{}
+	// A build that fails applies nothing, and so deletes nothing.
+	broken := map[string]bool{}
 	for _, unit := range later {
+		broken[unit.Name] = broken[unit.Name] || unit.Built && unit.Rendering() == object.NotRendered
 		for _, o := range unit.Objects {
 			remains[definitionOf(o, nil)] = true
 		}
 	}
 	isRemoved := func(o *object.Object) bool {
-		return o.Unit != nil && o.Name != "" && !remains[definitionOf(o, change.Renamed)]
+		return o.Unit != nil && o.Name != "" && !remains[definitionOf(o, change.Renamed)] &&
+			(!o.Unit.Built || !broken[o.Unit.Name])
 	}
 	if !slices.ContainsFunc(earlier, func(unit *object.Unit) bool { return slices.ContainsFunc(unit.Objects, isRemoved) }) {
 		return
