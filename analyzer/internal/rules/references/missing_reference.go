@@ -12,9 +12,11 @@ var missingReference = rule.Rule{
 	Check: func(pass *rule.Pass) {
 		absence.Report(pass, "missing-reference")
 		absence.ReportHookOrder(pass, "missing-reference")
-		reportLogicalNamespaces(pass)
+		isLogical := reportLogicalNamespaces(pass)
 		for _, ref := range pass.Graph.NamespaceReferences() {
-			absence.ReportOne(pass, ref)
+			if !isLogical[ref.At] {
+				absence.ReportOne(pass, ref)
+			}
 		}
 		checkSubsets(pass)
 	},

@@ -8,6 +8,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // initialNamespaces are those that the API server makes by itself.
@@ -39,9 +40,10 @@ func reportInitialNamespaces(pass *rule.Pass) {
 }
 
 // reportLogicalNamespaces finds a namespace that is the logical name of a Namespace which Pulumi names itself.
-func reportLogicalNamespaces(pass *rule.Pass) {
+// That is wrong however little of the stack is shown. It returns the values that it has reported.
+func reportLogicalNamespaces(pass *rule.Pass) map[*value.Node]bool {
 	if !pass.Unit.Format.IsPulumi() {
-		return
+		return nil
 	}
 	autoNamed := map[string]*object.Object{}
 	for _, namespace := range pass.Graph.OfKind(kinds.Namespace) {
@@ -53,9 +55,7 @@ func reportLogicalNamespaces(pass *rule.Pass) {
 			autoNamed[namespace.Resource.Name] = namespace
 		}
 	}
-	if len(autoNamed) == 0 {
-		return
-	}
+	reported := map[*value.Node]bool{}
 	for o := range pass.Objects() {
 		written := o.Get("metadata", "namespace")
 		meant := autoNamed[written.Str()]
@@ -63,6 +63,7 @@ func reportLogicalNamespaces(pass *rule.Pass) {
 			len(pass.Graph.Copies(object.Key{GroupKind: kinds.Namespace, Name: written.Str()})) > 0 || hasBeenMade(o) {
 			continue
 		}
+		reported[written] = true
 		pass.Report(rule.Fault{
 			Object: o, At: written, Related: []source.Related{meant.Related()}, Target: "Namespace/" + written.InClear(),
 			Message: fmt.Sprintf("%s is put in Namespace %q, which does not exist", o, written),
@@ -70,10 +71,13 @@ func reportLogicalNamespaces(pass *rule.Pass) {
 				"refer to its metadata.name, or give it a fixed name.", meant),
 		})
 	}
+	return reported
 }
 
 // hasBeenMade reports whether a cluster has accepted the object, which proves that its namespace exists.
 func hasBeenMade(o *object.Object) bool {
-	return o.Resource.Action == object.Same || o.Resource.Action == object.Update || o.Resource.Outputs.Get("metadata", "uid").Str() != "" &&
-		o.Unit.Format == object.PulumiState
+	if o.Unit.Format == object.PulumiState {
+		return o.Resource.Outputs.Get("metadata", "uid").Str() != ""
+	}
+	return o.Resource.Action == object.Same || o.Resource.Action == object.Update
 }
