@@ -76,6 +76,8 @@ type Rule struct {
 	// Engine is "Go" or "Rego".
 	Engine  string `json:"engine"`
 	Summary string `json:"summary"`
+	// Pack is "security" or "resilience" for a rule that is off by default, and otherwise empty.
+	Pack string `json:"pack,omitempty"`
 }
 
 // Rules lists the built-in rules, sorted by id.

@@ -12,6 +12,8 @@ import (
 	"github.com/klint-dev/klint/analyzer"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/packs"
+	"github.com/klint-dev/klint/analyzer/internal/peers"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
 
@@ -21,6 +23,10 @@ var update = flag.Bool("update", false, "rewrite the generated parts of docs/, o
 func TestGeneratedDocs(t *testing.T) {
 	for _, part := range []struct{ page, name, text string }{
 		{"rules.md", "rules", rulesTable()},
+		{"packs.md", packs.Security, packTable(packs.Security)},
+		{"packs.md", packs.Resilience, packTable(packs.Resilience)},
+		{"migrating.md", "replaced", peersTable("Rule", func(row peers.Row) string { return code(row.Rules) })},
+		{"migrating.md", "left out", peersTable("Why", func(row peers.Row) string { return row.LeftOut })},
 		{"references.md", "edges", edgesTable()},
 		{"references.md", "producers", producersTable()},
 	} {
@@ -50,9 +56,51 @@ func table(header string, rows []string) string {
 func rulesTable() string {
 	var rows []string
 	for _, rule := range analyzer.Rules() {
+		if rule.Pack != "" {
+			continue
+		}
 		rows = append(rows, fmt.Sprintf("[%s](../fixtures/%[1]s/README.md) | %s | %s | %s", rule.ID, rule.Severity, rule.Engine, rule.Summary))
 	}
 	return table("Rule | At worst | Engine | Finds", rows)
+}
+
+func packTable(name string) string {
+	rules := analyzer.Rules()
+	var rows []string
+	for _, id := range packs.Named(name).Rules {
+		rule := rules[slices.IndexFunc(rules, func(rule analyzer.Rule) bool { return rule.ID == id })]
+		rows = append(rows, fmt.Sprintf("[%s](../fixtures/%[1]s/README.md) | %s", id, rule.Summary))
+	}
+	return table("Rule | Finds", rows)
+}
+
+// peersTable lists the rows for which the last column has something to say.
+func peersTable(title string, last func(peers.Row) string) string {
+	var rows []string
+	for _, row := range peers.Rows() {
+		if last(row) != "" {
+			rows = append(rows, strings.Join([]string{code(row.KubeLinter), code(row.KubeScore), code(row.Polaris), last(row)}, " | "))
+		}
+	}
+	return table("kube-linter | kube-score | Polaris | "+title, rows)
+}
+
+func code(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return "`" + strings.Join(names, "`, `") + "`"
+}
+
+func TestPeersChecksLeadToRules(t *testing.T) {
+	rules := analyzer.Rules()
+	for _, row := range peers.Rows() {
+		for _, id := range row.Rules {
+			if !slices.ContainsFunc(rules, func(rule analyzer.Rule) bool { return rule.ID == id }) {
+				t.Errorf("peers/checks.yaml names %q, which is no rule", id)
+			}
+		}
+	}
 }
 
 func kindNames(all []kinds.GroupKind) string {

@@ -13,9 +13,9 @@ import (
 )
 
 // checkExample copies an example out of the repository, whose other files would lend it targets.
-func checkExample(t *testing.T, folder string) []analyzer.Finding {
+func checkExample(t *testing.T, rule analyzer.Rule, folder string) []analyzer.Finding {
 	t.Helper()
-	example, err := fs.Sub(fixtures.Files, folder)
+	example, err := fs.Sub(fixtures.Files, path.Join(rule.ID, folder))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,14 +23,14 @@ func checkExample(t *testing.T, folder string) []analyzer.Finding {
 	if err := os.CopyFS(dir, example); err != nil {
 		t.Fatal(err)
 	}
-	return check(t, analyzer.Options{Dir: dir}).Findings
+	return check(t, analyzer.Options{Dir: dir, Enable: []string{rule.ID}}).Findings
 }
 
 func TestEachRuleFiresOnItsBrokenExampleOnly(t *testing.T) {
 	for _, rule := range analyzer.Rules() {
 		t.Run(rule.ID, func(t *testing.T) {
 			fired := false
-			for _, found := range checkExample(t, path.Join(rule.ID, "broken")) {
+			for _, found := range checkExample(t, rule, "broken") {
 				switch {
 				case found.Rule == rule.ID:
 					fired = fired || found.Severity != "note" || rule.Severity == "note"
@@ -44,7 +44,7 @@ func TestEachRuleFiresOnItsBrokenExampleOnly(t *testing.T) {
 			if !fired {
 				t.Error("the broken example does not fire the rule")
 			}
-			for _, found := range checkExample(t, path.Join(rule.ID, "fixed")) {
+			for _, found := range checkExample(t, rule, "fixed") {
 				if found.Rule == rule.ID || found.Severity != "note" {
 					t.Errorf("the fixed example gives %s", describe(found))
 				}

@@ -61,6 +61,29 @@ func BenchmarkProcessBesidePeers(b *testing.B) {
 	}
 }
 
+// BenchmarkProcessWithPacks times both packs on 10,000 objects, in turns with kube-linter's default checks.
+func BenchmarkProcessWithPacks(b *testing.B) {
+	klint, dir := builtKlint(b), b.TempDir()
+	if _, err := exec.LookPath("kube-linter"); err != nil {
+		b.Skip("kube-linter is not on PATH")
+	}
+	writeWorkload(b, dir, 10_000)
+	var own, peer []time.Duration
+	for range 3 {
+		took, output, _ := timeProcess(b, dir, []string{klint, "check", ".", "--enable", "security,resilience", "--format", "json"})
+		if !strings.Contains(output, `"rule": "missing-budget"`) {
+			b.Fatal("the packs did not run")
+		}
+		own = append(own, took)
+		took, _, _ = timeProcess(b, dir, []string{"kube-linter", "lint", "."})
+		peer = append(peer, took)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(own), "klint-ms")
+	b.ReportMetric(median(peer), "kube-linter-ms")
+	b.ReportMetric(median(own)/median(peer), "klint/kube-linter")
+}
+
 func timeProcess(b *testing.B, dir string, command []string) (time.Duration, string, *os.ProcessState) {
 	// Each run starts with an empty cache, as the peers have none.
 	return timeWithCache(b, dir, b.TempDir(), command)

@@ -49,7 +49,7 @@ func (f *checkFlags) registerRules(command *cobra.Command) {
 	flags := command.Flags()
 	registerPolicy(command, &f.settings)
 	registerData(command, &f.settings)
-	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn `RULES` on that --disable or the configuration turned off")
+	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn on `RULES` that are off, or the packs security and resilience")
 	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
 	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")
 	f.registerSchemas(command)

@@ -14,6 +14,7 @@ func explainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "explain RULE",
 		Short:             "Say what a rule finds, why it matters and how to fix it",
+		Long:              "RULE is the id of a rule, the name of a pack, or the id of a check of kube-linter, kube-score or Polaris.",
 		ValidArgsFunction: completeRule,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -23,11 +24,11 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			explained, err := rules.Find(args[0])
+			page, err := explain.Named(args[0], rules.Find)
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprint(command.OutOrStdout(), explain.Page(explained))
+			_, err = fmt.Fprint(command.OutOrStdout(), page)
 			return err
 		},
 	}

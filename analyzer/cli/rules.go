@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/klint-dev/klint/analyzer/internal/packs"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 )
 
@@ -27,9 +28,9 @@ func rulesCommand() *cobra.Command {
 			case "table", "text":
 				var rows [][]string
 				for _, entry := range listed {
-					rows = append(rows, []string{entry.ID, entry.Severity, entry.Engine, entry.Summary})
+					rows = append(rows, []string{entry.ID, entry.Severity, entry.Engine, entry.Pack, entry.Summary})
 				}
-				return report.Table(command.OutOrStdout(), []string{"ID", "Severity", "Engine", "Summary"}, rows)
+				return report.Table(command.OutOrStdout(), []string{"ID", "Severity", "Engine", "Pack", "Summary"}, rows)
 			}
 			return fmt.Errorf("there is no format %q: use table or json", format)
 		},
@@ -48,6 +49,9 @@ func completeRule(command *cobra.Command, _ []string, _ string) ([]cobra.Complet
 	var ids []cobra.Completion
 	for _, known := range rules.All {
 		ids = append(ids, cobra.CompletionWithDesc(known.ID, known.Summary))
+	}
+	for _, pack := range packs.All {
+		ids = append(ids, cobra.CompletionWithDesc(pack.Name, pack.Summary))
 	}
 	return ids, cobra.ShellCompDirectiveNoFileComp
 }

@@ -24,6 +24,7 @@ func Text(id string) string {
 func Page(explained *rule.Rule) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "# %s\n\n%s. Severity: up to %s.\n\n", explained.ID, strings.TrimSuffix(explained.Summary, "."), explained.Severity)
+	writeOrigin(&page, explained)
 	if text := strings.TrimSpace(Text(explained.ID) + explained.Description); text != "" {
 		fmt.Fprintf(&page, "%s\n\n", text)
 	}

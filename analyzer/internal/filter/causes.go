@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/packs"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
@@ -39,6 +40,7 @@ var supersededBy = []struct {
 	{rule: "duplicate-env", causes: []string{"invalid-field"}, distance: sameField},
 	{rule: "node-port-conflict", causes: []string{"invalid-field"}, distance: sameField},
 	{rule: "embedded-syntax", causes: []string{"invalid-field", "syntax-error", "kubeconfig-shape"}, distance: sameObject},
+	{rule: "floating-tag", causes: []string{"cannot-start"}, distance: sameField},
 	{rule: "alb-annotation", causes: []string{"invalid-field"}, distance: sameField},
 	{rule: "duplicate-object", causes: []string{"state-integrity"}, distance: sameObject},
 	{
@@ -86,6 +88,9 @@ func DropLostNamespaces(findings []finding.Finding, isReported func(cause findin
 
 // follows takes the causes on the finding's object, by rule.
 func follows(found finding.Finding, causes map[string][]finding.Finding) bool {
+	if len(causes["pod-security"]) > 0 && slices.Contains(packs.PodSecurityRules, found.Rule) {
+		return true
+	}
 	for _, row := range supersededBy {
 		if row.rule != found.Rule || row.target != "" && row.target != found.Target {
 			continue

@@ -7,6 +7,8 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/packs"
+	"github.com/klint-dev/klint/analyzer/internal/peers"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -78,6 +80,7 @@ func (s *Suppressions) add(directive string, at source.Span, objectID string) (a
 
 // AddAnnotation reads an object's suppressions, one on each line of the annotation.
 func (s *Suppressions) AddAnnotation(o *object.Object) {
+	s.addPeers(o)
 	annotation := o.Annotation(Annotation)
 	if annotation.IsSecret() || annotation.Key() != Annotation {
 		return
@@ -86,18 +89,33 @@ func (s *Suppressions) AddAnnotation(o *object.Object) {
 		if strings.TrimSpace(directive) == "" {
 			continue
 		}
-		added := s.add(directive, annotation.Span(), o.ID())
-		s.byRoot[o.Root] = append(s.byRoot[o.Root], added...)
-		if o.Resource != nil {
-			address := [2]string{o.Span().File(), o.ID()}
-			s.byAddress[address] = append(s.byAddress[address], added...)
-		}
+		s.attach(o, s.add(directive, annotation.Span(), o.ID())...)
+	}
+}
+
+// addPeers honours the annotations of other linters. They may serve those too, so they are never called unused.
+// One that silences all of a linter's checks silences only the packs, which are what klint has in its place.
+func (s *Suppressions) addPeers(o *object.Object) {
+	rules, blanket := peers.Silenced(o)
+	if blanket {
+		rules = append(rules, packs.Security, packs.Resilience)
+	}
+	for _, id := range rules {
+		s.attach(o, &suppression{rule: id})
+	}
+}
+
+func (s *Suppressions) attach(o *object.Object, added ...*suppression) {
+	s.byRoot[o.Root] = append(s.byRoot[o.Root], added...)
+	if o.Resource != nil {
+		address := [2]string{o.Span().File(), o.ID()}
+		s.byAddress[address] = append(s.byAddress[address], added...)
 	}
 }
 
 // Apply divides the findings.
 func (s *Suppressions) Apply(findings []finding.Finding) (kept, suppressed []finding.Finding) {
-	if len(s.all) == 0 {
+	if len(s.all) == 0 && len(s.byRoot) == 0 {
 		return findings, nil
 	}
 	for _, found := range findings {
@@ -118,12 +136,18 @@ func (s *Suppressions) Apply(findings []finding.Finding) (kept, suppressed []fin
 func (s *Suppressions) Covers(found finding.Finding) bool { return len(s.matching(found)) > 0 }
 
 func (s *Suppressions) matching(found finding.Finding) []*suppression {
+	names := []string{found.Rule}
+	if pack := packs.Of(found.Rule); pack != "" {
+		names = append(names, pack)
+	}
 	matches := slices.DeleteFunc(slices.Concat(s.byRoot[found.Root], s.byAddress[[2]string{found.At.File(), found.Object}]),
-		func(annotation *suppression) bool { return annotation.rule != found.Rule })
+		func(annotation *suppression) bool { return !slices.Contains(names, annotation.rule) })
 	for _, at := range PlacesOf(found) {
-		for _, comment := range s.byFile[[2]string{at.File(), found.Rule}] {
-			if comment.first <= at.Line && at.Line <= comment.last {
-				matches = append(matches, comment)
+		for _, name := range names {
+			for _, comment := range s.byFile[[2]string{at.File(), name}] {
+				if comment.first <= at.Line && at.Line <= comment.last {
+					matches = append(matches, comment)
+				}
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/packs"
 	"github.com/klint-dev/klint/policies"
 )
 
@@ -38,10 +39,11 @@ var builtIn = sync.OnceValues(func() ([]*policy, error) {
 		}
 		p := described.policy()
 		p.builtIn, p.Summary, p.Description, p.Severity = true, p.Summary+".", "", finding.Warning
+		p.Pack = packs.Of(p.ID)
 		if strings.Contains(file.text, "\ndeny") || strings.Contains(file.text, "\nviolation") {
 			p.Severity = finding.Error
 		}
-		p.program = sync.OnceValues(func() (*program, error) { return file.compile(files) })
+		p.program = sync.OnceValues(func() (*program, error) { return file.compile(files, p.Pack != "") })
 		all = append(all, p)
 	}
 	return all, nil
@@ -76,8 +78,8 @@ var checkingStages = []ast.StageID{
 	ast.StageCheckUnsafeBuiltins, ast.StageCheckDeprecatedBuiltins, ast.StageBuildRequiredCapabilities,
 }
 
-// compile takes the file and the libraries that it names.
-func (f embedded) compile(all []embedded) (*program, error) {
+// compile takes the file and the libraries that it names. A memo pays for a policy that runs on every workload.
+func (f embedded) compile(all []embedded, withMemo bool) (*program, error) {
 	modules := map[string]*ast.Module{}
 	for needed := []embedded{f}; len(needed) > 0; needed = needed[1:] {
 		file := needed[0]
@@ -100,5 +102,9 @@ func (f embedded) compile(all []embedded) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newProgram(compiler, modules[f.name].Package.Path, decisionsIn(modules[f.name].Rules))
+	compiled, err := newProgram(compiler, modules[f.name].Package.Path, decisionsIn(modules[f.name].Rules))
+	if err == nil && withMemo {
+		compiled.memo = newMemo(compiler, modules[f.name].Package.Path)
+	}
+	return compiled, err
 }

@@ -39,6 +39,10 @@ type subject struct {
 
 var subjects = []subject{
 	{objectSubject, objectInputs, true},
+	{"workload", workloadInputs, true},
+	{"container", containerInputs, true},
+	{"budget", budgetInputs, true},
+	{"binding", bindingInputs, true},
 	{"backend", backendInputs, true},
 	{"kubeconfig", kubeconfigInputs, true},
 	{"resource", resourceInputs, true},
@@ -86,7 +90,14 @@ func Reload(_ context.Context, settings *config.Settings, other *Engine) (*Engin
 		return nil, err
 	}
 	own, idle, err := users(settings, sources)
-	e.policies, e.Idle = slices.Concat(policies, own), idle
+	e.Idle = idle
+	for _, p := range policies {
+		// A policy of the user's that has the id of a pack's rule takes its place.
+		if p.Pack == "" || !slices.ContainsFunc(own, func(other *policy) bool { return other.ID == p.ID }) {
+			e.policies = append(e.policies, p)
+		}
+	}
+	e.policies = append(e.policies, own...)
 	return e, err
 }
 

@@ -60,7 +60,7 @@ func BenchmarkCompileBuiltIn(b *testing.B) {
 		if described, _ := file.metadata(); described.Custom.ID != "" {
 			b.Run(described.Custom.ID, func(b *testing.B) {
 				for b.Loop() {
-					if _, err := file.compile(files); err != nil {
+					if _, err := file.compile(files, false); err != nil {
 						b.Fatal(err)
 					}
 				}

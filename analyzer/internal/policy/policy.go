@@ -73,6 +73,8 @@ type program struct {
 	queryCompiler ast.QueryCompiler
 	query         ast.Body
 	decisions     []decision
+	// memo is nil where each input is evaluated.
+	memo *memo
 }
 
 const excusedVariable = "excused"
@@ -104,6 +106,13 @@ func (p *policy) evaluate(ctx context.Context, input *ast.Term, data *store) ([]
 	if err != nil {
 		return nil, err
 	}
+	if program.memo == nil {
+		return p.ask(ctx, program, input, data)
+	}
+	return program.memo.get(input, func() ([]result, error) { return p.ask(ctx, program, input, data) })
+}
+
+func (p *policy) ask(ctx context.Context, program *program, input *ast.Term, data *store) (_ []result, err error) {
 	var answers topdown.QueryResult
 	run := func(cancel topdown.Cancel, tracer topdown.QueryTracer) error {
 		query := topdown.NewQuery(program.query).WithCompiler(program.compiler).WithQueryCompiler(program.queryCompiler).

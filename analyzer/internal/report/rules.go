@@ -13,13 +13,14 @@ type Rule struct {
 	Severity string `json:"severity"`
 	Engine   string `json:"engine"`
 	Summary  string `json:"summary"`
+	Pack     string `json:"pack,omitempty"`
 }
 
 // ListRules describes rules, sorted by id.
 func ListRules(rules []*rule.Rule) []Rule {
 	listed := make([]Rule, len(rules))
 	for i, described := range rules {
-		listed[i] = Rule{described.ID, described.Severity.String(), "Go", described.Summary}
+		listed[i] = Rule{described.ID, described.Severity.String(), "Go", described.Summary, described.Pack}
 		if described.Rego {
 			listed[i].Engine = "Rego"
 		}

@@ -28,6 +28,8 @@ type Rule struct {
 	Missing bool
 	// Rego marks a rule that a policy decides.
 	Rego bool
+	// Pack is the pack that turns the rule on. It is empty for a rule that is on by default.
+	Pack string
 }
 
 // Pass is one rule's view of one unit. All of it is read-only.

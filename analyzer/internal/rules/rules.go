@@ -13,6 +13,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rules/kubeconfigs"
 	"github.com/klint-dev/klint/analyzer/internal/rules/providers"
 	"github.com/klint-dev/klint/analyzer/internal/rules/references"
+	"github.com/klint-dev/klint/analyzer/internal/rules/security"
 	"github.com/klint-dev/klint/analyzer/internal/rules/updates"
 	"github.com/klint-dev/klint/analyzer/internal/rules/validity"
 	"github.com/klint-dev/klint/analyzer/internal/rules/workloads"
@@ -31,6 +32,7 @@ func All() []*rule.Rule {
 		kubeconfigs.Rules(),
 		providers.Rules(),
 		alb.Rules(),
+		security.Rules(),
 		updates.Rules(),
 	)
 }

@@ -46,10 +46,7 @@ func (r *Rules) filterFindings(ctx context.Context, model *Model, byUnit [][]fin
 	}
 	findings = filter.DropLostNamespaces(findings, isReported)
 	kept, suppressed := suppressions.Apply(finding.FirstOfEach(findings, map[string]bool{}))
-	unused := suppressions.Notes(func(id string) (bool, error) {
-		_, err := r.Find(id)
-		return r.settings.Enabled(id), err
-	})
+	unused := suppressions.Notes(r.ran)
 	fetched := model.fetched()
 	kept = append(kept, slices.DeleteFunc(unused, func(note finding.Finding) bool { return fetched.Holds(note.At.File()) })...)
 	return verdict{findings: r.configured(model, kept), suppressed: r.configured(model, suppressed)}, nil

@@ -1,0 +1,34 @@
+# METADATA
+# title: A binding that grants every right
+# custom:
+#   id: admin-binding
+#   subject: binding
+package security.admin_binding
+
+import data.lib.names
+
+warn contains result if {
+	grants_all
+	some subject in input.binding.subjects
+
+	# That group has every right without any binding.
+	subject.name != "system:masters"
+
+	result := {
+		"msg": sprintf("%s grants every right, through %s", [names.of(input.binding), input.binding.roleRef.name]),
+		"help": "Bind a role with only the resources and verbs that its subjects need.",
+		"path": "roleRef.name",
+	}
+}
+
+grants_all if {
+	input.binding.roleRef.kind == "ClusterRole"
+	input.binding.roleRef.name == "cluster-admin"
+}
+
+grants_all if {
+	some rule in input.role.rules
+	every list in ["apiGroups", "resources", "verbs"] {
+		"*" in rule[list]
+	}
+}
