@@ -53,6 +53,8 @@ const (
 	HasTheKeys
 	// OnlyUnused means that the Candidate is the only object of the kind that nothing names.
 	OnlyUnused
+	// OptionalMisspelt means that the reference is optional, and that the Candidate has nearly its name.
+	OptionalMisspelt
 	// GuessedNamespace means that the Candidate is the target if `kubectl apply -n` puts both in one namespace.
 	GuessedNamespace
 	// SelfLabelled means that the Candidate lacks only a label that programs give their own pods.
@@ -89,7 +91,7 @@ func (r *Reference) Severity() finding.Severity {
 		return finding.Warning
 	case Misspelt, Renamed, OtherNamespace, OtherKind, WrongLabels, ShortHost, LacksPrefix, Deleted, Complete:
 		return finding.Error
-	case SharedElsewhere, HasTheKeys, OnlyUnused, Absent:
+	case SharedElsewhere, HasTheKeys, OnlyUnused, OptionalMisspelt, Absent:
 		return finding.Warning
 	case GuessedNamespace, SelfLabelled, MadeElsewhere, MayBeCreated, UnmanagedNamespace:
 		return finding.Note
@@ -116,7 +118,7 @@ func (r *Reference) conclude(evidence Evidence) {
 // docs/references.md lists them in this order.
 func (s *Scope) classifyAbsence(ref *Reference) {
 	if ref.Optional {
-		ref.conclude(Evidence{Reason: optional})
+		ref.conclude(s.classifyOptional(ref))
 		return
 	}
 	if ref.isSymbolic() {
@@ -162,6 +164,17 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 	evidence := s.classifyAbsentEverywhere(ref, deleted, joined)
 	evidence.Unlisted = s.unlisted().exactOrJoined(ref)
 	ref.conclude(evidence)
+}
+
+// classifyOptional looks only for a typo, which nothing else would ever show: the referrer runs without its settings.
+func (s *Scope) classifyOptional(ref *Reference) Evidence {
+	names := s.own().spellingsIn(ref.GroupKind, ref.query().namespace)
+	for _, name := range names.typos.Typos(ref.name) {
+		if o := firstWhere(names.byName[name], ref.mayMean); o != nil && len(s.others.exact(ref.query())) == 0 {
+			return Evidence{Reason: OptionalMisspelt, Candidate: o}
+		}
+	}
+	return Evidence{Reason: optional}
 }
 
 // mayBeReleased reports whether a selector that only fits the wrong labels here names a release which is not rendered.

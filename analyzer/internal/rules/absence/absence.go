@@ -77,7 +77,7 @@ func describeName(fault *rule.Fault, scope *graph.Scope, ref *graph.Reference) {
 func helpForName(scope *graph.Scope, ref *graph.Reference) string {
 	candidate := ref.Candidate
 	switch ref.Reason {
-	case graph.Misspelt:
+	case graph.Misspelt, graph.OptionalMisspelt:
 		return fmt.Sprintf("%s exists; did you mean %q?", candidate, candidate.Name)
 	case graph.ShortHost:
 		return fmt.Sprintf("Istio expands only a host with no dot: write %s.", graph.FullHost(candidate.Name, candidate.Namespace))
