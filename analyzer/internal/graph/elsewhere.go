@@ -26,6 +26,8 @@ func (s *Scope) resolveElsewhere(ref *Reference) bool {
 	}
 	if ref.resolveTo(nearest) {
 		ref.inOtherUnit = true
+		ref.MayScrapeOthers = !ref.Open && s.mayScrapeOthers(ref, nearest)
+		ref.Open = ref.Open || ref.MayScrapeOthers
 		return true
 	}
 	possible := firstWhere(s.others.possible(ref.query()), func(o *object.Object) bool {

@@ -144,10 +144,8 @@ func (d denial) fault(scope *graph.Scope, application, refuser *object.Object) r
 
 // extensionOf returns what may add to a field of a project: a global project, or a repository or cluster of its own.
 func extensionOf(scope *graph.Scope, refuser *object.Object, field string) *object.Object {
-	for _, settings := range scope.FindAll(refuser, kinds.ConfigMap, "argocd-cm") {
-		if settings.Get("data", "globalProjects").Text() != "" {
-			return settings
-		}
+	if global := globalProjectOf(scope, refuser); global != nil {
+		return global
 	}
 	secretType := map[string]string{"sourceRepos": "repository", "destinations": "cluster"}[field]
 	isScoped := func(o *object.Object) bool {
@@ -159,4 +157,33 @@ func extensionOf(scope *graph.Scope, refuser *object.Object, field string) *obje
 		return o
 	}
 	return nil
+}
+
+// globalProjectOf returns the sign that a project inherits from a global one. Argo CD's settings choose such projects by
+// their labels. Where the input does not show those settings, any other project may be global for a labelled one.
+func globalProjectOf(scope *graph.Scope, refuser *object.Object) *object.Object {
+	isShown := false
+	for _, settings := range scope.FindAll(refuser, kinds.ConfigMap, "argocd-cm") {
+		if settings.Get("data", "globalProjects").Text() != "" {
+			return settings
+		}
+		isShown = isShown || settings.Role == object.Whole && settings.Unit == refuser.Unit
+	}
+	if isShown || !hasOwnLabel(refuser) {
+		return nil
+	}
+	for other := range scope.VisibleWhere(appProject, func(o *object.Object) bool { return o.Name != refuser.Name }) {
+		return other
+	}
+	return nil
+}
+
+// hasOwnLabel leaves out the labels that tools put on every object.
+func hasOwnLabel(o *object.Object) bool {
+	for key := range o.Labels().Fields() {
+		if !strings.HasPrefix(key, "app.kubernetes.io/") && !strings.HasPrefix(key, "helm.sh/") {
+			return true
+		}
+	}
+	return false
 }
