@@ -38,15 +38,22 @@ func (role Role) weigh(found *finding.Finding) {
 	}
 	// Whatever a whole installation lacks in a template or an object, it lacks for good.
 	isOwnLack := found.Rule == invalidField || found.Rule == finding.RenderFailed
+	isAbsence := strings.HasPrefix(found.Rule, "missing-") || strings.HasPrefix(found.Rule, "orphaned-")
 	isClash := found.Rule == "duplicate-object" || strings.HasSuffix(found.Rule, "-conflict")
 	switch {
-	case role == Tested && found.Missing && !isOwnLack, isClash:
+	case role == Tested && (found.Missing && !isOwnLack || isAbsence), isClash:
 		found.Severity = finding.Note
 		found.Help = strings.TrimSpace(found.Help + " This is only a note, as these values may be meant for a test.")
-	case role == Layered && found.Missing:
+	case role == Layered && found.Missing && !namesAbsentSibling(*found):
 		found.Severity = finding.Note
 		found.Help = strings.TrimSpace(found.Help + " This is only a note, as the values file may be one of several.")
 	case role == Layered:
 		found.Severity = finding.Warning
 	}
+}
+
+// namesAbsentSibling reports whether a template writes a name that its own object lacks, as a mount does without its volume.
+func namesAbsentSibling(found finding.Finding) bool {
+	node, exists := found.Root.Find(found.Path.Exact)
+	return found.Rule == invalidField && exists && node.Str() != "" && strings.Contains("/"+found.At.File(), "/templates/")
 }

@@ -64,7 +64,11 @@ func (r *release) examine(ctx context.Context, judge func(*object.Unit) []findin
 	served := slices.Concat(apiVersionsOf(r.target()), r.APIVersions)
 	layers := r.layers()
 	result := explore.Run(&explore.Chart{
-		Usage: outline.Usage, Value: layers.at, Schema: outline.schemaAt, Example: r.example, IsLocked: outline.isLocked,
+		Usage: outline.Usage, Value: layers.at, Schema: outline.schemaAt, Example: r.example,
+		IsLocked: func(steps []string) bool {
+			// A dependency that is not at hand stays off, and only it knows the values that the chart does not state.
+			return isBelowAny(steps, outline.switches) || isBelowAny(steps, outline.ofAbsent) && layers.at(steps) == nil
+		},
 		Serves: func(api string) bool { return slices.Contains(served, api) },
 		Render: func(trial explore.Trial) []explore.Fault { return r.try(ctx, trial, judge) },
 		IsOwn:  r.isOwnTemplate,

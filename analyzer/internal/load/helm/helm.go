@@ -141,12 +141,16 @@ func (r *Reader) Plan(install Install) *build.Plan {
 		}
 		unit.SecretSources = append(unit.SecretSources, installed.collectSecrets)
 		installed.fill(ctx, unit)
-		unit.Releases = append(unit.Releases, installed.describe(slices.ContainsFunc(unit.Faults, build.IsFailure)))
+		unit.Releases = append(unit.Releases, installed.describe(slices.ContainsFunc(unit.Faults, isSevereFailure)))
 		if install.Role != Installed {
 			unit.Refiners = append(unit.Refiners, install.Role.weigh)
 		}
 	}
 	return plan
+}
+
+func isSevereFailure(fault finding.Finding) bool {
+	return fault.Rule == finding.RenderFailed && fault.Severity > finding.Note
 }
 
 // IsExtraValuesFile reports whether a path from a chart's folder is a values file that Helm reads only if it is named.
@@ -190,6 +194,10 @@ func (r *release) fill(ctx context.Context, unit *object.Unit) {
 	r.trace = sync.OnceValue(func() *trace { return r.newTrace(charts) })
 	unit.Refiners = append(unit.Refiners, r.refine, r.seek)
 	objects, faults := r.readResult(result, unit)
+	for i := range faults {
+		// What a layer lacks must not hide the templates that did render.
+		r.Role.weigh(&faults[i])
+	}
 	unit.Faults = append(unit.Faults, faults...)
 	if slices.ContainsFunc(faults, build.IsFailure) {
 		return

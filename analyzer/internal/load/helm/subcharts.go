@@ -20,8 +20,8 @@ type outline struct {
 	*usage.Usage
 	// members starts with the top chart.
 	members []member
-	// locked are the paths that belong to a dependency which is not at hand, or that switch one on.
-	locked [][]string
+	// ofAbsent leads to the values of each dependency that is not at hand, and switches to their conditions.
+	ofAbsent, switches [][]string
 }
 
 // member is the top chart, or a dependency under one of its names.
@@ -180,11 +180,11 @@ func (o *outliner) addDependency(parent usage.Chart, entry *value.Node, folder s
 		}
 	}
 	if folder == "" || len(o.members) >= maxMembers {
-		read = append(read, []string{key})
 		for _, steps := range read {
-			o.locked = append(o.locked, slices.Concat(parent.Prefix, steps))
+			o.switches = append(o.switches, slices.Concat(parent.Prefix, steps))
 		}
-		return append(read, []string{usage.Global})
+		o.ofAbsent = append(o.ofAbsent, append(slices.Clip(parent.Prefix), key))
+		return append(read, []string{key}, []string{usage.Global})
 	}
 	dependency := dependencyOf(parent, key)
 	if len(read) == 1 && follow(o.defaultsAt(parent.Prefix), read[0]).IsFalse() {
@@ -223,8 +223,8 @@ func hasPrefix(steps, prefix []string) bool {
 	return len(steps) >= len(prefix) && slices.Equal(steps[:len(prefix)], prefix)
 }
 
-func (o *outline) isLocked(steps []string) bool {
-	return slices.ContainsFunc(o.locked, func(locked []string) bool { return hasPrefix(steps, locked) })
+func isBelowAny(steps []string, prefixes [][]string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix []string) bool { return hasPrefix(steps, prefix) })
 }
 
 // schemaAt returns the part of a values schema that describes a path.

@@ -15,6 +15,8 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/helm/explore"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -109,10 +111,11 @@ func (r *release) classifyFailure(failure *render.Failure) explore.Fault {
 	message := build.Clip(enginePath().ReplaceAllString(failure.Message, ""))
 	fault := explore.Fault{
 		Finding:  build.Failure(t.lineSpan(failure.Line), "the template fails in an optional branch: "+message, ""),
-		Template: failure.Outermost,
+		Template: failure.Outermost, Line: failure.OutermostLine,
 	}
-	if failure.Source == failure.Outermost {
-		fault.Line = failure.Line
+	if failure.Source != failure.Outermost && r.isOwnTemplate(failure.Outermost) {
+		call := r.template(render.Output{Source: failure.Outermost}).lineSpan(failure.OutermostLine)
+		fault.Related = []source.Related{{Message: "the line that calls it", At: call}}
 	}
 	top := topField().FindStringSubmatch(failure.Expression)
 	switch {
@@ -160,7 +163,7 @@ func (r *release) classifyBroken(output render.Output, found []finding.Finding) 
 }
 
 // dependsOnOthers is the wording of a refusal that holds only beside another field's value.
-var dependsOnOthers = lazy.Regexp(`(?i)\b(when|unless|if|only|requires?|without|may not|cannot|must match|duplicate|twice)\b`)
+var dependsOnOthers = lazy.Regexp(`(?i)\b(when|unless|if|only (be|for|allowed|valid)|requires?|without|may not|must match|repeats)\b`)
 
 // classifyFinding takes the template that wrote the finding's object.
 func (r *release) classifyFinding(found finding.Finding, writer string) (fault explore.Fault, isEvidence bool) {
@@ -184,11 +187,13 @@ func (r *release) classifyFinding(found finding.Finding, writer string) (fault e
 			fault.Severity = finding.Note
 		}
 		isMadeUp := strings.Contains(r.Values[len(r.Values)-1].Text, strconv.Quote(found.Root.Get("apiVersion").Text()))
-		return fault, len(pathsIn(line)) == 0 && !isMadeUp
+		// The CRD of another chart may be of another release.
+		isByOtherCRD := len(found.Related) > 0 && !tree.Within(found.Related[0].At.File(), r.Dir)
+		return fault, len(pathsIn(line)) == 0 && !isMadeUp && !isByOtherCRD
 	case invalidField:
 		fault.Class = explore.WrongValue
 		isWritten := node.IsSet() && (node.Len() > 0 || node.Text() != "") && !strings.Contains(node.Text(), explore.SampleText)
-		return fault, isWritten && !found.Missing && found.Target == "" && !dependsOnOthers().MatchString(found.Message)
+		return fault, isWritten && found.Target == "" && !dependsOnOthers().MatchString(found.Message)
 	}
 	fault.Class = explore.AbsentPort
 	return fault, strings.HasSuffix(found.Rule, "-port")

@@ -23,7 +23,7 @@ func (r *release) undefinedValues(all layers) (findings []finding.Finding, meant
 		for _, name := range slices.Sorted(maps.Keys(parent.Children)) {
 			key := parent.Children[name]
 			switch {
-			case name == usage.Any, key.Assigned, outline.isLocked(key.Path):
+			case name == usage.Any, key.Assigned, isBelowAny(key.Path, outline.ofAbsent):
 			case all.at(key.Path) != nil:
 				visit(key)
 			default:

@@ -292,6 +292,7 @@ func (in *installation) failure(err error) (failure *Failure, outermost *common.
 			first = cmp.Or(first, name)
 			failure.Source, failure.Subchart, failure.Message = template.Source, template.Subchart, message[match[1]:]
 			failure.Line, _ = strconv.Atoi(message[match[4]:match[5]])
+			failure.OutermostLine = cmp.Or(failure.OutermostLine, failure.Line)
 		}
 	}
 	failure.Outermost = in.templates[first].Source

@@ -88,8 +88,9 @@ type Failure struct {
 	Source   string
 	Subchart []string
 	Line     int
-	// Outermost is the job's file whose execution led there, and which gave no output.
-	Outermost string
+	// Outermost is the job's file whose execution led there, and which gave no output. OutermostLine is where.
+	Outermost     string
+	OutermostLine int
 	// Expression is the one that failed, such as .Values.image.tag, where the engine tells.
 	Expression string
 	// Unparsed means that the template's syntax is wrong, whatever the values.

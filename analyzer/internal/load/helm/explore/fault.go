@@ -40,7 +40,7 @@ func (c Class) stopsTemplate() bool { return c <= BrokenYAML }
 type Fault struct {
 	finding.Finding
 	Class Class
-	// Template is the one whose output has the fault. Line is a line of it, or 0 for a failure in a helper.
+	// Template is the one whose output has the fault. Line is a line of it, also for a failure in a helper.
 	Template string
 	Line     int
 	// IsExcused, if set, reports whether something that is not at hand could mend the fault.

@@ -147,7 +147,8 @@ func (s *sampler) structure(key *usage.Key, path []string, declared value.Kind) 
 	}
 	// Where the value is all that a key holds, any content gives YAML of the same form.
 	s.guessed = s.guessed || !isUnderField || declared != value.Map && declared != value.List || s.fieldSample(path, value.Absent) != nil
-	if declared == value.List {
+	// Charts often write {} for a list, so the second sample is of the other type.
+	if (declared == value.List) != s.second {
 		return new(value.NewList([]value.Node{*s.pairs(path), *s.pairs(path)}, source.Span{}))
 	}
 	return s.pairs(path)

@@ -38,18 +38,20 @@ type Setting struct {
 // argument is how `helm template` takes the setting.
 func (s Setting) argument() string {
 	name := usage.Dotted(s.Path)
+	isPlain := plainWord().MatchString(s.Value.Text()) && !typedWord().MatchString(s.Value.Text())
 	switch kind := s.Value.Kind(); {
 	case s.API != "":
 		return "--api-versions " + ShellWord(s.API)
-	case kind == value.Bool, kind == value.Int, kind == value.String && plainWord().MatchString(s.Value.Text()):
+	case kind == value.Bool, kind == value.Int, kind == value.String && isPlain:
 		return "--set " + ShellWord(name+"="+s.Value.Text())
 	}
 	return "--set-json " + ShellWord(name+"="+build.JSON(s.Value))
 }
 
 var (
-	// plainWord is text that --set does not take for another type. The words true, false and null are too short or excluded.
-	plainWord = lazy.Regexp(`^([A-EG-MO-SU-Za-eg-mo-su-z][\w./-]*|[A-Za-z][\w./-]{5,})$`)
+	plainWord = lazy.Regexp(`^[A-Za-z][\w./-]*$`)
+	// typedWord is text that --set takes for another type.
+	typedWord = lazy.Regexp(`(?i)^(true|false|null)$`)
 	shellSafe = lazy.Regexp(`^[\w./=-]+$`)
 )
 

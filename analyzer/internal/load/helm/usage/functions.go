@@ -286,11 +286,17 @@ var formatVerb = lazy.Regexp(`%[-+# 0-9.]*[a-zA-Z]`)
 
 // transform reads all of its arguments, and keeps what can be told of the result.
 func (w *walker) transform(function string, arguments []*term) *term {
+	last := arguments[len(arguments)-1]
+	switch {
+	case function == "toYaml" && last.top != nil && len(last.parts)+len(last.keys) == 0:
+		return &term{dumped: last.top}
+	case last.dumped != nil && (function == "indent" || function == "nindent"):
+		return last
+	}
 	for _, argument := range arguments {
 		w.readWhole(argument)
 	}
 	result := w.passed(function, arguments...)
-	last := arguments[len(arguments)-1]
 	switch function {
 	case "int", "int64", "float64", "add", "sub", "mul", "div", "max", "min":
 		for _, made := range result.made {

@@ -16,6 +16,10 @@ var (
 
 // print records an action's output. Next are the nodes that follow it.
 func (w *walker) print(output *term, next []parse.Node) {
+	if output.dumped != nil && len(w.frames) == 1 {
+		// To write $ into a manifest is a slip for the dot, and gives no value an effect.
+		return
+	}
 	w.readWhole(output)
 	if len(output.keys)+len(output.made) == 0 {
 		return

@@ -21,6 +21,8 @@ type term struct {
 	parts map[string][]*term
 	// made are the values that functions have turned into it.
 	made []derivation
+	// dumped is set for the text of a whole top object, whose values are not yet taken as read.
+	dumped *Key
 	// constant is its own value. A text has a wildcard for each piece that is computed.
 	constant *value.Node
 	// truth is what `if` makes of it, and subject the value that a comparison with it is about.
@@ -91,6 +93,9 @@ func (w *walker) union(terms ...*term) *term {
 func (w *walker) absorb(into, other *term) {
 	if into == other {
 		return
+	}
+	if other.dumped != nil {
+		w.readKey(other.dumped)
 	}
 	if into.top == nil {
 		into.top = other.top
@@ -220,6 +225,9 @@ func (w *walker) readAll(t *term, seen map[*term]bool, withTop bool) {
 	}
 	seen[t] = true
 	w.steps++
+	if t.dumped != nil {
+		w.readKey(t.dumped)
+	}
 	if t.top != nil && withTop {
 		w.readKey(t.top)
 	}
