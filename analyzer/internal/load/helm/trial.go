@@ -51,6 +51,9 @@ func (r *release) try(ctx context.Context, trial explore.Trial, judge func(*obje
 			continue
 		}
 		findings = append(findings, ofOutput...)
+		for _, found := range ofOutput {
+			writers[found.Root] = output.Source
+		}
 		for _, o := range objects {
 			writers[o.Root] = output.Source
 			o.SetNamespace(tried.namespace(), false)

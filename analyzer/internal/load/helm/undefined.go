@@ -3,7 +3,6 @@ package helm
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func (r *release) nearMissOf(key *usage.Key, all layers) *value.Node {
 		for name, field := range holder.Fields() {
 			// A chart may take two spellings on purpose, of which it tests the optional one.
 			isSlip := isNearKey(key.Name(), name) && (!readers.Below(name).IsRead() || !isOptional(key))
-			if isSlip && !r.isCommentedOut(key.Name()) {
+			if isSlip && !r.isCommentedOut(key.Name(), field) {
 				return field
 			}
 		}
@@ -78,13 +77,25 @@ func isNearKey(read, written string) bool {
 	return nearmiss.Distance(strings.ToLower(read), strings.ToLower(written)) <= allowed
 }
 
-// isCommentedOut reports whether a comment in the defaults offers a key.
-func (r *release) isCommentedOut(name string) bool {
-	offer := regexp.MustCompile(`#[\s#-]*` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `:`)
-	return slices.ContainsFunc(r.chart.outline().members, func(m member) bool {
-		text, _ := r.Text(r.chart.files[m.folder+"values.yaml"])
-		return offer.MatchString(text)
-	})
+// isCommentedOut reports whether a comment offers a key in the map that holds a sibling, at about its depth.
+func (r *release) isCommentedOut(name string, sibling *value.Node) bool {
+	at := sibling.KeySpan()
+	lines := r.splitFile(at.File()).lines
+	depth := at.Column - 1
+	for _, step := range []int{-1, 1} {
+		for i := at.Line - 1 + step; i >= 0 && i < len(lines); i += step {
+			content := strings.TrimLeft(lines[i], " #")
+			marks := lines[i][:len(lines[i])-len(content)]
+			isComment := strings.Contains(marks, "#")
+			if !isComment && strings.TrimSpace(content) != "" && len(marks) < depth {
+				break
+			}
+			if isComment && strings.HasPrefix(content, name+":") && len(marks) >= depth && len(marks) <= depth+len("## ") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *release) undefined(key *usage.Key, near *value.Node) finding.Finding {
