@@ -179,7 +179,9 @@ func (r *release) classifyFinding(found finding.Finding, writer string) (fault e
 	switch found.Rule {
 	case unknownField:
 		fault.Class = explore.UnknownField
-		return fault, node.Key() != "" && strings.Contains(line, node.Key()+":")
+		// What a function writes stands at the key above it, which may have the same name.
+		repeatsParent := strings.HasSuffix(found.Path.Exact, node.Key()+"."+node.Key())
+		return fault, node.Key() != "" && strings.Contains(line, node.Key()+":") && !repeatsParent
 	case finding.DuplicateKey:
 		fault.Class = explore.DuplicateKey
 		return fault, blockKey().MatchString(line)

@@ -7,10 +7,14 @@ nodeSelector: *labels
 resources: {limits: {memory: 64Mi}, requests: {cpu: 10m}}
 securityContext: {runAsNonRoot: true, runAsUser: 1000}
 affinity:
-  nodeAffinity:
+  nodeAffinity: &nodeAffinity
     requiredDuringSchedulingIgnoredDuringExecution:
       nodeSelectorTerms: [{matchExpressions: [{key: WORD, operator: Exists}]}]
-  podAffinity: {}
+  podAffinity: &podAffinity
+    requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: WORD-a}, {topologyKey: WORD-b}]
+nodeAffinity: *nodeAffinity
+podAffinity: *podAffinity
+antiAffinity: *podAffinity
 dnsConfig: {nameservers: [192.0.2.1], searches: [WORD.example]}
 lifecycle: {postStart: {exec: {command: [WORD-a]}}, preStop: {exec: {command: [WORD-b]}}}
 probe: {exec: {command: [WORD]}, periodSeconds: 20}
