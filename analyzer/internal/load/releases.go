@@ -169,6 +169,7 @@ func (c *catalog) helmfileUnit(root *helmfile.Helmfile) (*object.Unit, *entry) {
 		}
 		if r.Build == nil {
 			unit.Faults = append(unit.Faults, c.Helm.CheckWithoutChart(r.Values)...)
+			unit.Releases = append(unit.Releases, c.Helm.WithoutChart(r.Values))
 		}
 		if place := r.At.String() + r.ID; r.Build == nil && !r.Stopped && !noted[place] {
 			noted[place] = true

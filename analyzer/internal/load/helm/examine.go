@@ -22,15 +22,41 @@ func (r *release) describe(hasFailed bool) object.ChartRelease {
 		Chart: r.Dir, Given: r.givenDigest(), Excuses: r.newExcuser().excuses,
 		CheckValues: func() []finding.Finding { return r.checkGiven(hasFailed) },
 	}
-	for _, root := range r.overrides() {
-		if file := root.Span().File(); file != "" && !slices.Contains(described.ValuesFiles, file) {
-			described.ValuesFiles = append(described.ValuesFiles, file)
-		}
-	}
+	described.ValuesFiles = r.valuesFiles()
 	if !hasFailed && !r.isFetched(r.start().File()) && r.Role == Installed {
 		described.Source = &object.ChartSource{Rank: min(1, len(r.Values)+len(r.Parameters)), Digest: r.sourceDigest, Examine: r.examine}
 	}
 	return described
+}
+
+// WithoutChart describes a release whose chart is not at hand, and may read any key of a file that it shares with others.
+func (r *Reader) WithoutChart(given []Values) object.ChartRelease {
+	without := release{Reader: r, Install: Install{Values: given}}
+	return object.ChartRelease{
+		ValuesFiles: without.valuesFiles(),
+		CheckValues: func() []finding.Finding { return nil },
+		Excuses: func(found finding.Finding, _ bool) (holdsKey bool) {
+			for _, root := range without.overrides() {
+				root.Walk(func(node *value.Node) bool {
+					holdsKey = holdsKey || node.KeySpan().Compare(found.At) == 0
+					return !holdsKey
+				})
+			}
+			return holdsKey
+		},
+	}
+}
+
+func (r *release) valuesFiles() (files []string) {
+	for _, root := range r.overrides() {
+		root.Walk(func(node *value.Node) bool {
+			if file := node.KeySpan().File(); file != "" && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+			return true
+		})
+	}
+	return files
 }
 
 func (r *release) givenDigest() digest.Sum {

@@ -51,7 +51,7 @@ func (r *release) nearMissOf(key *usage.Key, all layers) *value.Node {
 	for holder := range all.each(parent) {
 		for name, field := range holder.Fields() {
 			// A chart may take two spellings on purpose, of which it tests the optional one.
-			isSlip := isNearKey(key.Name(), name) && (!readers.Below(name).IsRead() || !isOptional(key))
+			isSlip := isNearKey(key.Name(), name) && (!readers.Below(name).IsRead() || !isOptional(key) || key.BarePrint() != nil)
 			if isSlip && !r.isCommentedOut(key.Name(), field) {
 				return field
 			}
@@ -100,9 +100,13 @@ func (r *release) isCommentedOut(name string, sibling *value.Node) bool {
 
 func (r *release) undefined(key *usage.Key, near *value.Node) finding.Finding {
 	meant := append(slices.Clip(key.Path[:len(key.Path)-1]), near.Key())
+	at := key.First
+	if bare := key.BarePrint(); bare != nil && r.isOwnTemplate(bare.At.File) {
+		at = bare.At
+	}
 	found := finding.Finding{
 		Rule: finding.UndefinedValue, Severity: finding.Warning, Target: usage.Dotted(key.Path),
-		At:      r.template(render.Output{Source: key.First.File}).lineSpan(key.First.Line),
+		At:      r.template(render.Output{Source: at.File}).lineSpan(at.Line),
 		Message: fmt.Sprintf("the template reads %s, which no values file has", shownPath(key.Path)),
 		Help:    fmt.Sprintf("Did you mean %s?", shownPath(meant)),
 	}

@@ -41,6 +41,7 @@ func (r *release) checkGiven(hasFailed bool) (findings []finding.Finding) {
 func (r *release) checkDefaults(all layers) []finding.Finding {
 	outline := r.chart.outline()
 	findings, meant := r.undefinedValues(all)
+	makesPods := r.makesPods()
 	for _, m := range outline.members {
 		isOwn := m.folder == "" || strings.HasSuffix(m.folder, localSuffix) && !m.isLibrary && !m.isRepeat
 		if !isOwn || !r.isUsers(m.defaults) {
@@ -51,7 +52,7 @@ func (r *release) checkDefaults(all layers) []finding.Finding {
 		for _, key := range r.unusedKeys(m.defaults, m.prefix) {
 			switch {
 			case slices.Contains(meant, key.node):
-			case expectedToWork().MatchString(key.node.Key()), len(key.path) == 1 && r.onlyWraps():
+			case expectedToWork().MatchString(key.node.Key()) && makesPods, len(key.path) == 1 && r.onlyWraps():
 				findings = append(findings, key.finding(finding.Warning))
 			default:
 				findings = append(findings, key.finding(finding.Note))
@@ -64,6 +65,16 @@ func (r *release) checkDefaults(all layers) []finding.Finding {
 // expectedToWork is a key that installers set without a look at the templates. Any other may be a harmless leftover.
 var expectedToWork = lazy.Regexp(`^tag$|(?i:resources|affinity|tolerations|nodeSelector|annotations|labels|securityContext|` +
 	`pullSecrets|pullPolicy|priorityClassName|runtimeClass|runtimeClassName|env|envFrom|replicas|replicaCount)$`)
+
+// makesPods is false for a chart that keeps the settings of a pod only because `helm create` wrote them.
+func (r *release) makesPods() bool {
+	for inside, name := range r.chart.files {
+		if strings.Contains("/"+inside, "/templates/") && strings.Contains(r.parsed(name).text, "containers:") {
+			return true
+		}
+	}
+	return false
+}
 
 // onlyWraps reports whether the chart has dependencies and no templates, so that its values are all meant for those.
 func (r *release) onlyWraps() bool {

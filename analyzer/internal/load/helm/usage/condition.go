@@ -1,6 +1,10 @@
 package usage
 
-import "github.com/klint-dev/klint/analyzer/internal/value"
+import (
+	"slices"
+
+	"github.com/klint-dev/klint/analyzer/internal/value"
+)
 
 // Operator says what a condition asks.
 type Operator uint8
@@ -69,4 +73,8 @@ func bounded(c *Condition) *Condition {
 		return nil
 	}
 	return c
+}
+
+func (c *Condition) mayDependOn(key *Key) bool {
+	return c == nil || c.Key == key || slices.ContainsFunc(c.Parts, func(part *Condition) bool { return part.mayDependOn(key) })
 }

@@ -138,6 +138,17 @@ func (k *Key) Name() string {
 	return k.Path[len(k.Path)-1]
 }
 
+// BarePrint returns the first action that writes the value with no default, and under no condition on it or on
+// one that cannot be told. It returns nil if there is none.
+func (k *Key) BarePrint() *Print {
+	for _, printed := range k.Prints {
+		if !printed.HasDefault && !printed.Guard.mayDependOn(k) {
+			return printed
+		}
+	}
+	return nil
+}
+
 // Readers are the keys that stand for one path of the values. Computed keys make them several.
 type Readers struct {
 	top  *Key
