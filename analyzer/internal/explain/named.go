@@ -53,7 +53,8 @@ func packPage(pack *packs.Pack, find func(id string) (*rule.Rule, error)) (strin
 // writeOrigin says how a rule of a pack is turned on, and which checks of other linters a rule replaces.
 func writeOrigin(page *strings.Builder, explained *rule.Rule) {
 	if explained.Pack != "" {
-		fmt.Fprintf(page, "It is off by default. Turn it on with `--enable %s`, or with its pack: `--enable %s`.\n\n", explained.ID, explained.Pack)
+		const howToEnable = "It is off by default. Turn it on with `--enable %s`, or with its pack: `--enable %s`.\n\n"
+		fmt.Fprintf(page, howToEnable, explained.ID, explained.Pack)
 	}
 	var replaced []string
 	for _, row := range peers.Rows() {
