@@ -67,7 +67,7 @@ func writeFixes(command *cobra.Command, plan fix.Plan) error {
 		switch err := file.Write(); {
 		case err == nil:
 			tell(command, "fixed "+file.Name)
-		case errors.Is(err, fix.ErrChanged):
+		case errors.Is(err, fix.ErrChanged), errors.Is(err, fix.ErrReadOnly):
 			tell(command, err.Error())
 		default:
 			failures = append(failures, err)

@@ -16,7 +16,7 @@ import (
 
 // File is one file with its fixes.
 type File struct {
-	// Path is absolute and without links, and Name is what the report calls the file.
+	// Path is absolute and without links, which no patch applies to. Name leads there from the working folder.
 	Path, Name    string
 	Before, After string
 	// IsSecret reports whether a line may hold a secret.
@@ -170,7 +170,7 @@ func (f *fixer) apply(earlier tree.Buffers, findings []report.Finding) (buffers 
 		}
 		fix := found.Fixes[0]
 		path := discover.RealPath(fix.AbsoluteFile)
-		if !f.read(path, fix.File) {
+		if !f.read(path) {
 			return nil, false
 		}
 		edits[path] = append(edits[path], fix.Edits...)
@@ -189,7 +189,8 @@ func (f *fixer) apply(earlier tree.Buffers, findings []report.Finding) (buffers 
 }
 
 // read keeps a file's bytes, and reports whether they are those that were checked.
-func (f *fixer) read(path, name string) bool {
+func (f *fixer) read(path string) bool {
+	name := f.first.ShownOf(path)
 	if _, isRead := f.files[path]; isRead || slices.Contains(f.changed, name) {
 		return isRead
 	}

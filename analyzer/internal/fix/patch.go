@@ -28,7 +28,12 @@ func (f File) Patch() (string, error) {
 	if context < 0 || source.Printable(f.Name) != f.Name {
 		return "", fmt.Errorf("left %s out of the patch: it would show a secret or a control character, and --fix without --diff can edit it", f.Name)
 	}
-	return udiff.ToUnified("a/"+f.Name, "b/"+f.Name, f.Before, edits, context)
+	name := f.Name
+	if strings.Contains(name, " ") {
+		// Without a tab after it, patch ends a name at its first space.
+		name += "\t"
+	}
+	return udiff.ToUnified("a/"+name, "b/"+name, f.Before, edits, context)
 }
 
 // safeContext is how many lines on each side of one may be shown. It is -1 if not even that one may.

@@ -14,17 +14,36 @@ import (
 // ErrChanged means that someone else wrote a file after it was read.
 var ErrChanged = errors.New("it has changed since it was read")
 
-// Write replaces the file in one step, with the same mode.
+// ErrReadOnly means that the file's mode forbids an edit. To replace the file would get round that.
+var ErrReadOnly = errors.New("it is read-only")
+
+// Write replaces the file in one step, with the same mode and, where the system allows it, the same owner.
 func (f File) Write() error {
-	now, err := os.ReadFile(f.Path)
-	if err == nil && string(now) != f.Before {
-		err = ErrChanged
-	}
-	if err == nil {
-		err = atomic.WriteFile(f.Path, strings.NewReader(f.After))
-	}
-	if err != nil {
+	if err := f.replace(); err != nil {
 		return fmt.Errorf("left %s alone: %w", f.Name, discover.Cause(err))
 	}
+	return nil
+}
+
+func (f File) replace() error {
+	const ownerMayWrite = 0o200
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		return err
+	}
+	if info.Mode()&ownerMayWrite == 0 {
+		return ErrReadOnly
+	}
+	now, err := os.ReadFile(f.Path)
+	if err != nil {
+		return err
+	}
+	if string(now) != f.Before {
+		return ErrChanged
+	}
+	if err := atomic.WriteFile(f.Path, strings.NewReader(f.After)); err != nil {
+		return err
+	}
+	restoreOwner(f.Path, info)
 	return nil
 }

@@ -68,8 +68,12 @@ func (m *Model) isEditable(file string) bool {
 	_, isStream := m.Texts[file]
 	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file)))
 	_, outside := m.Request.Tree.Resolve(file)
-	return isManifest && !isStream && outside == nil && !m.IsChartTemplate(file)
+	return isManifest && !isStream && outside == nil && !m.IsChartTemplate(file) && !isSealed(m.Text(file))
 }
+
+// isSealed reports whether SOPS has encrypted a file. Its checksum also covers the values in clear, and each
+// encrypted value is tied to the keys above it, so after an edit the file can no longer be decrypted.
+func isSealed(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") }
 
 // keepsQuotes is false for a value that a template prints, or that takes the place of a variable: either loses its quotes.
 func (m *Model) keepsQuotes(found finding.Finding) bool {

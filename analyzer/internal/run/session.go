@@ -176,3 +176,6 @@ func (m *Model) nameOf(file string) string {
 
 // TextOf returns the decoded text of a file as it was checked, by its absolute path.
 func (m *Model) TextOf(file string) string { return m.Text(m.nameOf(file)) }
+
+// ShownOf returns what reports call a file, by its absolute path.
+func (m *Model) ShownOf(file string) string { return m.Workspace.Shown(m.nameOf(file)) }

@@ -30,16 +30,30 @@ func (ov *objectValidator) keyFix(at path, node *value.Node) *finding.Fix {
 	if fix == nil || ov.mayBeOutdated(at) || node.ShownKey() != at.name() {
 		return nil
 	}
-	meant := at.parent().child(fix.New)
-	below := shapeAt(ov.shape, meant)
+	below := shapeAt(ov.shape, at.parent().child(fix.New))
 	takesList := below != nil && below.isList()
-	if meant.exists(ov.object.Root) || takesList != (node.Kind() == value.List) {
+	if ov.hasRival(at, node, fix.New) || takesList != (node.Kind() == value.List) {
 		return nil
 	}
 	if home, taken := ov.homeOf(at.name(), at.parent()); home != nil && !taken {
 		return nil
 	}
 	return fix
+}
+
+// hasRival reports whether the key that was meant is written beside a wrong one, rightly or with another typo.
+// A key from another file, or without a place, is no rival: a patch or a kustomization adds it, and will merge the two.
+func (ov *objectValidator) hasRival(at path, node *value.Node, meant string) bool {
+	parent, _ := at.parent().follow(ov.object.Root)
+	known := ov.fieldsAt(at.parent())
+	for key, sibling := range parent.Fields() {
+		meansIt := key == meant || key != at.name() && !slices.Contains(known, key) && nearmiss.Typo(key, meant)
+		hasPlace := sibling.KeySpan() != sibling.ValueSpan()
+		if meansIt && hasPlace && sibling.KeySpan().File() == node.KeySpan().File() {
+			return true
+		}
+	}
+	return false
 }
 
 // choiceFix is for a value that an enum does not have.
@@ -54,12 +68,15 @@ func choiceFix(r *refusal) *finding.Fix {
 // binaryUnit matches a quantity such as 512MiB or 1gi. Without the i, as in 1GB, a unit may be decimal or binary.
 var binaryUnit = lazy.Regexp(`^(\d+(?:\.\d+)?) ?([kKmMgGtTpP])[iI]B?$`)
 
+// countsBytes matches the keys of sizes. Elsewhere a binary unit is itself the slip: cpu: 500mi means 500m.
+var countsBytes = lazy.Regexp(`(?i)memory|storage|hugepages|size`)
+
 // typeFix is for a value of the wrong type.
 func typeFix(node *value.Node, wanted want) *finding.Fix {
 	switch kind := node.Kind(); {
 	case wanted == wantString && (kind == value.Bool || kind == value.Int || kind == value.Float):
 		return &finding.Fix{Quote: true}
-	case wanted == wantQuantity:
+	case wanted == wantQuantity && countsBytes().MatchString(node.Key()):
 		if parts := binaryUnit().FindStringSubmatch(node.InClear()); parts != nil {
 			return &finding.Fix{Old: node.Str(), New: parts[1] + strings.ToUpper(parts[2]) + "i"}
 		}

@@ -68,6 +68,9 @@ func (ov *objectValidator) meantBy(at path, node *value.Node) (meant path, help 
 			return parent.child(borrowed.meant), borrowed.help
 		}
 	}
+	if fix := ov.keyFix(at, node); fix != nil {
+		return parent.child(fix.New), fmt.Sprintf("Did you mean %q?", fix.New)
+	}
 	unused := ov.unusedFields(parent)
 	if name, _, joined := strings.Cut(key, ":"); joined && !node.IsSet() && slices.Contains(unused, name) {
 		return parent.child(name), spaceAfterColon

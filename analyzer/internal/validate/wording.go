@@ -285,7 +285,8 @@ func quantityHelp(node *value.Node) string {
 	unit := strings.TrimLeft(node.Str(), "0123456789.")
 	number := strings.TrimSuffix(node.Str(), unit)
 	unit = strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(unit)), "B"), "I")
-	if number == "" || len(number) > longestQuote || len(unit) != 1 || !strings.ContainsAny(unit, "KMGTP") || node.IsSecret() {
+	isSize := len(unit) == 1 && strings.ContainsAny(unit, "KMGTP") && countsBytes().MatchString(node.Key())
+	if number == "" || len(number) > longestQuote || !isSize || node.IsSecret() {
 		return general
 	}
 	return fmt.Sprintf("Did you mean %s%si? %s", number, unit, general)
