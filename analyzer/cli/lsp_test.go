@@ -148,6 +148,59 @@ func TestServerFollowsTheDiskAndOutlivesBadInput(t *testing.T) {
 	e.Quit()
 }
 
+func (s *scratch) writeChart() {
+	s.write("chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}\n")
+	s.write("chart/values.yaml", "type: NodePort\n")
+	s.write("chart/templates/service.yaml",
+		"apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  ports: [{port: 80}]\n  type: {{ .Values.type }}\n")
+}
+
+func TestServerMarksAndFixesAChartsValueWhereItIsTyped(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.writeChart()
+	e := s.startEditor()
+	e.Edit("chart/values.yaml", "type: nodeport\n")
+	awaitRules(e, "chart/values.yaml", "invalid-field")
+	demand(t, e.Ask("codeAction", "chart/values.yaml", 0, 0), `"newText":"NodePort"`, "klint:ignore invalid-field")
+	e.Edit("chart/values.yaml", "# klint:ignore invalid-field a reason\ntype: nodeport\n")
+	awaitRules(e, "chart/values.yaml", "")
+}
+
+func TestServerLeadsFromATargetPortToItsContainer(t *testing.T) {
+	t.Parallel()
+	e := newShop(t).startEditor()
+	e.Edit("my shop/service.yaml", shopService+"      targetPort: 80\n")
+	demand(t, e.Ask("definition", "my shop/service.yaml", 9, 18), e.URI("my shop/pod.yaml"), `"start":{"line":4,`)
+}
+
+func TestServerGivesEachFileTheRootThatTheCommandWould(t *testing.T) {
+	t.Parallel()
+	const faulty = "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80, protocol: tcp}]}}\n"
+	s := newScratch(t)
+	s.write("project/.klint.yaml", "version: 1\nignore: [old]\n")
+	s.write("project/inner/.klint.yaml", "version: 1\nrules: {invalid-field: off}\n")
+	for _, name := range []string{"project/inner/a.yaml", "project/old/a.yaml", "home/a.yaml", "home/downloads/b.yaml"} {
+		s.write(name, faulty)
+	}
+	s.dir = filepath.Join(s.dir, "project")
+	e := s.startEditor()
+	e.Edit("inner/a.yaml", faulty)
+	awaitRules(e, "inner/a.yaml", "")
+
+	// A file in no project brings no findings of all that lies below its folder.
+	e.Edit("../home/a.yaml", faulty)
+	awaitRules(e, "../home/a.yaml", "invalid-field")
+	demand(t, fmt.Sprint(e.Edit("old/a.yaml", faulty)), "does not check this file, since old is ignored by the configuration")
+	awaitRules(e, "../home/downloads/b.yaml", "")
+
+	// A configuration is broken at most keystrokes, and its own marks are enough.
+	e.Edit(".klint.yaml", "version: 1\nrul")
+	if marked := e.Edit(".klint.yaml", "version: 1\nrule"); len(marked.Diagnostics) != 1 || e.Told() != "" {
+		t.Errorf("marked %v, and told %q", marked, e.Told())
+	}
+}
+
 // The script sets Neovim up with the lines that the manual gives.
 func TestServerUnderRealNeovim(t *testing.T) {
 	needs(t, "nvim")

@@ -21,9 +21,10 @@ const maxContextFolders = 2000
 
 const (
 	// IgnoredByGit is the reason to skip what .gitignore matches and git does not track.
-	IgnoredByGit = "ignored by git" + nameIt
-	nameIt       = "; name it to check it"
-	notRegular   = "not a regular file"
+	IgnoredByGit = "ignored by git" + NameIt
+	// NameIt ends each reason that does not hold for a path which the user names.
+	NameIt     = "; name it to check it"
+	notRegular = "not a regular file"
 )
 
 // Listing is what a walk found.
@@ -166,13 +167,13 @@ func (w *walker) reasonToSkip(name string, entry fs.DirEntry, gitIgnored bool) s
 	leadsToNamed := func(named string) bool { return tree.Within(named, name) }
 	switch {
 	case w.ignored != nil && w.ignored(name):
-		return "ignored by the configuration" + nameIt
+		return "ignored by the configuration" + NameIt
 	case entry.IsDir() && slices.Contains(vendored, entry.Name()):
-		return "a vendored folder" + nameIt
+		return "a vendored folder" + NameIt
 	case gitIgnored && w.tree.Tracking(name) == tree.Untracked:
 		return IgnoredByGit
 	case entry.IsDir() && holdsTestInputs(name) && !slices.ContainsFunc(w.paths, leadsToNamed):
-		return "a folder of test inputs" + nameIt
+		return "a folder of test inputs" + NameIt
 	}
 	return ""
 }

@@ -87,15 +87,21 @@ func Cause(err error) error {
 // RootOf returns the nearest folder at or above an absolute one that has .git or .klint.yaml, else the folder itself.
 func RootOf(folder string) string {
 	for candidate := folder; ; candidate = filepath.Dir(candidate) {
-		for _, mark := range []string{".git", ConfigFile} {
-			if _, err := os.Lstat(filepath.Join(candidate, mark)); err == nil {
-				return candidate
-			}
+		if IsMarked(candidate) {
+			return candidate
 		}
 		if candidate == filepath.Dir(candidate) {
 			return folder
 		}
 	}
+}
+
+// IsMarked reports whether a folder has .git or .klint.yaml.
+func IsMarked(folder string) bool {
+	return slices.ContainsFunc([]string{".git", ConfigFile}, func(mark string) bool {
+		_, err := os.Lstat(filepath.Join(folder, mark))
+		return err == nil
+	})
 }
 
 func commonFolder(folders []string) string {

@@ -14,11 +14,11 @@ import (
 )
 
 // codeActions offers, for each finding on the chosen lines, its fix and a suppression.
-func (s *server) codeActions(_ context.Context, params protocol.CodeActionParams) []protocol.CodeAction {
+func (s *server) codeActions(ctx context.Context, params protocol.CodeActionParams) ([]protocol.CodeAction, error) {
 	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) {
-		return nil
+		return nil, nil
 	}
-	return answer(s, params.TextDocument.URI, func(v view) []protocol.CodeAction {
+	return answer(ctx, s, params.TextDocument.URI, func(v view) []protocol.CodeAction {
 		var fixes, suppressions []protocol.CodeAction
 		for _, found := range v.findingsOn(int(params.Range.Start.Line)+1, int(params.Range.End.Line)+1) {
 			action := func(title, path string, edits ...protocol.TextEdit) protocol.CodeAction {

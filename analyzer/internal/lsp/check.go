@@ -2,11 +2,11 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/klint-dev/klint/analyzer/internal/discover"
 	"github.com/klint-dev/klint/analyzer/internal/report"
 	"github.com/klint-dev/klint/analyzer/internal/run"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -16,6 +16,8 @@ import (
 // root is one repository, with its last check.
 type root struct {
 	session *run.Session
+	// paths are the root itself, or the open files of a folder that is no project.
+	paths []string
 	// buffers are those of the last check that ended, and nil before the first.
 	buffers tree.Buffers
 	// result is nil if that check failed, and problem then says why.
@@ -35,7 +37,10 @@ func (s *server) follow() {
 		case <-look:
 		}
 		s.working.Lock()
-		s.refresh()
+		_ = s.survive(func() error {
+			s.refresh()
+			return nil
+		})
 		s.working.Unlock()
 		look = time.After(time.Second)
 	}
@@ -52,8 +57,8 @@ func (s *server) refresh() (open snapshot) {
 		var ctx context.Context
 		ctx, open = s.editor.take(s.lifetime)
 		s.openRoots(open.roots())
-		for folder, r := range s.roots {
-			s.check(ctx, r, open.buffersIn(folder))
+		for _, r := range s.roots {
+			s.check(ctx, r, open.buffersIn(r.paths))
 		}
 		if ctx.Err() == nil {
 			s.publish(open)
@@ -63,63 +68,78 @@ func (s *server) refresh() (open snapshot) {
 	return open
 }
 
-func (s *server) openRoots(folders []string) {
+func (s *server) openRoots(wanted map[string][]string) {
 	for folder, r := range s.roots {
-		if !slices.Contains(folders, folder) {
+		if !slices.Equal(r.paths, wanted[folder]) {
 			r.session.Close()
 			delete(s.roots, folder)
 		}
 	}
-	for _, folder := range folders {
+	for folder, paths := range wanted {
 		if s.roots[folder] == nil {
 			options := s.options
-			options.Paths = []string{folder}
-			s.roots[folder] = &root{session: run.NewSession(s.lifetime, options)}
+			options.Paths = paths
+			s.roots[folder] = &root{session: run.NewSession(s.lifetime, options), paths: paths}
 		}
 	}
+}
+
+// rootFor returns the root that speaks for a file, or nil. Of two that hold it, that is the inner one.
+func (s *server) rootFor(path string) *root {
+	for _, folder := range slices.Backward(slices.Sorted(maps.Keys(s.roots))) {
+		if isWithin(path, folder) {
+			return s.roots[folder]
+		}
+	}
+	return nil
 }
 
 func (s *server) check(ctx context.Context, r *root, buffers tree.Buffers) {
 	if r.buffers != nil && maps.Equal(r.buffers, buffers) && !r.session.Outdated() {
 		return
 	}
-	result, err := r.session.Check(ctx, buffers)
-	if err != nil && ctx.Err() != nil {
+	next := root{session: r.session, paths: r.paths, buffers: buffers}
+	next.problem = s.survive(func() error {
+		result, err := r.session.Check(ctx, buffers)
+		if err == nil {
+			next.findings = withValues(result.Report().Findings, buffers)
+			next.result = result
+		}
+		return err
+	})
+	hasCrashed := errors.Is(next.problem, errCrashed)
+	switch {
+	case hasCrashed:
+		// What the session holds may be half made. It starts afresh with its next check.
+		r.session.Close()
+		if !errors.Is(r.problem, errCrashed) {
+			s.tell(errCrashed.Error())
+		}
+	case next.problem != nil && ctx.Err() != nil:
 		r.buffers = nil
 		return
+	case next.problem != nil && r.problem == nil && !next.showsProblem():
+		// One message is enough while the user is mending the configuration. The diagnostics show each state of it.
+		s.tell("klint checks nothing until this is mended: " + source.Printable(next.problem.Error()))
 	}
-	// One message is enough while the user is mending the configuration. The diagnostics show each state of it.
-	if err != nil && r.problem == nil {
-		s.tell("klint checks nothing until this is mended: " + source.Printable(err.Error()))
-	}
-	*r = root{session: r.session, buffers: buffers, result: result, problem: err}
-	if err == nil {
-		r.findings = result.Report().Findings
-	}
+	*r = next
 }
 
-// view is a file with the result that covers it.
-type view struct {
-	*root
-	open snapshot
-	path string
-	*texts
-}
-
-// answer works out a request's result from the newest check. It gives none for a file that has no check.
-func answer[Result any](s *server, uri string, compute func(view) Result) (result Result) {
-	given, isFile := pathOf(uri)
-	if !isFile {
-		return result
-	}
-	path := discover.RealPath(given)
-	s.working.Lock()
-	defer s.working.Unlock()
-	open := s.refresh()
-	for _, folder := range slices.Backward(slices.Sorted(maps.Keys(s.roots))) {
-		if r := s.roots[folder]; isWithin(path, folder) && r.result != nil {
-			return compute(view{r, open, path, newTexts(r.result)})
+// withValues repeats each finding of a chart's template at the value that causes it, if that file is open.
+func withValues(findings []report.Finding, open tree.Buffers) []report.Finding {
+	var repeats []report.Finding
+	for _, found := range findings {
+		at := found.Value
+		if _, isOpen := open[at.AbsoluteFile]; !isOpen {
+			continue
 		}
+		found.Related = []report.Related{{
+			Message: "the template uses it here", AbsoluteFile: found.AbsoluteFile, Line: found.Line, Column: found.Column,
+		}}
+		found.AbsoluteFile = at.AbsoluteFile
+		found.Line, found.EndLine = at.Line, at.Line
+		found.Column, found.EndColumn = at.Column, at.EndColumn
+		repeats = append(repeats, found)
 	}
-	return result
+	return append(findings, repeats...)
 }

@@ -1,6 +1,8 @@
 package lsp
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -38,7 +40,12 @@ func (s *server) publish(open snapshot) {
 		add(path)
 	}
 	for _, folder := range slices.Sorted(maps.Keys(s.roots)) {
-		s.roots[folder].eachDiagnostic(open, add)
+		r := s.roots[folder]
+		r.eachDiagnostic(open, func(path string, diagnostics ...protocol.Diagnostic) {
+			if cmp.Or(s.rootFor(path), r) == r {
+				add(path, diagnostics...)
+			}
+		})
 	}
 	for uri := range s.published {
 		if _, stays := now[uri]; !stays {
@@ -60,18 +67,40 @@ func (s *server) send(params protocol.PublishDiagnosticsParams) {
 // placedProblem matches a line of an error that names its place, as those about the configuration and policies do.
 var placedProblem = lazy.Regexp(`^(.+?):(\d+):(?:\d+:)? (.+)`)
 
+// problems gives the places of what stopped the check, by their file.
+func (r *root) problems() map[string][]protocol.Diagnostic {
+	placed := map[string][]protocol.Diagnostic{}
+	for line := range strings.Lines(r.problem.Error()) {
+		match := placedProblem().FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		number, _ := strconv.ParseUint(match[2], 10, 32)
+		end := protocol.Position{Line: protocol.UInteger(max(number, 1))}
+		path := discover.RealPath(match[1])
+		placed[path] = append(placed[path], protocol.Diagnostic{
+			Range:    protocol.Range{Start: protocol.Position{Line: end.Line - 1}, End: end},
+			Severity: new(protocol.DiagnosticSeverityError), Source: new("klint"), Message: source.Printable(match[3]),
+		})
+	}
+	return placed
+}
+
+// showsProblem reports whether what stopped the check is marked in an open file, as a half-typed configuration is.
+func (r *root) showsProblem() bool {
+	for path := range r.problems() {
+		if _, isOpen := r.buffers[path]; isOpen {
+			return true
+		}
+	}
+	return false
+}
+
 // eachDiagnostic gives notes only for open documents, since a repository may have hundreds.
 func (r *root) eachDiagnostic(open snapshot, add func(path string, diagnostics ...protocol.Diagnostic)) {
 	if r.problem != nil {
-		for line := range strings.Lines(r.problem.Error()) {
-			if match := placedProblem().FindStringSubmatch(line); match != nil {
-				number, _ := strconv.ParseUint(match[2], 10, 32)
-				end := protocol.Position{Line: protocol.UInteger(max(number, 1))}
-				add(discover.RealPath(match[1]), protocol.Diagnostic{
-					Range:    protocol.Range{Start: protocol.Position{Line: end.Line - 1}, End: end},
-					Severity: new(protocol.DiagnosticSeverityError), Source: new("klint"), Message: source.Printable(match[3]),
-				})
-			}
+		for path, diagnostics := range r.problems() {
+			add(path, diagnostics...)
 		}
 		return
 	}
@@ -81,6 +110,26 @@ func (r *root) eachDiagnostic(open snapshot, add func(path string, diagnostics .
 			add(found.AbsoluteFile, v.diagnostic(found))
 		}
 	}
+	for path := range r.buffers {
+		v.path = path
+		if hint, isLeftOut := v.leftOut(); isLeftOut {
+			add(path, hint)
+		}
+	}
+}
+
+// leftOut tells of a file that the check passed by, which would otherwise look free of faults.
+func (v view) leftOut() (hint protocol.Diagnostic, isLeftOut bool) {
+	for _, skip := range v.result.Skipped {
+		reason, isByRule := strings.CutSuffix(skip.Reason, discover.NameIt)
+		if isByRule && isWithin(v.path, v.result.Workspace.Absolute(skip.File)) && len(v.readers()) == 0 {
+			return protocol.Diagnostic{
+				Severity: new(protocol.DiagnosticSeverityHint), Source: new("klint"),
+				Message: source.Printable(fmt.Sprintf("klint does not check this file, since %s is %s", skip.File, reason)),
+			}, true
+		}
+	}
+	return hint, false
 }
 
 func (v view) diagnostic(found report.Finding) protocol.Diagnostic {

@@ -97,29 +97,38 @@ func (e *editor) changeFolders(params protocol.DidChangeWorkspaceFoldersParams) 
 	}
 }
 
-// roots lists, sorted, those that `klint check` would take for each folder, and for each document outside the folders.
-func (s snapshot) roots() (roots []string) {
+// roots gives the paths to check in each root, which is that of `klint check` for each folder and each document.
+func (s snapshot) roots() map[string][]string {
+	roots := map[string][]string{}
 	for folder := range s.folders {
-		roots = append(roots, discover.RootOf(folder))
+		root := discover.RootOf(folder)
+		roots[root] = []string{root}
 	}
-	ofFolders := slices.Clone(roots)
-	for path := range s.documents {
-		if !slices.ContainsFunc(ofFolders, func(root string) bool { return isWithin(path, root) }) {
-			roots = append(roots, discover.RootOf(filepath.Dir(path)))
+	ofFolders := slices.Collect(maps.Keys(roots))
+	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
+		switch root := discover.RootOf(filepath.Dir(path)); {
+		case discover.IsMarked(root):
+			roots[root] = []string{root}
+		case !isWithinAny(path, ofFolders):
+			// The folder of a file that is in no project may be a whole home, or that of temporary files.
+			roots[root] = append(roots[root], path)
 		}
 	}
-	slices.Sort(roots)
-	return slices.Compact(roots)
+	return roots
 }
 
-func (s snapshot) buffersIn(root string) tree.Buffers {
+func (s snapshot) buffersIn(paths []string) tree.Buffers {
 	buffers := tree.Buffers{}
 	for path, open := range s.documents {
-		if isWithin(path, root) {
+		if isWithinAny(path, paths) {
 			buffers[path] = open.text
 		}
 	}
 	return buffers
+}
+
+func isWithinAny(path string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return isWithin(path, folder) })
 }
 
 func isWithin(path, folder string) bool {

@@ -12,8 +12,8 @@ import (
 )
 
 // hover explains the findings under the cursor.
-func (s *server) hover(_ context.Context, params protocol.HoverParams) *protocol.Hover {
-	return answer(s, params.TextDocument.URI, func(v view) *protocol.Hover {
+func (s *server) hover(ctx context.Context, params protocol.HoverParams) (*protocol.Hover, error) {
+	return answer(ctx, s, params.TextDocument.URI, func(v view) *protocol.Hover {
 		at := v.cursorAt(v.path, params.Position)
 		var sections []string
 		var marked protocol.Range

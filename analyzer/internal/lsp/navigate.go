@@ -14,8 +14,8 @@ import (
 )
 
 // definition leads from a name or a selector to its objects, and from a port or a key to that of the target.
-func (s *server) definition(_ context.Context, params protocol.DefinitionParams) []protocol.Location {
-	return answer(s, params.TextDocument.URI, func(v view) []protocol.Location {
+func (s *server) definition(ctx context.Context, params protocol.DefinitionParams) ([]protocol.Location, error) {
+	return answer(ctx, s, params.TextDocument.URI, func(v view) []protocol.Location {
 		var places []source.Span
 		for _, found := range v.referencesAt(v.cursorAt(v.path, params.Position)) {
 			places = append(places, found.leadsTo...)
@@ -25,8 +25,8 @@ func (s *server) definition(_ context.Context, params protocol.DefinitionParams)
 }
 
 // references lists what names or selects the object under the cursor, or the targets of the reference there.
-func (s *server) references(_ context.Context, params protocol.ReferenceParams) []protocol.Location {
-	return answer(s, params.TextDocument.URI, func(v view) []protocol.Location {
+func (s *server) references(ctx context.Context, params protocol.ReferenceParams) ([]protocol.Location, error) {
+	return answer(ctx, s, params.TextDocument.URI, func(v view) []protocol.Location {
 		// Each build has its own copy of a base's object, and all stand at one place.
 		isSubject := map[string]bool{}
 		var places []source.Span
@@ -123,11 +123,30 @@ func linksOf(ref *graph.Reference, scope *graph.Scope) []link {
 		}
 		links = append(links, link{ref, ref.Port.At, spanOr(port.Span(), targets)})
 	}
+	if ref.From.Kind == "Service" && ref.Selector != nil {
+		links = append(links, targetPortLinks(ref, scope.PodPorts(ref.Targets), targets)...)
+	}
 	for _, key := range ref.Keys() {
 		for _, o := range ref.Targets {
 			entry := cmp.Or(o.Get("data", key.Text()), o.Get("stringData", key.Text()), o.Get("binaryData", key.Text()))
 			links = append(links, link{ref, key, spanOr(entry.KeySpan(), targets)})
 		}
+	}
+	return links
+}
+
+// targetPortLinks lead from the target ports of a Service to the ports of its pods.
+func targetPortLinks(selection *graph.Reference, ports graph.Ports, pods []source.Span) (links []link) {
+	for port := range selection.From.Get("spec", "ports").Items() {
+		target := port.Get("targetPort")
+		if target == nil {
+			continue
+		}
+		declared := ports.Named(target.Str()).Get("name")
+		if number, isNumber := target.Int(); isNumber {
+			declared = ports.Numbered(number).Get("containerPort")
+		}
+		links = append(links, link{selection, target, spanOr(declared.Span(), pods)})
 	}
 	return links
 }

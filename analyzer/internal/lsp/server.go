@@ -67,6 +67,7 @@ func (s *server) methods() handler.Map {
 			s.isShutDown.Store(true)
 			return nil, nil
 		},
+		protocol.MethodCancelRequest:                      handler.New(s.cancel),
 		protocol.MethodInitialized:                        notification(s, func(protocol.InitializedParams) {}),
 		protocol.MethodTextDocumentDidOpen:                notification(s, s.editor.open),
 		protocol.MethodTextDocumentDidChange:              notification(s, s.editor.change),

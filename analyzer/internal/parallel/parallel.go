@@ -12,11 +12,19 @@ import (
 const maxWorkers = 16
 
 // Map calls work on each item and returns the results in the items' order. Once ctx is done it
-// starts no more work and returns the context's error.
+// starts no more work and returns the context's error. If work panics, Map panics in the caller's goroutine,
+// where it can be recovered.
 func Map[In, Out any](ctx context.Context, items []In, work func(In) Out) ([]Out, error) {
 	results := make([]Out, len(items))
 	var next atomic.Int64
+	var failure atomic.Pointer[Panic]
 	drain := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				next.Store(int64(len(items)))
+				failure.CompareAndSwap(nil, Recovered(cause))
+			}
+		}()
 		for i := int(next.Add(1)) - 1; i < len(items) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 			results[i] = work(items[i])
 		}
@@ -27,5 +35,8 @@ func Map[In, Out any](ctx context.Context, items []In, work func(In) Out) ([]Out
 	}
 	drain()
 	workers.Wait()
+	if first := failure.Load(); first != nil {
+		panic(first)
+	}
 	return results, ctx.Err()
 }

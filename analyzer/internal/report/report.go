@@ -51,8 +51,16 @@ type Finding struct {
 	OfResource bool `json:"-"`
 	// AbsoluteFile is File as a path on the disk.
 	AbsoluteFile string `json:"-"`
+	// Value is where the value is set that a chart's template prints at the finding's place. Otherwise it is empty.
+	Value Place `json:"-"`
 	// Excerpt reads the source line, with secrets masked.
 	Excerpt func() (source.Excerpt, bool) `json:"-"`
+}
+
+// Place is a stretch of one line of a file on the disk.
+type Place struct {
+	AbsoluteFile            string
+	Line, Column, EndColumn int
 }
 
 // Related is a second place that helps to understand a finding.

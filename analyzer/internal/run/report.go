@@ -45,8 +45,8 @@ func (m *Model) report(judged verdict, rules *Rules) *report.Report {
 				File: m.Shown(found.At.File()), RepositoryFile: fromTop(found.At.File()),
 				Line: found.At.Line, Column: found.At.Column, EndLine: found.At.Line, EndColumn: found.At.Column + found.At.Width,
 				Object: found.Object, Path: found.Path.Exact, Related: m.related(found, fromTop), Fingerprint: fingerprint,
-				OfResource: found.OfResource,
-				Fixes:      m.fixesOf(found, fromTop, lines), AbsoluteFile: m.Workspace.Absolute(found.At.File()),
+				OfResource: found.OfResource, Value: m.valueOf(found),
+				Fixes: m.fixesOf(found, fromTop, lines), AbsoluteFile: m.Workspace.Absolute(found.At.File()),
 				Excerpt: func() (source.Excerpt, bool) { return lines.quote(found) },
 			})
 		}
@@ -80,6 +80,16 @@ func (m *Model) repositoryPaths() func(name string) string {
 			return m.Shown(name)
 		}
 		return filepath.ToSlash(relative)
+	}
+}
+
+func (m *Model) valueOf(found finding.Finding) report.Place {
+	at := m.writtenAt(found.At)
+	if at.File() == found.At.File() {
+		return report.Place{}
+	}
+	return report.Place{
+		AbsoluteFile: m.Workspace.Absolute(at.File()), Line: at.Line, Column: at.Column, EndColumn: at.Column + at.Width,
 	}
 }
 

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"errors"
 	"io"
 	"net/url"
 	"os/exec"
@@ -15,7 +16,7 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 )
 
-// Editor drives a language server in a process of its own.
+// Editor drives a language server.
 type Editor struct {
 	// Input goes to the server as it is, for messages that no client would send.
 	Input io.Writer
@@ -46,19 +47,26 @@ type Published struct {
 // StartEditor starts the server, with its working folder as the workspace. The test's end shuts it down.
 func StartEditor(t testing.TB, server *exec.Cmd) *Editor {
 	t.Helper()
-	e := &Editor{t: t, dir: server.Dir, server: server, published: map[string]Published{}, changed: make(chan struct{}, 1)}
-	input, err := server.StdinPipe()
-	e.must(err)
-	output, err := server.StdoutPipe()
-	e.must(err)
-	e.must(server.Start())
-	e.Input = input
-	e.client = jrpc2.NewClient(channel.LSP(output, input), &jrpc2.ClientOptions{OnNotify: e.take})
+	input, inputErr := server.StdinPipe()
+	output, outputErr := server.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr, server.Start()); err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() {
 		_ = input.Close()
 		_ = server.Wait()
 	})
-	_, err = e.client.Call(t.Context(), protocol.MethodInitialize, protocol.InitializeParams{RootURI: new(e.URI("."))})
+	e := ConnectEditor(t, server.Dir, input, output)
+	e.server = server
+	return e
+}
+
+// ConnectEditor speaks to a server that the caller runs and ends.
+func ConnectEditor(t testing.TB, dir string, input io.WriteCloser, output io.Reader) *Editor {
+	t.Helper()
+	e := &Editor{Input: input, t: t, dir: dir, published: map[string]Published{}, changed: make(chan struct{}, 1)}
+	e.client = jrpc2.NewClient(channel.LSP(output, input), &jrpc2.ClientOptions{OnNotify: e.take})
+	_, err := e.client.Call(t.Context(), protocol.MethodInitialize, protocol.InitializeParams{RootURI: new(e.URI("."))})
 	e.must(err)
 	e.notify(protocol.MethodInitialized, protocol.InitializedParams{})
 	return e
@@ -93,9 +101,11 @@ func (e *Editor) take(request *jrpc2.Request) {
 }
 
 // URI is that of a file of the workspace.
-func (e *Editor) URI(name string) string {
-	path := strings.TrimPrefix(filepath.ToSlash(filepath.Join(e.dir, name)), "/")
-	return (&url.URL{Scheme: "file", Path: "/" + path}).String()
+func (e *Editor) URI(name string) string { return FileURI(filepath.Join(e.dir, name)) }
+
+// FileURI spells an absolute path as editors do.
+func FileURI(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
 func (e *Editor) notify(method string, params any) {
