@@ -53,7 +53,9 @@ func (s *Scope) resolveSelector(ref *Reference) {
 	matches := s.reachable(ref.From, s.own().exact(q))
 	var possible, unlikely *object.Object
 	for _, o := range s.reachable(ref.From, s.own().possible(q)) {
-		if o.MadeBy != nil && namesAnotherApplication(ref.Selector, o) {
+		// A product whose labels are known to fit is only possible because its namespace is not known.
+		hasLabels := s.own().selectable(ref.GroupKind).match(o, ref.Selector.requirements) == Yes
+		if o.MadeBy != nil && !hasLabels && namesAnotherApplication(ref.Selector, o) {
 			unlikely = o
 		} else if !s.patchesUnselected(o, ref) {
 			possible = o
