@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/helm"
 	"github.com/klint-dev/klint/analyzer/internal/load/kustomize"
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
@@ -134,8 +135,23 @@ func (c *catalog) evidenceAgainst(f *file, isPatch bool, layout layout) string {
 		return c.switchedOff[f.name]
 	case layout.surrounds(f.name):
 		return standing.Unlisted
+	case isBackup(f.manifest.Objects):
+		return standing.Backup
 	}
 	return ""
+}
+
+// isBackup knows the output of `kubectl get` by the fields that only a server sets. It tells what ran on that day.
+// A single deployer may have been exported in order to be applied again.
+func isBackup(objects []*object.Object) bool {
+	exported := 0
+	for _, o := range objects {
+		isDeployer := o.GroupKind == kinds.FluxKustomization || o.GroupKind == kinds.Application
+		if isDeployer && o.Get("metadata", "uid").IsSet() && o.Get("status").IsSet() {
+			exported++
+		}
+	}
+	return exported > 1
 }
 
 // withoutTestInputs skips the files that a test harness holds or names, unless the user names them.

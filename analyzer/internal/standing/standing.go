@@ -49,6 +49,7 @@ const (
 	Incomplete   = "most of the files that it lists are absent, so something must put them there"
 	NotInstalled = "its release is switched off"
 	Patch        = "it is a patch"
+	Backup       = "it is a backup of a cluster's deployers"
 	Unreached    = "no deployer reaches it, while they reach the folders beside it"
 	teaching     = "it is teaching material"
 	ofParked     = "its deployer is parked"
