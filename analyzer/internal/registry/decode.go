@@ -3,6 +3,7 @@ package registry
 import (
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
@@ -93,7 +94,15 @@ func expect(node *value.Node, kind value.Kind) error {
 	if node.Kind() == kind {
 		return nil
 	}
-	return &Error{node, fmt.Sprintf("this must be of the type %s, not %s", kind, node.Kind())}
+	subject := "this"
+	if node.Key() != "" {
+		subject = strconv.Quote(node.Key())
+	}
+	message := fmt.Sprintf("%s must be of the type %s, not %s", subject, kind, node.Kind())
+	if kind == value.List && node.Kind() == value.String {
+		message += fmt.Sprintf(": write [%q]", node.Text())
+	}
+	return &Error{node, message}
 }
 
 // expectText also takes text with a placeholder, which the parser reads as an unknown value.

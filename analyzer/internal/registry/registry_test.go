@@ -22,10 +22,10 @@ func TestEveryDataFileIsWellFormed(t *testing.T) {
 func TestAMistakeInARowIsNamedWithItsLine(t *testing.T) {
 	for row, want := range map[string]string{
 		"{from: [A.b], to: Secret, nick: x}":            `line 3: there is no key "nick" here`,
-		"{from: A.b, to: Secret, name: x}":              "line 3: this must be of the type list, not string",
+		"{from: A.b, to: Secret, name: x}":              `line 3: "from" must be of the type list, not string: write ["A.b"]`,
 		"{from: [A.b], to: Secret}":                     `line 3: a reference needs either "name" or "selector"`,
 		"{from: [A.b], to: Secret, selector: x}":        "line 3: a selector must lead to Pod or Service",
-		"{from: [A.b], to: Secret, name: x, when: [x]}": "line 3: this must be of the type map, not list",
+		"{from: [A.b], to: Secret, name: x, when: [x]}": `line 3: "when" must be of the type map, not list`,
 		"null": "line 3: this must be of the type map, not null",
 	} {
 		if _, err := read("sources: [test]\nreferences:\n  - " + row + "\n"); err == nil || err.Error() != want {

@@ -307,6 +307,12 @@ func (p *Producer) complete() error {
 	if len(p.Formats) == 0 {
 		p.Formats = []string{"{name}"}
 	}
+	for _, format := range p.Formats {
+		rest := strings.ReplaceAll(strings.ReplaceAll(format, "{name}", ""), "{producer}", "")
+		if strings.Count(rest, "{") > strings.Count(rest, "${") {
+			return fmt.Errorf("the format %q may hold only {name}, {producer} and ${ANY}", format)
+		}
+	}
 	return nil
 }
 
