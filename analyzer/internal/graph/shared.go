@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
@@ -46,7 +47,43 @@ func (s *Scope) nearMissInCluster(ref *Reference) Evidence {
 			return Evidence{Reason: Misspelt, Candidate: o}
 		}
 	}
+	return s.nearInstalled(ref)
+}
+
+// nearInstalled looks for a near miss among what an installer makes, such as Flux's source flux-system. The input has
+// no such object, so it counts only where another reference of the unit shows that this cluster does.
+func (s *Scope) nearInstalled(ref *Reference) Evidence {
+	for _, o := range Derived(s, findInstalled).objects {
+		switch {
+		case o.GroupKind != ref.GroupKind:
+		case ref.query().searches(o.Namespace) && nearmiss.Typo(ref.name, o.Name):
+			return Evidence{Reason: Misspelt, Candidate: o}
+		case o.Name == ref.name && ref.Edge.Namespace.IsSet() && !ref.namespaceGuessed:
+			return Evidence{Reason: SharedElsewhere, Candidate: o}
+		}
+	}
 	return Evidence{}
+}
+
+// installed are the shared objects of installers that a unit names. Each has the position of a reference to it.
+type installed struct{ objects []*object.Object }
+
+func findInstalled(s *Scope) installed {
+	var found installed
+	seen := map[object.Key]bool{}
+	for _, ref := range s.references {
+		if !registry.IsShared(ref.GroupKind) || ref.namespaceGuessed || seen[ref.Key()] {
+			continue
+		}
+		seen[ref.Key()] = true
+		if _, exists := inEveryCluster(ref.query()); exists {
+			found.objects = append(found.objects, &object.Object{
+				GroupKind: ref.GroupKind, Namespace: ref.Namespace, Name: ref.name,
+				Root: ref.At, Role: object.External, Unit: s.unit,
+			})
+		}
+	}
+	return found
 }
 
 // isInVariant reports whether the target lies in a unit that only a shared workload tells from this one. That is too

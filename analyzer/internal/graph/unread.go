@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -87,6 +88,21 @@ func (u *unreadTexts) indexWords() map[string][]placedText {
 	return words
 }
 
+var (
+	kindLine        = lazy.Regexp(`(?m)^kind:`)
+	literalKindLine = lazy.Regexp(`(?m)^kind: +["']?[A-Z][A-Za-z0-9]*["']?\s*$`)
+)
+
+// mayDefine is false for a text that spells out its kinds and never mentions this custom one. An application's Secret,
+// source and release often share one name. A built-in kind may be made from any other, as a Secret is.
+func mayDefine(text string, kind kinds.GroupKind) bool {
+	if kind.BuiltIn() || hasWord(text, kind.Kind) {
+		return true
+	}
+	stated := len(kindLine().FindAllStringIndex(text, -1))
+	return stated == 0 || stated > len(literalKindLine().FindAllStringIndex(text, -1))
+}
+
 // unreadNaming returns text that could not be read and holds the target's name or label values as whole words.
 // One broken file must not mute the findings that have nothing to do with it.
 func (s *Scope) unreadNaming(ref *Reference) *object.PossibleCreator {
@@ -98,7 +114,7 @@ func (s *Scope) unreadNaming(ref *Reference) *object.PossibleCreator {
 		lacksWord := slices.ContainsFunc(words[1:], func(word string) bool {
 			return !slices.Contains(s.others.unreadWith(word), unread)
 		})
-		if !lacksWord && (unread.unit == s.unit || !s.isVariant(unread.unit)) {
+		if !lacksWord && mayDefine(unread.text.Text, ref.GroupKind) && (unread.unit == s.unit || !s.isVariant(unread.unit)) {
 			return &object.PossibleCreator{What: unread.text.File + ", which could not be read,", At: source.Start(unread.text.File)}
 		}
 	}

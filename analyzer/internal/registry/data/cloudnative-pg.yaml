@@ -1,6 +1,7 @@
 sources:
   - https://cloudnative-pg.io/documentation/current/applications/
   - https://cloudnative-pg.io/documentation/current/cloudnative-pg.v1/
+  - https://github.com/cloudnative-pg/plugin-barman-cloud (the CRD of ObjectStore)
 
 configuresOnly: ["*Backup.postgresql.cnpg.io", Database.postgresql.cnpg.io]
 
@@ -17,6 +18,36 @@ references:
     name: name
     to: Cluster.postgresql.cnpg.io
     verb: belongs to
+  - from: [Cluster.postgresql.cnpg.io]
+    paths:
+      - spec.superuserSecret
+      - spec.bootstrap.initdb.secret
+      - spec.bootstrap.recovery.secret
+      - spec.managed.roles[].passwordSecret
+    name: name
+    to: Secret
+    verb: takes a password from
+  - from: [Cluster.postgresql.cnpg.io]
+    path: spec.backup.barmanObjectStore.**
+    when: {key: ["*"]}
+    name: name
+    key: key
+    to: Secret
+    verb: reaches its backups with
+  - from: [Cluster.postgresql.cnpg.io]
+    path: spec.plugins[]
+    when: {name: [barman-cloud.cloudnative-pg.io]}
+    unless: {enabled: ["false"]}
+    name: parameters.barmanObjectName
+    to: ObjectStore.barmancloud.cnpg.io
+    verb: keeps its backups in
+  - from: [ObjectStore.barmancloud.cnpg.io]
+    path: spec.configuration.**
+    when: {key: ["*"]}
+    name: name
+    key: key
+    to: Secret
+    verb: logs in with
 
 producers:
   - from: Cluster.postgresql.cnpg.io

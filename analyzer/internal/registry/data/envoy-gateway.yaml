@@ -18,6 +18,13 @@ references:
       - UDPRoute.gateway.networking.k8s.io
     usage: policy target
     verb: applies to
+  - from: [SecurityPolicy.gateway.envoyproxy.io]
+    paths: [spec.oidc.clientSecret, spec.oidc.clientIDRef, spec.basicAuth.users, "spec.apiKeyAuth.credentialRefs[]"]
+    when: {kind: [Secret, null], group: ["", null]}
+    name: name
+    namespace: namespace
+    to: Secret
+    verb: takes credentials from
 
 # The proxies run in the controller's own namespace.
 producers:

@@ -340,6 +340,15 @@ references:
     to: ServiceAccount
     usage: subject
     verb: grants its role to
+  # The API server silently ignores a binding whose policy does not exist.
+  - from: [ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io]
+    name: spec.policyName
+    to: ValidatingAdmissionPolicy.admissionregistration.k8s.io
+    verb: enforces
+  - from: [MutatingAdmissionPolicyBinding.admissionregistration.k8s.io]
+    name: spec.policyName
+    to: MutatingAdmissionPolicy.admissionregistration.k8s.io
+    verb: applies
   # A Service with no selector, or of the type ExternalName, gets its endpoints from elsewhere.
   - from: [Service]
     path: spec
