@@ -1,6 +1,7 @@
 package language
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // evaluate gives unknown values for all that fails: HCL puts one in the place of each name or function that it is not given.
@@ -151,7 +153,7 @@ func isRepeated(block *Block) bool {
 	return Argument(block, "count") != nil || Argument(block, "for_each") != nil || Argument(Nested(block, "lifecycle"), "enabled") != nil
 }
 
-// resource holds only the arguments that were written, so that asking for a computed attribute fails.
+// resource holds only the written arguments and what follows from them, so that asking for a computed attribute fails.
 func (s *Scope) resource(block *Block) cty.Value {
 	var list []cty.Value
 	byKey := map[string]cty.Value{}
@@ -163,7 +165,7 @@ func (s *Scope) resource(block *Block) cty.Value {
 		if strings.HasPrefix(block.Labels[0], "kubernetes_secret") {
 			arguments = arguments.Without("data", "binary_data")
 		}
-		list = append(list, toValue(arguments))
+		list = append(list, toValue(withID(block.Labels[0], arguments)))
 		byKey[instance.key] = list[len(list)-1]
 	}
 	switch {
@@ -173,6 +175,25 @@ func (s *Scope) resource(block *Block) cty.Value {
 		return cty.ObjectVal(byKey)
 	}
 	return list[0]
+}
+
+// withID adds the id that the provider gives an object: the name of a Namespace, and NAMESPACE/NAME for the kinds that
+// a pod refers to.
+func withID(resourceType string, arguments *value.Node) *value.Node {
+	metadata := arguments.Get("metadata").Index(0)
+	id, namespace := metadata.Get("name").Text(), metadata.Get("namespace")
+	if id == "" || namespace.IsSet() && namespace.Text() == "" {
+		return arguments
+	}
+	switch strings.TrimSuffix(resourceType, "_v1") {
+	case "kubernetes_namespace":
+	case "kubernetes_config_map", "kubernetes_secret", "kubernetes_service", "kubernetes_service_account",
+		"kubernetes_persistent_volume_claim":
+		id = cmp.Or(namespace.Text(), "default") + "/" + id
+	default:
+		return arguments
+	}
+	return arguments.With(value.Field("id", source.Span{}, value.NewString(id, source.Span{})))
 }
 
 // textOf is a known string, number or boolean as text, and empty for all else.

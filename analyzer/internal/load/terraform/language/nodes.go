@@ -140,6 +140,10 @@ func (c converter) expression(expression hclsyntax.Expression, instance Instance
 	if !content.Type().IsPrimitiveType() {
 		at = c.span(opening(expression))
 	}
+	if assignment := c.scope.assignmentOf(expression); assignment != nil {
+		at.Origin = new(*at.Origin)
+		at.Origin.Also = assignment
+	}
 	return toNode(content, at)
 }
 

@@ -5,12 +5,14 @@ import (
 	"path"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // VariableFile is a file of values for a root's variables, such as terraform.tfvars.
@@ -99,8 +101,18 @@ func (f *VariableFile) readJSON(text string) {
 			f.Fault = &document.Faults[len(document.Faults)-1]
 			return
 		}
+		if document.Root.Kind() != value.Map {
+			f.Fault = &finding.Finding{
+				Rule: finding.SyntaxError, Severity: finding.Error, At: document.Root.Span(),
+				Message: "a variable file in JSON holds one object, and this is none",
+				Help:    `Write {"NAME": VALUE}, such as {"namespace": "shop"}.`,
+			}
+			return
+		}
 		for name, field := range document.Root.Fields() {
-			f.values[name] = &hclsyntax.LiteralValueExpr{Val: toValue(field)}
+			at := hcl.Pos{Line: field.KeySpan().Line, Column: field.KeySpan().Column}
+			place := hcl.Range{Filename: f.Name, Start: at, End: at}
+			f.values[name] = &hclsyntax.LiteralValueExpr{Val: toValue(field), SrcRange: place}
 		}
 	}
 }

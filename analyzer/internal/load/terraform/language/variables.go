@@ -2,11 +2,14 @@ package language
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/klint-dev/klint/analyzer/internal/source"
 )
 
 // Variables say what is known of a root's variables. Each that they do not decide is a symbol.
@@ -31,6 +34,25 @@ func (v Variables) given(name string) (expression hclsyntax.Expression, decided 
 		}
 	}
 	return nil, true
+}
+
+// assignmentOf finds the line of a variable file that gives an expression its value, if one does.
+func (s *Scope) assignmentOf(expression hclsyntax.Expression) *source.Related {
+	if len(s.run.variables.Loaded) == 0 || expression == nil {
+		return nil
+	}
+	trail := s.Trace(expression)
+	reference, isVariable := strings.CutPrefix(WithoutKeys(trail.Reference), "var.")
+	// A conditional may have taken its other branch.
+	if !isVariable || trail.Path != "" || slices.Contains(trail.Calls, "?:") {
+		return nil
+	}
+	name, _, _ := strings.Cut(reference, ".")
+	given, decided := s.run.variables.given(name)
+	if given == nil || !decided {
+		return nil
+	}
+	return &source.Related{Message: "the variable " + name + " is set here", At: hiddenSpan(given.Range())}
 }
 
 // variable never has the value of a sensitive one, so no output can show it.
