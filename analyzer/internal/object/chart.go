@@ -9,6 +9,8 @@ import (
 
 // ChartRelease is a chart as one build installs it. Its functions cost too much to call while loading, and their results are cached.
 type ChartRelease struct {
+	// Name is empty if it is a guess.
+	Name string
 	// Chart is the chart's folder, and ValuesFiles are the files in which its given values stand.
 	Chart       string
 	ValuesFiles []string

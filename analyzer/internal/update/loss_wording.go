@@ -7,6 +7,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
+	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 )
@@ -82,13 +83,20 @@ func (l *loss) describeReplacement(fault *rule.Fault) {
 		fault.At = l.edit.At
 		fault.Message = fmt.Sprintf("%s is deleted and made anew, as %s %s", l.after, l.edit.Field, l.edit.Change)
 	}
-	if l.keptAs == "" {
-		fault.Message += ", which loses " + contentsOf(l.before)
-	}
 	fault.Help = "Undo the edit, unless you have a backup to restore."
-	if l.before.GroupKind == kinds.Claim {
+	switch {
+	case l.reinstall != nil:
+		release := l.reinstall.release
+		l.moveTo(fault, release)
+		fault.At = cmp.Or(release.Get("spec", l.reinstall.field), fault.At)
+		fault.Message += fmt.Sprintf(", as Flux uninstalls %s for its new %s", release, l.reinstall.field)
+		fault.Help = "Undo the edit. Or " + l.howToKeep() + ", and make the edit in a later change."
+	case l.before.GroupKind == kinds.Claim:
 		fault.Help = "Undo the edit, add a claim under a new name, and copy the data. " +
 			"Or set the reclaim policy of its volume to Retain, and name that volume in volumeName."
+	}
+	if l.keptAs == "" {
+		fault.Message += ", which loses " + contentsOf(l.before)
 	}
 }
 
@@ -115,23 +123,34 @@ func (l *loss) describeRename(fault *rule.Fault) {
 }
 
 func (l *loss) describeHandover(fault *rule.Fault) {
-	from, to := l.before.Unit.Deployer, l.after.Unit.Deployer
+	earlier, later := l.handed.before.Unit, l.handed.after.Unit
 	what := l.after.String()
 	if len(l.folded) > 0 {
 		what += fmt.Sprintf(" and %d more", len(l.folded))
 	}
-	fault.Message = fmt.Sprintf("%s takes over %s from %s", to, what, from)
+	effect := ", which can delete it first, with " + contentsOf(l.before)
+	if l.handed.before != l.before {
+		effect = ", which can delete it first; that deletes " + what + " too, with " + contentsOf(l.before)
+		what = l.handed.after.String()
+		l.moveTo(fault, l.handed.after)
+	}
+	fault.Message = fmt.Sprintf("%s takes over %s from %s", later.Deployer, what, earlier.Deployer)
 	if l.keptAs == "" {
-		fault.Message += ", which can delete it first, with " + contentsOf(l.before)
+		fault.Message += effect
 	}
-	fault.Help = "Move it in two steps: " + l.howToKeep() + ", and hand it over in a later change."
+	fault.Help = "Move it in two steps: " + toolOf(earlier).howToKeep() + ", and hand it over in a later change."
 	// A deployer that applies the same folder has been renamed, and its name is the line to edit.
-	written := cmp.Or(to.MadeBy, to)
-	if l.before.Unit.Dir == l.after.Unit.Dir && written.Unit != nil {
-		fault.Object = written
-		fault.At = written.Get("metadata", "name")
-		fault.Related = []source.Related{l.after.Related()}
+	written := cmp.Or(later.Deployer.MadeBy, later.Deployer)
+	if earlier.Dir == later.Dir && written.Unit != nil {
+		l.moveTo(fault, written)
 	}
+}
+
+// moveTo puts the finding at the name of the deployer that causes it.
+func (l *loss) moveTo(fault *rule.Fault, deployer *object.Object) {
+	fault.Object = deployer
+	fault.At = deployer.Get("metadata", "name")
+	fault.Related = []source.Related{l.after.Related()}
 }
 
 func (l *loss) describeRecreation(fault *rule.Fault) {

@@ -1,6 +1,7 @@
 package update
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -16,8 +17,12 @@ type loss struct {
 	// after takes the place of before. It is nil for what is only removed.
 	before, after *object.Object
 	severity      finding.Severity
+	// handed is what passes to another deployer: the object itself, or a deployer that takes it along when deleted.
+	handed pair
 	// edit is the one that makes a replacement necessary, if that is known.
 	edit *validate.RefusedEdit
+	// reinstall is set if it is that which replaces the object.
+	reinstall *reinstall
 	// keptAs says why nothing is lost after all, and isUnpruned that no deployer is known to delete the object.
 	keptAs     string
 	isUnpruned bool
@@ -44,11 +49,7 @@ func (c *Change) losses(replacements []refusal) (findings []Finding) {
 			losses = append(losses, c.replacement(r))
 		}
 	}
-	for _, p := range c.pairs {
-		if isHolder(p.before) && !p.replaced && p.before.Unit.Deployer != nil && !c.history.sameOwner(p.before, p.after) {
-			losses = append(losses, c.weigh(&loss{cause: handedOver, before: p.before, after: p.after}))
-		}
-	}
+	losses = append(losses, c.handovers()...)
 	successors := sync.OnceValue(func() *renames { return newRenames(c) })
 	for _, before := range c.removed {
 		if isHolder(before) || namesClaims(before) || before.Resource != nil {
@@ -68,6 +69,8 @@ func (c *Change) replacement(r refusal) *loss {
 	l := &loss{cause: replaced, before: r.before, after: r.after, severity: finding.Warning}
 	if r.before.Key() != r.after.Key() && !r.after.NameUnknown && !r.after.NamespaceUnknown {
 		l.cause = renamed
+	} else if r.reinstall != nil {
+		l.reinstall = r.reinstall
 	} else if len(r.edits) > 0 {
 		l.edit = &r.edits[0]
 	}
@@ -115,7 +118,7 @@ func (c *Change) createdTwin(before *object.Object, successors *renames) *object
 
 // weigh gives a loss its severity by what becomes of the earlier object. It returns nil if that is not known.
 func (c *Change) weigh(l *loss) *loss {
-	outcome := c.history.fateOf(l.before)
+	outcome := c.history.fateOf(cmp.Or(l.handed.before, l.before))
 	if outcome.outcome == undecided {
 		return nil
 	}
@@ -200,11 +203,11 @@ func (c *Change) fold(losses []*loss) (left []*loss) {
 		return isNamespace(b) - isNamespace(a)
 	})
 	namespaces := map[string][]*loss{}
-	handovers := map[[2]*object.Unit]*loss{}
+	handovers := map[route]*loss{}
 	for _, l := range losses {
 		var into *loss
 		if l.cause == handedOver {
-			into = handovers[[2]*object.Unit{l.before.Unit, l.after.Unit}]
+			into = handovers[l.route()]
 		}
 		for _, namespace := range namespaces[l.before.Namespace] {
 			if into == nil && isHolder(l.before) && c.history.relate(namespace.before, l.before) == object.SameCluster {
@@ -217,13 +220,27 @@ func (c *Change) fold(losses []*loss) (left []*loss) {
 		}
 		left = append(left, l)
 		if l.cause == handedOver {
-			handovers[[2]*object.Unit{l.before.Unit, l.after.Unit}] = l
+			handovers[l.route()] = l
 		}
 		if l.before.GroupKind == kinds.Namespace {
 			namespaces[l.before.Name] = append(namespaces[l.before.Name], l)
 		}
 	}
 	return left
+}
+
+// route is the way of a handover. Each deployer that is handed over has its own, since each needs its own protection.
+type route struct {
+	from, to *object.Unit
+	deployer *object.Object
+}
+
+func (l *loss) route() route {
+	way := route{from: l.handed.before.Unit, to: l.handed.after.Unit}
+	if l.handed.before != l.before {
+		way.deployer = l.handed.before
+	}
+	return way
 }
 
 func (l *loss) add(other *loss) {

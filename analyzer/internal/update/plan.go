@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // OfPlan reads the change that a plan or a preview makes.
@@ -27,7 +28,8 @@ func OfPlan(unit *object.Unit) *Change {
 		case object.Same, object.Update, object.Replace:
 			// A saved plan of Pulumi does not tell the earlier inputs.
 			if isWhole(after) {
-				c.pairs = append(c.pairs, pair{cmp.Or(before, after), after, resource.Action == object.Replace})
+				replaced := resource.Action == object.Replace
+				c.pairs = append(c.pairs, pair{before: cmp.Or(before, after), after: after, replaced: replaced})
 			}
 		default:
 		}
@@ -57,3 +59,5 @@ func (planHistory) relate(before, other *object.Object) object.Relation {
 }
 
 func (planHistory) isMadeAnew(*object.Object) bool { return false }
+
+func (planHistory) editedValues(*object.Object) [][2]*value.Node { return nil }

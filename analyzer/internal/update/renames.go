@@ -40,6 +40,13 @@ func newRenames(c *Change) *renames {
 	}
 	for _, o := range c.removed {
 		addMounts(r.earlierMounts, o)
+		if o.GroupKind != kinds.Claim {
+			continue
+		}
+		// The workload may be in a dependency that has not been fetched, so that only the values name the claim.
+		for _, sides := range c.history.editedValues(o) {
+			r.addEdits(sides[0], sides[1])
+		}
 	}
 	for _, p := range c.pairs {
 		if p.before.Root == p.after.Root {

@@ -48,7 +48,7 @@ func OfTrees(trees Trees) *Change {
 			c.storage = append(c.storage, o)
 		}
 	}
-	objects.found = func(before, after *object.Object) { c.pairs = append(c.pairs, pair{before: before, after: after}) }
+	objects.found = func(before, after *object.Object) { c.pairs = append(c.pairs, h.pairOf(before, after)) }
 	h.pairObjects(&objects)
 	c.added = objects.later
 	c.removed = slices.DeleteFunc(objects.earlier, func(o *object.Object) bool { return o.Unit.IsParked() || h.remains(o) })
@@ -153,14 +153,22 @@ func (h *gitHistory) pairBuilds() {
 	builds.round(func(unit *object.Unit, _ bool) (likeness, bool) {
 		alike := likeness{cluster: unit.Cluster, place: unit.Name, more: string(unit.Format), parked: unit.IsParked()}
 		return alike, unit.Deployer == nil
-	}, nil)
+	}, isSameRelease)
 	builds.round(func(unit *object.Unit, isEarlier bool) (likeness, bool) {
 		alike := likeness{cluster: unit.Cluster, place: unit.Dir, more: string(unit.Format), parked: unit.IsParked()}
 		if isEarlier {
 			alike.place = h.laterFolder(unit)
 		}
 		return alike, unit.Deployer == nil && unit.Standing.Level != object.Deployed
-	}, nil)
+	}, isSameRelease)
+}
+
+// isSameRelease is false for a chart that is installed under another name, which is no upgrade.
+func isSameRelease(before, after *object.Unit) bool {
+	if before.Format != object.Helm || len(before.Releases) == 0 || len(after.Releases) == 0 {
+		return true
+	}
+	return before.Releases[0].Name == after.Releases[0].Name
 }
 
 // holderOf names the build or the file that holds a build's deployer.

@@ -10,6 +10,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/validate"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // The ids of the rules that this package reports.
@@ -31,8 +32,9 @@ type Change struct {
 // pair is one object on both sides.
 type pair struct {
 	before, after *object.Object
-	// replaced means that a plan deletes the one and creates the other.
-	replaced bool
+	// replaced means that a plan or a reinstall deletes the one and creates the other.
+	replaced  bool
+	reinstall *reinstall
 }
 
 // history answers what git and a plan know in different ways.
@@ -45,6 +47,8 @@ type history interface {
 	relate(before, other *object.Object) object.Relation
 	// isMadeAnew reports whether each apply gives a later object another name, although klint's renders do not.
 	isMadeAnew(after *object.Object) bool
+	// editedValues returns both sides of each edited file of values that the chart of an earlier object is given.
+	editedValues(before *object.Object) [][2]*value.Node
 }
 
 // fate is what becomes of an object that is no longer listed.

@@ -19,7 +19,7 @@ import (
 // describe offers the checks that need more than the release's objects. One that has failed has only that finding.
 func (r *release) describe(hasFailed bool) object.ChartRelease {
 	described := object.ChartRelease{
-		Chart: r.Dir, Given: r.givenDigest(), Excuses: r.newExcuser().excuses,
+		Name: r.Release, Chart: r.Dir, Given: r.givenDigest(), Excuses: r.newExcuser().excuses,
 		CheckValues: func() []finding.Finding { return r.checkGiven(hasFailed) },
 	}
 	described.ValuesFiles = r.valuesFiles()
