@@ -18,6 +18,7 @@ const (
 	// MaxRenders counts all renders, of which most run one template.
 	MaxRenders = 200
 	maxPacks   = 24
+	maxDemands = 300
 )
 
 // Chart is what there is to explore. Its paths start at the top chart's values.
@@ -34,6 +35,8 @@ type Chart struct {
 	Render func(Trial) []Fault
 
 	samples lazy.Map[string, Setting]
+	// demands are the conditions under which the chart calls fail, as far as settings decide them.
+	demands []*usage.Condition
 }
 
 // Trial is one render.
@@ -75,6 +78,7 @@ type explorer struct {
 
 // Run explores the chart.
 func Run(chart *Chart) Result {
+	chart.demands = demandsOf(chart.Usage.Refusals)
 	e := &explorer{Chart: chart, goals: chart.goals(), trials: map[string][]Fault{}, causes: map[faultID][]Setting{}}
 	packs, isComplete := chart.packs(e.goals)
 	e.IsCutShort = !isComplete

@@ -43,3 +43,15 @@ func FuzzExplore(f *testing.F) {
 		}
 	})
 }
+
+func TestDemandsAreOnlyThoseThatSettingsDecide(t *testing.T) {
+	const template = `{{ define "check" }}{{ if regexMatch "x" . }}{{ fail "no" }}{{ end }}{{ end }}` +
+		`{{ include "check" .Values.a }}{{ include "check" .Values.b }}` +
+		`{{ if or (regexMatch "x" .Values.a) (not .Values.c) }}{{ fail "no" }}{{ end }}`
+	file := usage.File{Name: "templates/a.yaml", Text: template, Trees: usage.Parse(template)}
+	refusals := usage.Of([]usage.Chart{{Files: []usage.File{file}}}).Refusals
+	demands := demandsOf(refusals)
+	if len(refusals) != 3 || len(demands) != 1 || demands[0] != refusals[2] {
+		t.Errorf("%d of %d calls of fail are demands, want only the last of 3", len(demands), len(refusals))
+	}
+}

@@ -25,6 +25,10 @@ type pack struct {
 func (c *Chart) goals() (goals []goal) {
 	base := c.newState()
 	refusals := base.countRefusals()
+	onlyRefuses := map[*usage.Condition]bool{}
+	for _, refusal := range c.Usage.Refusals {
+		onlyRefuses[refusal] = true
+	}
 	for _, branch := range c.Usage.Branches {
 		if !c.IsOwn(branch.Template) {
 			continue
@@ -32,7 +36,7 @@ func (c *Chart) goals() (goals []goal) {
 		alone := c.newState()
 		// A guessed shape can only show a narrowed dot or a wrong version.
 		alone.mayGuess = branch.Narrows || branch.WritesObject
-		if !alone.meet(branch.Guard, true) || len(alone.settings) == 0 || slices.Contains(c.Usage.Refusals, branch.Guard) {
+		if !alone.meet(branch.Guard, true) || len(alone.settings) == 0 || onlyRefuses[branch.Guard] {
 			continue
 		}
 		if alone.avoidRefusals(refusals) {
@@ -53,8 +57,34 @@ func (c *Chart) goals() (goals []goal) {
 	return goals
 }
 
+// demandsOf picks the calls of fail that settings can be seen to meet. Each goal is held against each of them, and a
+// helper that checks its arguments adds its calls at each use. One that is left out only costs a failed render.
+func demandsOf(refusals []*usage.Condition) (demands []*usage.Condition) {
+	for _, refusal := range refusals {
+		if len(demands) < maxDemands && mayGive(refusal, true) {
+			demands = append(demands, refusal)
+		}
+	}
+	return demands
+}
+
+// mayGive reports whether any values let a condition be told to have a result.
+func mayGive(condition *usage.Condition, result bool) bool {
+	switch {
+	case condition == nil:
+		return false
+	case condition.Operator == usage.Not:
+		return mayGive(condition.Parts[0], !result)
+	case condition.Operator == usage.All && result:
+		return !slices.ContainsFunc(condition.Parts, func(part *usage.Condition) bool { return !mayGive(part, true) })
+	case condition.Operator == usage.All:
+		return slices.ContainsFunc(condition.Parts, func(part *usage.Condition) bool { return mayGive(part, false) })
+	}
+	return true
+}
+
 func (s *state) countRefusals() (count int) {
-	for _, refusal := range s.Usage.Refusals {
+	for _, refusal := range s.demands {
 		if s.evaluate(refusal) == yes {
 			count++
 		}
@@ -64,7 +94,7 @@ func (s *state) countRefusals() (count int) {
 
 // avoidRefusals gives what the chart demands with fail. It reports whether at most the allowed number of calls is left.
 func (s *state) avoidRefusals(allowed int) bool {
-	for _, refusal := range s.Usage.Refusals {
+	for _, refusal := range s.demands {
 		if s.evaluate(refusal) == yes && !s.attempt(func() bool { return s.meet(refusal, false) }) {
 			allowed--
 		}
