@@ -169,12 +169,22 @@ func inAssignments(line string, isMessage bool) (found []source.Range) {
 	// Azure signs an address with sig.
 	for given := range assignments(line, func(name string) bool { return name == "sig" || likelihoodOf(name) >= possible }) {
 		name := max(likelihoodOf(given.name), possible)
+		if isMessage && isMadeUp(line[given.value.Start:given.value.End]) {
+			continue
+		}
 		isOneWord := strings.HasSuffix(line[:given.value.Start], `"`+given.name+":")
 		if (given.separator == '=' || isOneWord || !isMessage) && isCredential(name, line[given.value.Start:given.value.End]) {
 			found = append(found, given.value)
 		}
 	}
 	return found
+}
+
+// isMadeUp reports whether a value is one that klint itself puts into a command for the reader to run. It takes the
+// value up to the next space, which includes the backtick at the end of the command.
+func isMadeUp(text string) bool {
+	text = strings.TrimRight(text, "'`.")
+	return text == "true" || text == "false" || text == source.SampleText
 }
 
 var variableName = lazy.Regexp(`(?i)\bname\W{1,8}([\w.-]+)`)

@@ -11,6 +11,9 @@ import (
 // Mask stands for a secret wherever one would be shown.
 const Mask = "[secret]"
 
+// SampleText is in every text that klint makes up for a chart's values.
+const SampleText = "sample"
+
 // Range is a stretch of text in bytes. End is one past its last.
 type Range struct{ Start, End int }
 

@@ -197,7 +197,7 @@ func (r *release) classifyFinding(found finding.Finding, writer string) (fault e
 		return fault, len(pathsIn(line)) == 0 && !isMadeUp && !isByOtherCRD
 	case invalidField:
 		fault.Class = explore.WrongValue
-		isWritten := node.IsSet() && (node.Len() > 0 || node.Text() != "") && !strings.Contains(node.Text(), explore.SampleText)
+		isWritten := node.IsSet() && (node.Len() > 0 || node.Text() != "") && !strings.Contains(node.Text(), source.SampleText)
 		return fault, isWritten && found.Target == "" && !dependsOnOthers().MatchString(found.Message)
 	}
 	fault.Class = explore.AbsentPort

@@ -66,10 +66,17 @@ func (r *release) checkDefaults(all layers) []finding.Finding {
 var expectedToWork = lazy.Regexp(`^tag$|(?i:resources|affinity|tolerations|nodeSelector|annotations|labels|securityContext|` +
 	`pullSecrets|pullPolicy|priorityClassName|runtimeClass|runtimeClassName|env|envFrom|replicas|replicaCount)$`)
 
+var testHook = lazy.Regexp(`helm\.sh/hook["']?: *["']?test`)
+
 // makesPods is false for a chart that keeps the settings of a pod only because `helm create` wrote them.
+// That also writes a pod for `helm test`, which they were never meant for.
 func (r *release) makesPods() bool {
 	for inside, name := range r.chart.files {
-		if strings.Contains("/"+inside, "/templates/") && strings.Contains(r.parsed(name).text, "containers:") {
+		if !strings.Contains("/"+inside, "/templates/") {
+			continue
+		}
+		text := r.parsed(name).text
+		if strings.Contains(text, "containers:") && !testHook().MatchString(text) {
 			return true
 		}
 	}

@@ -121,7 +121,7 @@ func (s *sampler) collection(key *usage.Key, path []string, declared value.Kind,
 	s.guessed = s.guessed || isUnclear || declared == value.String || isPrintedWhole && len(items.Children) == 0
 	var entries []value.Node
 	for _, suffix := range []string{"-a", "-b"} {
-		entry := withWord(s.fill(items, append(slices.Clip(path), usage.Any), depth+1), SampleText, SampleText+suffix)
+		entry := withWord(s.fill(items, append(slices.Clip(path), usage.Any), depth+1), source.SampleText, source.SampleText+suffix)
 		if isMap {
 			entry = value.Field(s.word(path)+suffix, source.Span{}, entry)
 		}
@@ -201,14 +201,11 @@ func (s *sampler) simple(key *usage.Key, path []string, declared value.Kind) *va
 	return scalar(value.Int, strconv.Itoa(number))
 }
 
-// SampleText is in every text that is made up.
-const SampleText = "sample"
-
 func (s *sampler) text() *value.Node {
 	if s.second {
-		return scalar(value.String, "other."+SampleText)
+		return scalar(value.String, "other."+source.SampleText)
 	}
-	return scalar(value.String, SampleText)
+	return scalar(value.String, source.SampleText)
 }
 
 func (s *sampler) pairs(path []string) *value.Node {

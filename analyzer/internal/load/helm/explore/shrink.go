@@ -152,7 +152,9 @@ func (e *explorer) isEvidence(class Class, cause []Setting) bool {
 		}
 		return weakest(cause) < Guess && !slices.ContainsFunc(cause, isCollection) && !slices.ContainsFunc(cause, isInNewMap)
 	case DuplicateKey:
-		return isOneGoal && !slices.ContainsFunc(cause, isCollection)
+		// Two values that each write the key are alternatives, such as an old setting and its successor.
+		samples := slices.DeleteFunc(slices.Clone(cause), func(setting Setting) bool { return setting.Origin == Flag })
+		return isOneGoal && len(samples) <= 1 && !slices.ContainsFunc(cause, isCollection)
 	case WrongValue, AbsentPort:
 		return isOneGoal
 	default:

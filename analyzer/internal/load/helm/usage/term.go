@@ -208,7 +208,9 @@ func (w *walker) builtInField(from *term, name string) *term {
 	case from.builtIn == "Subcharts":
 		return &term{top: w.child(w.chart, name)}
 	case path == "Template.BasePath":
-		return constant(value.String, wildcard+"/templates", true)
+		// It is that of the chart whose template is running, also in a helper of another chart.
+		folder, _, _ := strings.Cut("/"+w.frames[0].file.Name, "/templates/")
+		return constant(value.String, folder+"/templates", true)
 	}
 	return &term{builtIn: path}
 }

@@ -167,7 +167,8 @@ func (w *walker) helpersLike(pattern string) (names []string) {
 	if _, isDefined := w.helpers[pattern]; isDefined {
 		return []string{pattern}
 	}
-	if _, inside, isFile := strings.Cut(pattern, "/templates/"); isFile {
+	// A path that is not made from .Template.BasePath starts with a chart's name, which the names of the files lack.
+	if _, inside, isFile := strings.Cut(pattern, "/templates/"); isFile && pattern[0] != '/' {
 		pattern = wildcard + "/templates/" + inside
 	}
 	pieces := strings.Split(pattern, wildcard)
