@@ -12,7 +12,7 @@ warn contains result if {
 
 	result := {
 		"msg": "states its replicas under an autoscaler, so each apply undoes the scaling",
-		"help": "Remove replicas, and state the autoscaler's minimum.",
+		"help": "Remove spec.replicas, and set the minimum in the autoscaler.",
 		"path": "spec.replicas",
 	}
 }

@@ -13,7 +13,7 @@ warn contains result if {
 	floats(image)
 
 	result := {
-		"msg": sprintf("runs %s, so each new pod may get other code", [image]),
+		"msg": sprintf("runs %s, so each new pod may get a different version", [image]),
 		"help": "Name a version, or pin the image by its digest.",
 		"path": "container.image",
 		"missing": true,

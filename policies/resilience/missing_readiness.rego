@@ -15,7 +15,7 @@ warn contains result if {
 
 	result := {
 		"msg": "has no readiness probe, so its Service sends traffic to pods that are still starting",
-		"help": "Give the container that serves a readinessProbe.",
+		"help": "Add a readinessProbe to the container that answers the requests.",
 		"path": "pod.containers",
 		"missing": true,
 	}

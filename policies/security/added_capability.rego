@@ -12,7 +12,7 @@ warn contains result if {
 	input.violations.capabilities_baseline
 
 	result := {
-		"msg": sprintf("adds %s, which the baseline level forbids", [concat(", ", forbidden)]),
+		"msg": sprintf("adds %s, which Pod Security's baseline level forbids", [concat(", ", forbidden)]),
 		"help": "Remove the capability, or move the work that needs it to a pod of its own.",
 		"path": "securityContext.capabilities.add",
 	}

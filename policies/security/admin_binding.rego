@@ -15,15 +15,21 @@ warn contains result if {
 	subject.name != "system:masters"
 
 	result := {
-		"msg": sprintf("%s grants every right, through %s", [names.of(input.binding), input.binding.roleRef.name]),
+		"msg": sprintf("%s grants every right in %s, through %s", [names.of(input.binding), reach, role_name]),
 		"help": "Bind a role with only the resources and verbs that its subjects need.",
 		"path": "roleRef.name",
 	}
 }
 
+role_name := input.binding.roleRef.name
+
+default reach := "the cluster"
+
+reach := "its namespace" if input.binding.kind == "RoleBinding"
+
 grants_all if {
 	input.binding.roleRef.kind == "ClusterRole"
-	input.binding.roleRef.name == "cluster-admin"
+	role_name == "cluster-admin"
 }
 
 grants_all if {

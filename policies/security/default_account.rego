@@ -12,7 +12,7 @@ warn contains result if {
 	mounts_token
 
 	result := {
-		"msg": "mounts the token of the account default, which all such pods of the namespace share",
+		"msg": "mounts the token of the ServiceAccount \"default\", which the whole namespace shares",
 		"help": "Give it a ServiceAccount of its own, or set automountServiceAccountToken: false.",
 		"path": "pod.serviceAccountName",
 		"missing": true,

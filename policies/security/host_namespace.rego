@@ -13,7 +13,7 @@ warn contains result if {
 
 	result := {
 		"msg": sprintf("shares namespaces of its node: %s", [input.violations.hostNamespaces]),
-		"help": "Remove the setting. An agent that needs it belongs in a Namespace with the level privileged.",
+		"help": "Remove it, or run the pod in a Namespace labelled pod-security.kubernetes.io/enforce: privileged.",
 		"path": ["pod", shared[0]],
 	}
 }

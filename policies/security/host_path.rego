@@ -13,7 +13,7 @@ warn contains result if {
 
 	result := {
 		"msg": sprintf("mounts a path of its node, as %s", [input.violations.hostPathVolumes]),
-		"help": "Use an emptyDir, a ConfigMap or a claim.",
+		"help": "Use an emptyDir, a ConfigMap or a PersistentVolumeClaim.",
 		"path": ["pod", "volumes", from_host[0], "hostPath"],
 	}
 }

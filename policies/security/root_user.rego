@@ -13,7 +13,7 @@ warn contains result if {
 
 	result := {
 		"msg": "runs as root",
-		"help": "Give runAsUser another number, and set runAsNonRoot: true.",
+		"help": "Set runAsUser to another number, such as 65532, and runAsNonRoot to true.",
 		"path": "securityContext.runAsUser",
 	}
 }

@@ -33,7 +33,20 @@ warn contains result if {
 warn contains result if {
 	pods.confinable
 	count(failed) == 0
+	turns_seccomp_off
+
+	result := {
+		"msg": "turns seccomp off, so it may make any system call",
+		"help": "Change the type to RuntimeDefault.",
+		"path": "securityContext.seccompProfile.type",
+	}
+}
+
+warn contains result if {
+	pods.confinable
+	count(failed) == 0
 	input.violations.seccompProfile_restricted
+	not turns_seccomp_off
 
 	result := {
 		"msg": "has no seccomp profile, so it may make any system call",
@@ -42,3 +55,5 @@ warn contains result if {
 		"missing": true,
 	}
 }
+
+turns_seccomp_off if input.securityContext.seccompProfile.type == "Unconfined"

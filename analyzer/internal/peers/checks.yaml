@@ -92,7 +92,9 @@
   kubeLinter: [dangling-networkpolicy]
   kubeScore: [networkpolicy-targets-pod]
 - rules: [missing-reference, missing-key]
-  kubeLinter: [non-existent-service-account, env-value-from, dangling-horizontalpodautoscaler]
+  kubeLinter: [env-value-from]
+- rules: [missing-reference]
+  kubeLinter: [non-existent-service-account, dangling-horizontalpodautoscaler]
   kubeScore: [horizontalpodautoscaler-has-target, statefulset-has-servicename]
 - rules: [named-port]
   kubeLinter: [liveness-port, readiness-port, startup-port]
@@ -108,7 +110,9 @@
   kubeLinter: [exposed-services]
   kubeScore: [service-type]
 - rules: [invalid-field, unknown-field]
-  kubeLinter: [mismatching-selector, invalid-target-ports, schema-validation]
+  kubeLinter: [schema-validation]
+- rules: [invalid-field]
+  kubeLinter: [mismatching-selector, invalid-target-ports]
   kubeScore:
     - label-values
     - cronjob-restartpolicy

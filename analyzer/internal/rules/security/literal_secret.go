@@ -28,7 +28,8 @@ var literalSecret = rule.Rule{
 		for o := range pass.Objects() {
 			for container := range object.Containers(o.PodSpec()) {
 				for variable := range container.Get("env").Items() {
-					if name := variable.Get("name"); isLiteralSecret(name.Str(), variable.Get("value")) {
+					name := variable.Get("name")
+					if isLiteralSecret(pass.Graph, o, name.Str(), variable.Get("value")) {
 						subject := fmt.Sprintf("container %q of %s has %s", container.Get("name"), o, name)
 						report(pass, o, variable.Get("value"), subject, "valueFrom.secretKeyRef")
 					}
@@ -38,7 +39,7 @@ var literalSecret = rule.Rule{
 				continue
 			}
 			for key, content := range o.Get("data").Fields() {
-				if isLiteralSecret(key, content) {
+				if isLiteralSecret(pass.Graph, o, key, content) {
 					report(pass, o, content, fmt.Sprintf("%s has %s", o, content.ShownKey()), "secretRef or a secret volume")
 				}
 			}
@@ -59,7 +60,7 @@ func report(pass *rule.Pass, o *object.Object, content *value.Node, subject, ref
 		At:      content,
 		Span:    at,
 		Message: subject + " in plain text, which anyone who may read the object or its file can see",
-		Help:    "Move the value to a Secret, read it with " + reference + ", and replace it, as it is in the history.",
+		Help:    "Move the value to a Secret, and read it with " + reference + ". Then change it, since git keeps the old one.",
 	})
 }
 
@@ -67,10 +68,13 @@ var (
 	secretEndings = []string{"PASSWORD", "TOKEN", "SECRET", "SECRET_KEY", "ACCESS_KEY", "API_KEY"}
 	privateKey    = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY-----\s*(\\n)?[A-Za-z0-9+/]{16}`)
 	pathOrURL     = lazy.Regexp(`^(\.{0,2}/|~/|[A-Za-z]:\\|[A-Za-z][\w+.-]*://|arn:|vault:)`)
+	// variableName is how a shell, or the settings of Argo CD, refer to a value that is kept elsewhere.
+	variableName = lazy.Regexp(`^\$[A-Za-z_][\w.:-]*$`)
+	roleKind     = kinds.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
 )
 
 // isLiteralSecret is false for a value that is marked as secret, since that came from a Secret or is encrypted in its file.
-func isLiteralSecret(name string, content *value.Node) bool {
+func isLiteralSecret(scope *graph.Scope, holder *object.Object, name string, content *value.Node) bool {
 	text := strings.TrimSpace(content.Text())
 	if content.IsSecret() || text == "" {
 		return false
@@ -84,5 +88,34 @@ func isLiteralSecret(name string, content *value.Node) bool {
 	}
 	_, notNumber := strconv.ParseFloat(text, 64)
 	isBoolean := slices.Contains([]string{"true", "false", "yes", "no", "on", "off"}, strings.ToLower(text))
-	return graph.IsKnown(content) && notNumber != nil && !isBoolean && !pathOrURL().MatchString(text)
+	isReference := pathOrURL().MatchString(text) || variableName().MatchString(text)
+	if !graph.IsKnown(content) || notNumber == nil || isBoolean || isReference {
+		return false
+	}
+	// Only SECRET can mean the kind. A password that equals the name of a Secret is just a weak one.
+	return !strings.HasSuffix(name, "SECRET") || !namesSecret(scope, holder, text)
+}
+
+// namesSecret reports whether the input has a Secret of this name, or a Role that grants access to one.
+func namesSecret(scope *graph.Scope, holder *object.Object, name string) bool {
+	if len(scope.FindAll(holder, kinds.Secret, name)) > 0 {
+		return true
+	}
+	for role := range scope.Visible(roleKind) {
+		for granted := range role.Get("rules").Items() {
+			if lists(granted.Get("resources"), "secrets") && lists(granted.Get("resourceNames"), name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func lists(list *value.Node, text string) bool {
+	for item := range list.Items() {
+		if item.Text() == text {
+			return true
+		}
+	}
+	return false
 }
