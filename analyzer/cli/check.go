@@ -32,9 +32,11 @@ func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [PATH|-]...",
 		Short: "Check files, folders or standard input",
-		Long: "Check files, folders or standard input; the working folder by default. Each input is recognised by its content.\n\n" +
-			"Exit status: 0 nothing at or above --fail-on, 1 findings, 2 klint could not do the job.",
+		Long: "Check files, folders or standard input; the working folder by default. klint builds the kustomizations and\n" +
+			"charts that it finds, and recognises Terraform, Pulumi and kubeconfig files by itself.\n\n" +
+			"Exit status: 0 passed, 1 an error or a warning was found (see --fail-on), 2 klint could not do the job.",
 		Example: "  klint check\n  klint check k8s/ingress.yaml --notes\n" +
+			"  klint check --enable security,resilience\n" +
 			"  klint check --since origin/main\n  pulumi stack export | klint check -",
 		RunE: f.run,
 	}
@@ -49,8 +51,8 @@ func (f *checkFlags) registerRules(command *cobra.Command) {
 	flags := command.Flags()
 	registerPolicy(command, &f.settings)
 	registerData(command, &f.settings)
-	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn on `RULES` that are off, or the packs security and resilience")
-	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn `RULES` off; \"all\" leaves only those of --enable")
+	flags.StringSliceVar(&f.settings.Enable, "enable", nil, "turn on `RULES` or packs, such as security,floating-tag")
+	flags.StringSliceVar(&f.settings.Disable, "disable", nil, "turn off `RULES` or packs; \"all\" leaves only those of --enable")
 	flags.BoolVar(&f.settings.Combine, "combine", false, "give your policies all objects at once, as conftest does")
 	f.registerSchemas(command)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("enable", completeRule))
@@ -65,11 +67,11 @@ func (f *checkFlags) registerAll(command *cobra.Command) {
 		&f.settings.FailOn,
 		"fail-on",
 		"",
-		"the least `SEVERITY` that gives exit status 1: error, warning (the default), note or never",
+		"the lowest `SEVERITY` that gives exit status 1: error, warning (the default), note or never",
 	)
-	flags.StringVar(&f.change.Since, "since", "", "report only what has broken since the branch left git revision `REV`")
-	flags.BoolVar(&f.change.Staged, "staged", false, "report only what the change in git's index breaks")
-	flags.BoolVar(&f.fetchFirst, "fetch", false, "first download the remote sources, as klint fetch does")
+	flags.StringVar(&f.change.Since, "since", "", "report only what your branch breaks, compared with the git revision `REV`")
+	flags.BoolVar(&f.change.Staged, "staged", false, "report only what the staged change breaks")
+	flags.BoolVar(&f.fetchFirst, "fetch", false, "first download remote charts, bases and schemas, as klint fetch does")
 	registerAllowHost(command, &f.allowedHosts)
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("fail-on", oneOf(config.FailOnChoices...)))
 }

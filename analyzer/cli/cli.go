@@ -37,8 +37,8 @@ func Main() int {
 	root := &cobra.Command{
 		Use:   "klint",
 		Short: "Tell what will break before you deploy",
-		Long: "klint reads Kubernetes manifests, kustomizations, charts, kubeconfigs, and Pulumi or Terraform\n" +
-			"state, and tells what will break before you deploy. Start with `klint check`.",
+		Long: "klint tells what will break before you deploy to Kubernetes. It builds manifests, kustomizations and charts\n" +
+			"as Flux, Argo CD or Helmfile would, and also reads Terraform, Pulumi and kubeconfigs. Start with `klint check`.",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

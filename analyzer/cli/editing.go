@@ -19,7 +19,7 @@ func (f *checkFlags) registerEditing(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.fix, "fix", false, "make the edits that have one right result, and report what is left")
 	flags.BoolVar(&f.diff, "diff", false, "with --fix, print the edits as a patch and change no file")
-	flags.StringVar(&f.stdinFile, "stdin-filename", "", "check standard input in place of this `FILE`, among its neighbours")
+	flags.StringVar(&f.stdinFile, "stdin-filename", "", "check standard input as if it were saved as `FILE`")
 }
 
 // checkEditing refuses the flags that do not go together.

@@ -12,9 +12,11 @@ import (
 func explainCommand() *cobra.Command {
 	var f ruleFlags
 	command := &cobra.Command{
-		Use:               "explain RULE",
-		Short:             "Say what a rule finds, why it matters and how to fix it",
-		Long:              "RULE is the id of a rule, the name of a pack, or the id of a check of kube-linter, kube-score or Polaris.",
+		Use:   "explain RULE",
+		Short: "Say what a rule finds, why it matters and how to fix it",
+		Long: "Say what a rule finds, why it matters, and how to fix or silence it.\n" +
+			"RULE may also be a pack, or a check of kube-linter, kube-score or Polaris.",
+		Example:           "  klint explain orphaned-backend\n  klint explain security\n  klint explain run-as-non-root",
 		ValidArgsFunction: completeRule,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {

@@ -44,12 +44,12 @@ func fetchCommand() *cobra.Command {
 	f.register(command)
 	f.registerSchemas(command)
 	registerAllowHost(command, &allowed)
-	command.Flags().BoolVar(&list, "list", false, "only print the addresses, and ask no server")
+	command.Flags().BoolVar(&list, "list", false, "print the addresses, and download nothing")
 	return command
 }
 
 func registerAllowHost(command *cobra.Command, hosts *[]string) {
-	command.Flags().StringArrayVar(hosts, "allow-host", nil, "let a fetch ask this `HOST`, and none that is not named so (repeatable)")
+	command.Flags().StringArrayVar(hosts, "allow-host", nil, "download only from this `HOST` (repeatable)")
 }
 
 func (f *inputFlags) list(command *cobra.Command, paths []string) error {

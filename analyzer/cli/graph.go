@@ -25,15 +25,15 @@ func graphCommand() *cobra.Command {
 		Use:   "graph [PATH|-]...",
 		Short: "Draw the references between objects, with the broken ones marked",
 		Long: "Draw the references from load balancers and routes through Services to workloads and providers,\n" +
-			"and from deployers to their sources and to what they depend on.\n" +
-			"An edge is broken where `klint check` gives an error or a warning. The exit status is 0 all the same.",
+			"and from Flux's and Argo CD's objects to their sources and to what they depend on.\n" +
+			"An edge is broken where `klint check` gives an error or a warning. That does not change the exit status.",
 		Example: "  klint graph\n  klint graph k8s --focus Service/web\n  klint graph --format mermaid > graph.mmd",
 		RunE:    f.run,
 	}
 	f.register(command)
 	command.Flags().StringVar(&f.format, "format", "text", "the `FORMAT`: "+strings.Join(graphFormats, ", "))
 	command.Flags().StringVar(&f.focus, "focus", "", "draw only `KIND/NAME` (or KIND/NAMESPACE/NAME) and its neighbours")
-	command.Flags().BoolVar(&f.all, "all", false, "also draw the objects that have no edge, as the format json always does")
+	command.Flags().BoolVar(&f.all, "all", false, "also draw objects without references; JSON always has them")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf(graphFormats...)))
 	return command
 }

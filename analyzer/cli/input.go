@@ -20,18 +20,18 @@ type inputFlags struct {
 func (f *inputFlags) register(command *cobra.Command) {
 	registerConfig(command, &f.configFile)
 	flags := command.Flags()
-	flags.StringVar(&f.settings.Namespace, "namespace", "", "the `NAME` of the namespace for objects that name none (default \"default\")")
+	flags.StringVar(&f.settings.Namespace, "namespace", "", "put objects without a namespace into the namespace `NAME` (default \"default\")")
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write cached results")
-	flags.BoolVar(&f.settings.Complete, "complete", false, "nothing exists beyond the input, so every absent target is an error")
+	flags.BoolVar(&f.settings.Complete, "complete", false, "treat the input as the whole cluster: a name that leads nowhere is an error")
 	flags.StringArrayVar(&f.settings.Values, "values", nil, "a values `FILE` for the charts (repeatable)")
 	flags.StringArrayVar(&f.settings.VarFiles, "var-file", nil, "a `FILE` of values for Terraform's variables (repeatable)")
-	flags.StringVar(&f.settings.KubernetesVersion, "kubernetes-version", "", "the target `VERSION`, such as 1.32 (default: the newest known)")
+	flags.StringVar(&f.settings.KubernetesVersion, "kubernetes-version", "", "your cluster's `VERSION`, such as 1.32 (default: the newest)")
 }
 
 func (f *inputFlags) registerSchemas(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&f.settings.CRDs, "crds", nil, "a file or folder `PATH` with CRDs for custom resources (repeatable)")
-	flags.StringArrayVar(&f.settings.Schemas, "schema-location", nil, "the path or `URL` of a catalogue of schemas (repeatable)")
+	flags.StringArrayVar(&f.settings.CRDs, "crds", nil, "validate custom resources with the CRDs in the file or folder `PATH` (repeatable)")
+	flags.StringArrayVar(&f.settings.Schemas, "schema-location", nil, "a path or `URL` of schemas, as in kubeconform (repeatable)")
 }
 
 // options describes the run. The caller calls stop when it is over.

@@ -12,7 +12,7 @@ func lspCommand() *cobra.Command {
 	var f checkFlags
 	command := &cobra.Command{
 		Use:   "lsp",
-		Short: "Serve an editor, over standard input and output",
+		Short: "Run the language server for your editor",
 		Long: "Run a language server, which shows the findings while you type. Your editor starts it.\n" +
 			"It reads .klint.yaml as `klint check` does, and never uses the network.",
 		Args: cobra.NoArgs,

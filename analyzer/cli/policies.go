@@ -8,18 +8,18 @@ import (
 )
 
 func registerConfig(command *cobra.Command, file *string) {
-	command.Flags().StringVar(file, "config", "", "a configuration `FILE` to read in place of the root's .klint.yaml")
+	command.Flags().StringVar(file, "config", "", "read this `FILE` in place of the repository's .klint.yaml")
 }
 
 func registerPolicy(command *cobra.Command, settings *config.Settings) {
 	flags := command.Flags()
-	flags.StringArrayVar(&settings.Policies, "policy", nil, "a `DIR` of your own Rego policies (repeatable)")
+	flags.StringArrayVar(&settings.Policies, "policy", nil, "also run your own Rego policies in `DIR` (repeatable)")
 	flags.StringSliceVar(&settings.PolicyNamespaces, "policy-namespace", nil, "the Rego `PACKAGES` to run; '*' runs all")
 }
 
 func registerData(command *cobra.Command, settings *config.Settings) {
 	command.Flags().
-		StringArrayVar(&settings.Data, "data", nil, "a file or folder `PATH` of YAML or JSON that policies read under data (repeatable)")
+		StringArrayVar(&settings.Data, "data", nil, "give policies the YAML or JSON at `PATH`, as data (repeatable)")
 }
 
 // ruleFlags are shared by the commands that describe rules, the user's policies among them.

@@ -12,10 +12,13 @@ func renderCommand() *cobra.Command {
 	var f inputFlags
 	command := &cobra.Command{
 		Use:   "render [PATH|-]...",
-		Short: "Print the objects that klint judges",
-		Long: "Print the objects that `klint check` judges, as YAML: each build or folder under a comment with its name, and\n" +
-			"whether it is deployed, presumed or parked. Secrets are masked, so the output is for reading and not for applying.\n" +
-			"What could not be rendered is told on standard error.",
+		Short: "Print the objects that klint builds and checks",
+		Long: "Print the objects that `klint check` checks, as YAML. Secrets are masked, so do not apply the output.\n" +
+			"What could not be rendered is listed on standard error.\n\n" +
+			"A comment names each build or folder, and says whether it reaches a cluster:\n" +
+			"  deployed   something in the repository applies it, such as Flux or Argo CD\n" +
+			"  presumed   nothing shows either way, so klint takes it as applied\n" +
+			"  parked     it is probably not applied, such as an example; what it lacks is only a note",
 		Example: "  klint render\n  klint render clusters/prod | less",
 		RunE: func(command *cobra.Command, paths []string) error {
 			model, err := f.load(command, paths)

@@ -14,7 +14,7 @@ func rulesCommand() *cobra.Command {
 	var format string
 	command := &cobra.Command{
 		Use:   "rules",
-		Short: "List the rules",
+		Short: "List the rules, with their severities and packs",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			rules, err := f.load(command)
