@@ -26,9 +26,11 @@ func (u *Unit) collectSecrets(secrets *secret.Collector) {
 	if len(u.SecretSources) > 0 {
 		add = secrets.Output
 	}
+	var roots []*value.Node
 	for _, o := range slices.Concat(u.Objects, u.Deleted) {
-		add(o.Root)
+		roots = append(roots, o.Root)
 	}
+	add(roots...)
 	for _, resource := range u.Resources {
 		if resource.Action == Update && resource.Earlier != nil {
 			secrets.Output(resource.Earlier.Root)

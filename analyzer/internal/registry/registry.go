@@ -44,6 +44,9 @@ var loaded = sync.OnceValue(func() *index {
 	return x
 })
 
+// Preload starts to read the files on another processor. They are a third of the work of a small check.
+func Preload() { go loaded() }
+
 func load() (*index, error) {
 	names, err := fs.Glob(data, "data/*.yaml")
 	if err != nil {

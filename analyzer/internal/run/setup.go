@@ -12,6 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/cache"
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/discover"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -40,6 +41,7 @@ func Prepare(options Options) (*Setup, error) {
 
 // locate returns a Setup that has no settings yet.
 func locate(options Options) (*Setup, error) {
+	registry.Preload()
 	paths := slices.DeleteFunc(slices.Clone(options.Paths), func(name string) bool { return name == standardInputPath })
 	if len(options.Paths) == 0 {
 		paths = []string{"."}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"context"
 	"encoding/base64"
 	"net/url"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -26,10 +28,10 @@ type Collector struct {
 	openWords func() map[string]bool
 }
 
-// Input adds a tree that a person wrote: an object, a kustomization or a patch.
-func (c *Collector) Input(root *value.Node) {
-	c.trees = append(c.trees, root)
-	c.Output(root)
+// Input adds trees that a person wrote: objects, kustomizations or patches.
+func (c *Collector) Input(roots ...*value.Node) {
+	c.trees = append(c.trees, roots...)
+	c.Output(roots...)
 }
 
 // Values adds Helm values.
@@ -38,9 +40,27 @@ func (c *Collector) Values(root *value.Node) {
 	walker{secret: c.add, plain: c.addWithin, inValues: true}.walk(root, place{})
 }
 
-// Output adds a tree that a build made. A secret may have been copied to any field of it, so none counts as open.
-func (c *Collector) Output(root *value.Node) {
-	walker{secret: c.add, plain: c.addWithin}.walk(root, place{})
+// Output adds trees that a build made. A secret may have been copied to any field of them, so none counts as open.
+func (c *Collector) Output(roots ...*value.Node) {
+	// Most trees have nothing to add, so all processors sift them first. This is never cut short, as that could leak.
+	toAdd, _ := parallel.Map(context.Background(), roots, mayHoldSecret)
+	for i, root := range roots {
+		if toAdd[i] {
+			walker{secret: c.add, plain: c.addWithin}.walk(root, place{})
+		}
+	}
+}
+
+func mayHoldSecret(root *value.Node) (found bool) {
+	walker{
+		secret: func(string, strength) { found = true },
+		plain:  func(text string) { found = found || mayHoldCredential(text) },
+	}.walk(root, place{})
+	return found
+}
+
+func mayHoldCredential(text string) bool {
+	return strings.ContainsAny(text, ":= ") && (strings.Contains(text, "@") || hasStem(text))
 }
 
 // SecretPatch adds a patch that is applied to a Secret.
@@ -76,7 +96,7 @@ func strengthOf(name likelihood) strength {
 
 // addWithin adds the credentials within a value that is no secret as a whole, such as a script or an address.
 func (c *Collector) addWithin(text string) {
-	if !strings.ContainsAny(text, ":= ") || !strings.Contains(text, "@") && !hasStem(text) {
+	if !mayHoldCredential(text) {
 		return
 	}
 	for _, l := range NewFile(text).lines {
