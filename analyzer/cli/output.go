@@ -34,7 +34,7 @@ func (f *outputFlags) registerOutput(command *cobra.Command) {
 	)
 	flags.StringArrayVar(&f.outputs, "output", nil, "also write the report to a file, as `FORMAT=FILE` (repeatable)")
 	flags.BoolVar(&f.report.Notes, "notes", false, "show notes, not only their count")
-	flags.BoolVar(&f.report.Verbose, "verbose", false, "say what was skipped or parked, and why")
+	flags.BoolVar(&f.report.Verbose, "verbose", false, "say what was skipped or is probably not deployed, and why")
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", oneOf(report.FormatNames()...)))
 }
 

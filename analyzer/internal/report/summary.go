@@ -15,7 +15,7 @@ func writeSummary(out io.Writer, report *Report, options Options) error {
 			fmt.Fprintf(out, "skipped %s: %s\n", source.Printable(skip.File), source.Printable(skip.Reason))
 		}
 		for _, parked := range report.Summary.Parked {
-			fmt.Fprintf(out, "parked %s: %s\n", source.Printable(parked.Unit), source.Printable(parked.Reason))
+			fmt.Fprintf(out, "%s is probably not deployed: %s\n", source.Printable(parked.Unit), source.Printable(parked.Reason))
 		}
 	}
 	_, err := fmt.Fprintln(out, summarise(report, options))
@@ -66,7 +66,7 @@ func summarise(report *Report, options Options) string {
 		sentences = append(sentences, count(len(summary.Skipped), "file")+" skipped (--verbose).")
 	}
 	if parked := len(summary.Parked); parked > 0 {
-		sentences = append(sentences, count(parked, "unit")+" parked (--verbose).")
+		sentences = append(sentences, count(parked, "path")+" probably not deployed (--verbose).")
 	}
 	if fixable := report.fixable(); fixable > 0 && !options.Fixed {
 		sentences = append(sentences, "Run `klint check --fix` to fix "+count(fixable, "finding")+".")

@@ -16,7 +16,7 @@ import (
 
 var duplicateObject = rule.Rule{
 	ID: "duplicate-object", Severity: finding.Error,
-	Summary: "One object defined twice in one unit.",
+	Summary: "One object defined twice among those that are applied together.",
 	Check: func(pass *rule.Pass) {
 		reportInitialNamespaces(pass)
 		var copies [][2]*object.Object
