@@ -48,6 +48,9 @@ func (ov *objectValidator) homeOf(key string, from path) (home path, taken bool)
 			up = up.parent()
 		}
 		visit(up, here.cost+1)
+		if here.cost == farthest {
+			continue
+		}
 		isBeside := len(here.at) == len(from)-1 && here.at.holds(from)
 		for at, cost := range ov.waysDown(here.at, isBeside) {
 			visit(at, here.cost+cost)
@@ -56,12 +59,21 @@ func (ov *objectValidator) homeOf(key string, from path) (home path, taken bool)
 	return home, taken
 }
 
-// waysDown yields the fields of a map, and the cost of entering each. Beside the misplaced key's map, an
-// absent field is another choice, as one type of volume is beside another, and is not entered.
+// waysDown yields those fields of a map that have fields themselves, and the cost of entering each. Beside the
+// misplaced key's map, an absent field is another choice, as one type of volume is beside another, and is not entered.
 func (ov *objectValidator) waysDown(from path, isBeside bool) iter.Seq2[path, int] {
 	const presentCost, absentCost = 1, 3
 	return func(yield func(path, int) bool) {
+		holder := shapeAt(ov.shape, from)
 		for _, name := range ov.fieldsAt(from) {
+			below := holder.below(step{key: name})
+			isList := below != nil && below.isList()
+			if isList {
+				below = below.below(step{item: true})
+			}
+			if !hasFields(below) {
+				continue
+			}
 			at, cost := from.child(name), presentCost
 			// A map counts as present once another key was sent there.
 			if !at.exists(ov.object.Root) && !slices.ContainsFunc(ov.uncertainPaths, at.holds) {
@@ -69,7 +81,7 @@ func (ov *objectValidator) waysDown(from path, isBeside bool) iter.Seq2[path, in
 					continue
 				}
 			}
-			if below := shapeAt(ov.shape, at); below != nil && below.isList() {
+			if isList {
 				at = append(at, step{item: true})
 			}
 			if !yield(at, cost) {
@@ -77,4 +89,14 @@ func (ov *objectValidator) waysDown(from path, isBeside bool) iter.Seq2[path, in
 			}
 		}
 	}
+}
+
+func hasFields(holder shape) bool {
+	if holder == nil {
+		return false
+	}
+	for range holder.names() {
+		return true
+	}
+	return false
 }

@@ -83,6 +83,9 @@ func (ov *objectValidator) dummyValue(node *value.Node) string {
 	if _, seen := ov.dummyValues[written]; !seen {
 		ov.dummyValues[written] = fresh
 	}
+	if len(written) > longestFilled {
+		return written
+	}
 	if isOpen(node) && ownText(node) != "" {
 		return value.Fill(written, ov.dummyValues[written])
 	}
@@ -90,6 +93,9 @@ func (ov *objectValidator) dummyValue(node *value.Node) string {
 }
 
 const dummyPrefix = "unknown"
+
+// longestFilled spares the search through a whole file, such as a dashboard. A field that takes one takes any text.
+const longestFilled = 4096
 
 // isDummyValue also holds for text that was made from a dummy value.
 func (ov *objectValidator) isDummyValue(text string) bool {

@@ -9,19 +9,23 @@ func (in *installation) ownAPIs() (served []string) {
 	if in.release.TemplateOnly || !in.mentions("APIVersions") {
 		return nil
 	}
-	for name, file := range in.templates {
-		if !file.Verbatim {
-			continue
-		}
-		for _, document := range parse.Documents(name, file.Text) {
-			spec := document.Root.Get("spec")
-			for version := range spec.Get("versions").Items() {
-				if version.Get("served").IsTrue() {
-					api := spec.Get("group").Text() + "/" + version.Get("name").Text()
-					served = append(served, api, api+"/"+spec.Get("names", "kind").Text())
-				}
-			}
+	for _, file := range in.templates {
+		if file.Verbatim {
+			served = append(served, apisDefinedIn(file.Text)...)
 		}
 	}
 	return served
 }
+
+var apisDefinedIn = keepRecent(32, func(text string) (served []string) {
+	for _, document := range parse.Documents("", text) {
+		spec := document.Root.Get("spec")
+		for version := range spec.Get("versions").Items() {
+			if version.Get("served").IsTrue() {
+				api := spec.Get("group").Text() + "/" + version.Get("name").Text()
+				served = append(served, api, api+"/"+spec.Get("names", "kind").Text())
+			}
+		}
+	}
+	return served
+})

@@ -20,9 +20,14 @@ func markLines(name string, template []byte) []byte {
 	if strings.HasPrefix(path.Base(name), "_") {
 		return template
 	}
-	tree := parse.New(name)
+	return withMarks(string(template))
+}
+
+var withMarks = keepRecent(512, func(text string) []byte {
+	template := []byte(text)
+	tree := parse.New("")
 	tree.Mode = parse.SkipFuncCheck
-	if _, err := tree.Parse(string(template), "", "", map[string]*parse.Tree{}); err != nil {
+	if _, err := tree.Parse(text, "", "", map[string]*parse.Tree{}); err != nil {
 		return template
 	}
 	marked := make([]byte, 0, len(template)*3/2)
@@ -41,7 +46,7 @@ func markLines(name string, template []byte) []byte {
 		}
 	})
 	return append(marked, template[done:]...)
-}
+})
 
 func eachText(list *parse.ListNode, visit func(*parse.TextNode)) {
 	if list == nil {
