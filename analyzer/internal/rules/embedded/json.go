@@ -33,8 +33,9 @@ func jsonError(text string) *syntaxError {
 }
 
 func strictError(text string) *syntaxError {
-	strict, isTemplate := standardize(text)
-	if isTemplate {
+	strict, isCut := standardize(text)
+	// What stands before the first placeholder stays as it is, whatever that becomes.
+	if isCut && isTemplate(string(strict)) {
 		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(strict))
@@ -44,7 +45,7 @@ func strictError(text string) *syntaxError {
 		switch {
 		case err == nil:
 			continue
-		case errors.Is(err, io.EOF):
+		case errors.Is(err, io.EOF), isCut && errors.Is(err, io.ErrUnexpectedEOF):
 			return nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return errorAt(text, len(text), "a bracket or a string is not closed")
@@ -75,8 +76,8 @@ func jsonReason(message string) string {
 	return "this is no JSON value"
 }
 
-// standardize blanks comments and trailing commas, so that all offsets stay. It stops at a sign of a template.
-func standardize(text string) (strict []byte, isTemplate bool) {
+// standardize blanks comments and trailing commas, so that all offsets stay. It cuts the text at a sign of a template.
+func standardize(text string) (strict []byte, isCut bool) {
 	strict = []byte(text)
 	lastComma := -1
 	for i := 0; i < len(text); i++ {
@@ -90,7 +91,8 @@ func standardize(text string) (strict []byte, isTemplate bool) {
 			i += length - 1
 			continue
 		case strings.IndexByte("$%<@#(", c) >= 0, strings.HasPrefix(rest, "{{"):
-			return nil, true
+			// A brace before the sign is a part of it, as in {% if %}.
+			return bytes.TrimRight(strict[:i], "{["), true
 		case c == '"':
 			i += stringLength(rest) - 1
 		case (c == '}' || c == ']') && lastComma >= 0:
