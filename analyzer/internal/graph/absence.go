@@ -92,6 +92,10 @@ func (r *Reference) Severity() finding.Severity {
 	case Misspelt, Renamed, OtherNamespace, OtherKind, WrongLabels, ShortHost, LacksPrefix, Deleted, Complete:
 		return finding.Error
 	case SharedElsewhere, HasTheKeys, OnlyUnused, OptionalMisspelt, Absent:
+		if r.From.Role == object.Fragment {
+			// Whatever makes the rest of the object probably makes its targets too.
+			return finding.Note
+		}
 		return finding.Warning
 	case GuessedNamespace, SelfLabelled, MadeElsewhere, MayBeCreated, UnmanagedNamespace:
 		return finding.Note

@@ -42,6 +42,9 @@ func (r *release) explain(failure *render.Failure) []finding.Finding {
 		note.Suspect = true
 		return []finding.Finding{note}
 	}
+	if help, isNarrowed := narrowedDot(failure.Expression, message); isNarrowed && !strings.Contains(failure.Message, "tpl function") {
+		return []finding.Finding{build.Failure(line.lineSpan(failure.Line), "the template fails: "+message, help)}
+	}
 	fault := line.fault(failure)
 	fault.Missing = failure.Cause == render.Demanded || !failure.Unparsed && absentValue().MatchString(message)
 	return []finding.Finding{fault}

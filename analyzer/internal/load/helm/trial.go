@@ -100,11 +100,7 @@ func (r *release) forTrial(trial explore.Trial) *release {
 	return tried
 }
 
-var (
-	isCRDFile = lazy.Regexp(`^(charts/[^/]+/)*crds/`)
-	// topField is an expression that starts with a field of the top object.
-	topField = lazy.Regexp(`^(?:\$\w+)?\.(Values|Release|Chart|Capabilities|Template|Files)\b\.?(\w*)`)
-)
+var isCRDFile = lazy.Regexp(`^(charts/[^/]+/)*crds/`)
 
 func (r *release) classifyFailure(failure *render.Failure) explore.Fault {
 	if failure.Cause == render.Schema {
@@ -120,12 +116,12 @@ func (r *release) classifyFailure(failure *render.Failure) explore.Fault {
 		call := r.template(render.Output{Source: failure.Outermost}).lineSpan(failure.OutermostLine)
 		fault.Related = []source.Related{{Message: "the line that calls it", At: call}}
 	}
-	top := topField().FindStringSubmatch(failure.Expression)
+	help, isNarrowed := narrowedDot(failure.Expression, message)
 	switch {
 	case failure.Cause != render.Refused || !r.isOwnTemplate(failure.Source) || strings.Contains(failure.Message, "tpl function"):
-	case top != nil && isNarrowed(message, top[1], top[2]):
+	case isNarrowed:
 		fault.Class = explore.NarrowedDot
-		fault.Help = "Inside `with` and `range` the dot is another value: write $." + top[1] + ", and pass $ to a helper."
+		fault.Help = help
 		return fault
 	case nilParent().MatchString(message):
 		fault.Class = explore.NilPointer
@@ -141,12 +137,6 @@ func (r *release) classifyFailure(failure *render.Failure) explore.Fault {
 	return fault
 }
 
-// isNarrowed reports whether a failure means that the dot has no such field as Values. Next is the field after that.
-func isNarrowed(message, field, next string) bool {
-	return strings.Contains(message, "can't evaluate field "+field+" in type") ||
-		strings.HasSuffix(message, "nil pointer evaluating interface {}."+field) ||
-		strings.HasSuffix(message, "nil pointer evaluating interface {}."+next)
-}
 
 func (r *release) classifyBroken(output render.Output, found []finding.Finding) (faults []explore.Fault) {
 	t := r.template(output)
