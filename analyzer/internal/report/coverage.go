@@ -43,7 +43,7 @@ func (c *Coverage) CountBuild(rendering object.Rendering) {
 func (c Coverage) gaps() string {
 	var gaps []string
 	if c.WithoutSchema > 0 {
-		gaps = append(gaps, "the fields of "+count(c.WithoutSchema, "object")+" with no schema (pass their CRDs with --crds)")
+		gaps = append(gaps, "the fields of "+count(c.WithoutSchema, "object")+" with no schema (--crds takes their CRDs)")
 	}
 	var builds []string
 	if c.BuildsNotRendered > 0 {

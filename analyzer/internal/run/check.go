@@ -114,7 +114,6 @@ func (r *Rules) judge(ctx context.Context, unit *object.Unit, resolved *graph.Gr
 func (m *Model) complete(unit *object.Unit, outcome judged) judged {
 	secrets := unit.Secrets()
 	filter.ExcuseMissing(outcome.findings, unit)
-	filter.ExcuseLiftedLimits(outcome.findings, m.SetupFileWith)
 	m.leadToProgram(unit, outcome.findings)
 	filter.DropUnsafeFixes(outcome.findings, unit, m.writtenAt)
 	if m.edits != nil {
