@@ -169,5 +169,9 @@ func saysNothing(text string) bool {
 	if isWordByte(text[0]) {
 		return false
 	}
+	if len(text) == 1 {
+		// A lone sign, such as a wildcard, would be found in whatever is tried as base64.
+		return true
+	}
 	return len(literalParts(text)) == 0 || (text[0] == '|' || text[0] == '>') && blockHeader().MatchString(text)
 }

@@ -64,6 +64,9 @@ func (r *release) try(ctx context.Context, trial explore.Trial, judge func(*obje
 	unit.Faults = findings
 	for _, found := range judge(unit) {
 		if fault, isEvidence := tried.classifyFinding(found, writers[found.Root]); isEvidence {
+			if fault.Class == explore.AbsentPort {
+				fault.IsExcused = func() bool { return tried.hasPortInOtherBranch(found, result.Outputs) }
+			}
 			faults = append(faults, fault)
 		}
 	}
@@ -188,7 +191,8 @@ func (r *release) classifyFinding(found finding.Finding, writer string) (fault e
 	case invalidField:
 		fault.Class = explore.WrongValue
 		isWritten := node.IsSet() && (node.Len() > 0 || node.Text() != "") && !strings.Contains(node.Text(), source.SampleText)
-		return fault, isWritten && found.Target == "" && !dependsOnOthers().MatchString(found.Message)
+		isOwnFault := found.Target == "" && !dependsOnOthers().MatchString(found.Message) && !hasGap().MatchString(node.Str())
+		return fault, isWritten && isOwnFault
 	}
 	fault.Class = explore.AbsentPort
 	return fault, strings.HasSuffix(found.Rule, "-port")

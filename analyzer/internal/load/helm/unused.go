@@ -50,6 +50,7 @@ func (r *release) checkDefaults(all layers) []finding.Finding {
 		readers := outline.Top().At(m.prefix)
 		findings = append(findings, r.lossyNumbers(m.defaults, &readers)...)
 		for _, key := range r.unusedKeys(m.defaults, m.prefix) {
+			key.prefix = m.prefix
 			switch {
 			case slices.Contains(meant, key.node):
 			case expectedToWork().MatchString(key.node.Key()) && makesPods, len(key.path) == 1 && r.onlyWraps():
@@ -99,16 +100,18 @@ type unusedKey struct {
 	path []string
 	// meant is the path that the templates read in its place, if one is near.
 	meant []string
+	// prefix is the start of both paths that the key's own file does not have, as it is a dependency's.
+	prefix []string
 }
 
 func (k unusedKey) finding(severity finding.Severity) finding.Finding {
 	found := finding.Finding{
 		Rule: finding.UnusedValue, Severity: severity, At: amongValues(k.node.KeySpan()), Target: usage.Dotted(k.path),
-		Message: fmt.Sprintf("no template reads %s, so it has no effect", shownPath(k.path)),
+		Message: fmt.Sprintf("no template reads %s, so it has no effect", shownPath(k.path[len(k.prefix):])),
 		Help:    "Remove it, or move it to the key that the chart reads.",
 	}
-	if k.meant != nil {
-		found.Help = fmt.Sprintf("Did you mean %s?", shownPath(k.meant))
+	if len(k.meant) > len(k.prefix) && slices.Equal(k.meant[:len(k.prefix)], k.prefix) {
+		found.Help = fmt.Sprintf("Did you mean %s?", shownPath(k.meant[len(k.prefix):]))
 	}
 	return found
 }
@@ -168,7 +171,9 @@ func (o *outline) unusedBelow(node *value.Node, steps []string, readers usage.Re
 func (o *outline) meantBy(steps []string, holder *value.Node) []string {
 	parent, name := steps[:len(steps)-1], steps[len(steps)-1]
 	readers := o.Top().At(parent)
-	unset := slices.DeleteFunc(readers.Names(), func(other string) bool { return holder.Get(other) != nil })
+	unset := slices.DeleteFunc(readers.Names(), func(other string) bool {
+		return holder.Get(other) != nil || !readers.Below(other).IsReadByTemplate()
+	})
 	if nearest, found := nearmiss.Nearest(name, unset); found {
 		return append(slices.Clip(parent), nearest)
 	}

@@ -142,7 +142,7 @@ func (w *walker) child(parent *Key, name string) *Key {
 		}
 		parent.Children[name] = key
 	}
-	if key.First.File == "" && len(w.frames) > 0 {
+	if key.First.File == "" && len(w.frames) > 0 && w.guesses == 0 {
 		key.First = w.here()
 	}
 	return key

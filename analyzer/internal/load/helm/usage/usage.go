@@ -67,7 +67,7 @@ type Usage struct {
 type Key struct {
 	Path     []string
 	Children map[string]*Key
-	// First is the first place that reads it. It has no file if only tpl or an uncalled helper may.
+	// First is the first place that reads it. It has no file if only tpl, or a helper that is not surely called, may.
 	First Place
 	// Whole means that everything below it is read too.
 	Whole bool
@@ -189,6 +189,11 @@ func (r Readers) At(path []string) Readers {
 
 // IsRead reports whether the path, or anything below it, is read.
 func (r Readers) IsRead() bool { return r.Whole || len(r.keys) > 0 }
+
+// IsReadByTemplate is false for a path that only Helm itself or tpl may read, such as tags.
+func (r Readers) IsReadByTemplate() bool {
+	return slices.ContainsFunc(r.keys, func(key *Key) bool { return key.First.File != "" })
+}
 
 // Names lists the keys directly below the path that are read by name.
 func (r Readers) Names() (names []string) {

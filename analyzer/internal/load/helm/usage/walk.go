@@ -34,6 +34,8 @@ type walker struct {
 	walked map[helperCall]bool
 	// narrowings counts the reads of .Values and the like on a narrowed dot.
 	narrowings int
+	// guesses counts the calls under way whose computed name fits several helpers, of which most never run there.
+	guesses int
 }
 
 type helper struct {
@@ -143,6 +145,10 @@ func (w *walker) include(pattern string, dot *term) {
 	names := w.helpersLike(pattern)
 	if len(names) == 0 {
 		w.readWhole(dot)
+	}
+	if len(names) > 1 {
+		w.guesses++
+		defer func() { w.guesses-- }()
 	}
 	for _, name := range names {
 		w.called[name] = true
