@@ -76,7 +76,8 @@ func TestServerFollowsUnsavedTextAcrossFiles(t *testing.T) {
 	}
 	demand(t, e.Ask("hover", "my shop/ingress.yaml", 1, backendUnit), "orphaned-backend", "shpo")
 	awaitRules(e, "my shop/ingress.yaml", "orphaned-backend")
-	if marked := e.Last("my shop/ingress.yaml").Diagnostics[0].Range; marked.Start.Character != backendUnit || marked.End.Character != backendUnit+4 {
+	marked := e.Last("my shop/ingress.yaml").Diagnostics[0].Range
+	if marked.Start.Character != backendUnit || marked.End.Character != backendUnit+4 {
 		t.Errorf("marked %+v", marked)
 	}
 

@@ -3,48 +3,56 @@ package filter
 import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
+	"github.com/klint-dev/klint/analyzer/internal/object"
 )
 
 // serverFlag finds the flag that a message names as able to lift a limit of the API server.
 var serverFlag = lazy.Regexp(`unless the API server was given another --([a-z-]+)`)
 
-// mostSlips is the number of objects that may pass one limit by mistake. More show that the cluster has lifted it.
+// mostSlips is the number of deployed objects that may pass one limit by mistake. More show that the cluster has lifted it.
 const mostSlips = 2
 
-// ExcuseLiftedLimits lowers the refusals that a flag of the API server lifts. The input cannot prove them, so they are
-// warnings, and notes where something speaks for that flag.
-func ExcuseLiftedLimits(byUnit [][]finding.Finding, fileWith func(word string) string) {
-	byFlag := map[string][]*finding.Finding{}
-	for _, findings := range byUnit {
-		for i := range findings {
-			if match := serverFlag().FindStringSubmatch(findings[i].Message); match != nil {
-				byFlag[match[1]] = append(byFlag[match[1]], &findings[i])
+// ExcuseLiftedLimits makes a note of a refusal that a flag of the API server lifts, where the input speaks for that flag.
+// byUnit holds each unit's findings.
+func ExcuseLiftedLimits(units []*object.Unit, byUnit [][]finding.Finding, fileWith func(word string) string) {
+	refusals := map[string][]*finding.Finding{}
+	// Several builds of one base repeat its fault, so the objects are told apart by where they are written.
+	deployed := map[string]map[string]bool{}
+	for i, unit := range units {
+		for j := range byUnit[i] {
+			found := &byUnit[i][j]
+			match := serverFlag().FindStringSubmatch(found.Message)
+			if match == nil {
+				continue
+			}
+			flag := match[1]
+			refusals[flag] = append(refusals[flag], found)
+			if deployed[flag] == nil {
+				deployed[flag] = map[string]bool{}
+			}
+			if unit.Standing.Level == object.Deployed {
+				deployed[flag][found.Root.Span().String()] = true
 			}
 		}
 	}
-	for flag, refusals := range byFlag {
-		evidence := evidenceFor(flag, refusals, fileWith)
-		for _, refusal := range refusals {
-			refusal.Severity = min(refusal.Severity, finding.Warning)
-			if evidence != "" {
-				refusal.Severity = finding.Note
-				refusal.Help = "This is only a note, as " + evidence + "."
-			}
+	for flag, findings := range refusals {
+		evidence := evidenceFor(fileWith(flag), len(deployed[flag]))
+		if evidence == "" {
+			continue
+		}
+		for _, found := range findings {
+			found.Severity = finding.Note
+			found.Help = "This is only a note, as " + evidence + "."
 		}
 	}
 }
 
-func evidenceFor(flag string, refusals []*finding.Finding, fileWith func(word string) string) string {
-	if file := fileWith(flag); file != "" {
-		return file + " sets that flag"
-	}
-	// Several builds of one base repeat its fault, under other names.
-	places := map[string]bool{}
-	for _, refusal := range refusals {
-		places[refusal.Root.Span().String()] = true
-	}
-	if len(places) > mostSlips {
-		return "so many objects rely on that flag that your cluster probably has it"
+func evidenceFor(fileWithFlag string, deployed int) string {
+	switch {
+	case fileWithFlag != "":
+		return fileWithFlag + " sets that flag"
+	case deployed > mostSlips:
+		return "so many deployed objects rely on that flag that your cluster probably has it"
 	}
 	return ""
 }

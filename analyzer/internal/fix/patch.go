@@ -26,7 +26,8 @@ func (f File) Patch() (string, error) {
 		offset += len(line)
 	}
 	if context < 0 || source.Printable(f.Name) != f.Name {
-		return "", fmt.Errorf("left %s out of the patch: it would show a secret or a control character, and --fix without --diff can edit it", f.Name)
+		return "", fmt.Errorf("left %s out of the patch: it would show a secret or a control character, "+
+			"and --fix without --diff can edit it", f.Name)
 	}
 	name := f.Name
 	if strings.Contains(name, " ") {

@@ -126,5 +126,6 @@ func (s *server) initialize(_ context.Context, params initializeParams) protocol
 
 // tell shows an error in the editor. If the editor is gone, the server ends anyway.
 func (s *server) tell(message string) {
-	_ = s.rpc.Notify(s.lifetime, protocol.ServerWindowShowMessage, protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message})
+	shown := protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: message}
+	_ = s.rpc.Notify(s.lifetime, protocol.ServerWindowShowMessage, shown)
 }

@@ -32,7 +32,7 @@ type verdict struct {
 func (r *Rules) filterFindings(ctx context.Context, model *Model, byUnit [][]finding.Finding) (verdict, error) {
 	filter.MergeViews(model.Units, byUnit)
 	filter.ExcuseValues(model.Units, byUnit)
-	filter.ExcuseLiftedLimits(byUnit, model.SetupFileWith)
+	filter.ExcuseLiftedLimits(model.Units, byUnit, model.SetupFileWith)
 	suppressions, err := model.suppressions(ctx, byUnit)
 	if err != nil {
 		return verdict{}, err

@@ -140,7 +140,8 @@ func (e *Editor) Edit(name, text string) Published {
 // Discard closes a file without saving it.
 func (e *Editor) Discard(name string) {
 	e.t.Helper()
-	e.notify(protocol.MethodTextDocumentDidClose, protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.URI(name)}})
+	document := protocol.TextDocumentIdentifier{URI: e.URI(name)}
+	e.notify(protocol.MethodTextDocumentDidClose, protocol.DidCloseTextDocumentParams{TextDocument: document})
 	e.Await("the end of "+name, func() bool { return e.Last(name).Version == 0 })
 }
 
