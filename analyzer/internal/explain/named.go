@@ -26,14 +26,14 @@ func Named(name string, find func(id string) (*rule.Rule, error)) (string, error
 	if check.LeftOut != "" {
 		return fmt.Sprintf("klint has no rule for the check %s of %s. %s\n", name, check.Peer, check.LeftOut), nil
 	}
-	page := fmt.Sprintf("klint replaces the check %s of %s with %s.\n", name, check.Peer, strings.Join(check.Rules, " and "))
+	pages := []string{fmt.Sprintf("klint replaces the check %s of %s with %s.\n", name, check.Peer, strings.Join(check.Rules, " and "))}
 	for _, id := range check.Rules {
 		if explained, err = find(id); err != nil {
 			return "", err
 		}
-		page += "\n" + Page(explained)
+		pages = append(pages, Page(explained))
 	}
-	return page, nil
+	return strings.Join(pages, "\n"), nil
 }
 
 func packPage(pack *packs.Pack, find func(id string) (*rule.Rule, error)) (string, error) {

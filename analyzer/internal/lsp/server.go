@@ -41,10 +41,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options run.Options
 		roots: map[string]*root{}, published: map[string]protocol.PublishDiagnosticsParams{},
 	}
 	methods := s.methods()
-	methods[protocol.MethodExit] = func(context.Context, *jrpc2.Request) (any, error) {
-		exit()
-		return nil, nil
-	}
+	methods[protocol.MethodExit] = withoutAnswer(exit)
 	// Requests that wait for a check must leave room for the edits that follow them.
 	const concurrency = 64
 	s.rpc = jrpc2.NewServer(methods, &jrpc2.ServerOptions{AllowPush: true, Concurrency: concurrency, DisableBuiltin: true})
@@ -60,13 +57,18 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options run.Options
 	return nil
 }
 
+// withoutAnswer ignores the parameters, which some editors send although the method has none.
+func withoutAnswer(act func()) jrpc2.Handler {
+	return func(context.Context, *jrpc2.Request) (any, error) {
+		act()
+		return nil, nil
+	}
+}
+
 func (s *server) methods() handler.Map {
 	return handler.Map{
-		protocol.MethodInitialize: handler.New(s.initialize),
-		protocol.MethodShutdown: func(context.Context, *jrpc2.Request) (any, error) {
-			s.isShutDown.Store(true)
-			return nil, nil
-		},
+		protocol.MethodInitialize:                         handler.New(s.initialize),
+		protocol.MethodShutdown:                           withoutAnswer(func() { s.isShutDown.Store(true) }),
 		protocol.MethodCancelRequest:                      handler.New(s.cancel),
 		protocol.MethodInitialized:                        notification(s, func(protocol.InitializedParams) {}),
 		protocol.MethodTextDocumentDidOpen:                notification(s, s.editor.open),

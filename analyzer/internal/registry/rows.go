@@ -186,7 +186,7 @@ func (r *Edge) checkFields() error {
 	single := []Path{r.Name, r.Selector, r.Kind, r.APIVersion, r.Group, r.Namespace, r.NamespaceSelector}
 	switch {
 	case slices.ContainsFunc(single, Path.leadsToSeveral):
-		return errors.New(`a list belongs in "path", as in {path: "spec.secrets[]", name: name}; for a list of names, write name: .`)
+		return errors.New(`a list belongs in "path", as in {path: "spec.secrets[]", name: name}; a list of names takes {name: "."}`)
 	case r.Path.IsSet() && len(r.Paths) > 0:
 		return errors.New(`a reference takes either "path" or "paths"`)
 	case r.Form != "" && r.Form != SlashForm && r.Form != TraefikForm:

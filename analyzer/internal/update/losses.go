@@ -67,11 +67,12 @@ func (c *Change) losses(replacements []refusal) (findings []Finding) {
 // replacement is for a holder that is deleted and made anew, which no protection from pruning stops.
 func (c *Change) replacement(r refusal) *loss {
 	l := &loss{cause: replaced, before: r.before, after: r.after, severity: finding.Warning}
-	if r.before.Key() != r.after.Key() && !r.after.NameUnknown && !r.after.NamespaceUnknown {
+	switch {
+	case r.before.Key() != r.after.Key() && !r.after.NameUnknown && !r.after.NamespaceUnknown:
 		l.cause = renamed
-	} else if r.reinstall != nil {
+	case r.reinstall != nil:
 		l.reinstall = r.reinstall
-	} else if len(r.edits) > 0 {
+	case len(r.edits) > 0:
 		l.edit = &r.edits[0]
 	}
 	l.keptAs = c.whyDataSurvives(r.before, r.after)

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,10 +78,7 @@ func collectFieldEdits(edits *[]edit, at path, before, after *value.Node) {
 }
 
 func indexFields(mapping *value.Node) func(key string) *value.Node {
-	fields := make(map[string]*value.Node, mapping.Len())
-	for key, field := range mapping.Fields() {
-		fields[key] = field
-	}
+	fields := maps.Collect(mapping.Fields())
 	return func(key string) *value.Node { return fields[key] }
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -111,6 +112,9 @@ func (ov *objectValidator) judgeWarning(text string) (rule.Fault, bool) {
 		sort.severity = finding.Note
 		sort.help = "It is rounded up to whole bytes. A smaller unit avoids that, as in 1100Mi."
 	}
+	if ov.isSecret(at, node) {
+		said = secret.HideWords(said, node.Text())
+	}
 	return rule.Fault{
 		Severity: sort.severity,
 		At:       node,
@@ -155,7 +159,18 @@ func (ov *objectValidator) placeWarning(text string, sort serverWarning) (at pat
 		}
 		return at, said
 	}
-	return keys("kind"), said
+	return ov.fieldQuotedIn(text), said
+}
+
+// fieldQuotedIn finds the field of a warning that names none, but quotes its value. Otherwise the warning is about the kind.
+func (ov *objectValidator) fieldQuotedIn(text string) path {
+	quoted := keys("kind")
+	path(nil).walk(ov.object.Root, func(at path, node *value.Node) {
+		if node.Str() != "" && strings.Contains(text, strconv.Quote(node.Str())) {
+			quoted = slices.Clone(at)
+		}
+	})
+	return quoted
 }
 
 // mayCauseWarning reports whether a value that is filled in later may be all that the server objects to.

@@ -117,17 +117,15 @@ func (r *release) isOwnTemplate(inside string) bool {
 
 func (r *release) howToRepeat(settings []explore.Setting) string {
 	arguments := explore.Arguments(settings)
-	command := "helm template " + explore.ShellWord(r.Dir)
-	for _, values := range r.Values {
-		if values.File == "" {
-			return "To see it, add `" + arguments + "` to the values of " + r.Name + "."
-		}
-		command += " --values " + explore.ShellWord(values.File)
-	}
-	if len(r.Parameters) > 0 {
+	isInline := func(values Values) bool { return values.File == "" }
+	if len(r.Parameters) > 0 || slices.ContainsFunc(r.Values, isInline) {
 		return "To see it, add `" + arguments + "` to the values of " + r.Name + "."
 	}
-	return "To see it, run `" + command + " " + arguments + "`."
+	command := []string{"helm", "template", explore.ShellWord(r.Dir)}
+	for _, values := range r.Values {
+		command = append(command, "--values", explore.ShellWord(values.File))
+	}
+	return "To see it, run `" + strings.Join(command, " ") + " " + arguments + "`."
 }
 
 // layers are the values of a release, the one that wins first.

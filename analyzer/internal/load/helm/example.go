@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
@@ -36,11 +37,9 @@ func commentedExample(lines []string, key string, indent int) *value.Node {
 		}
 		text.WriteString(line[depth:] + "\n")
 	}
-	for _, document := range parse.Documents("", text.String()) {
-		if own := document.Root.Get(key); own != nil {
-			return own
-		}
-		return document.Root
+	documents := parse.Documents("", text.String())
+	if len(documents) == 0 {
+		return nil
 	}
-	return nil
+	return cmp.Or(documents[0].Root.Get(key), documents[0].Root)
 }

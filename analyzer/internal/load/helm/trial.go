@@ -140,7 +140,6 @@ func (r *release) classifyFailure(failure *render.Failure) explore.Fault {
 	return fault
 }
 
-
 func (r *release) classifyBroken(output render.Output, found []finding.Finding) (faults []explore.Fault) {
 	t := r.template(output)
 	for _, broken := range found {

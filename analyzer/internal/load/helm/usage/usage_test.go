@@ -10,10 +10,11 @@ func usageOf(text string) *Usage {
 }
 
 func TestWhatCannotBeFollowedCountsAsRead(t *testing.T) {
-	doubling := `{{ define "0" }}{{ end }}`
-	for _, name := range strings.Fields("0 00 000 0000 00000 000000 0000000 00000000") {
-		doubling += `{{ define "` + name + `0" }}` + strings.Repeat(`{{ include "`+name+`" (dict) }}`, 10) + "{{ end }}"
+	helpers := []string{`{{ define "0" }}{{ end }}`}
+	for name := range strings.FieldsSeq("0 00 000 0000 00000 000000 0000000 00000000") {
+		helpers = append(helpers, `{{ define "`+name+`0" }}`+strings.Repeat(`{{ include "`+name+`" (dict) }}`, 10)+"{{ end }}")
 	}
+	doubling := strings.Join(helpers, "")
 	for name, text := range map[string]string{
 		"an unknown helper":       `{{ include "absent" . }}`,
 		"the whole values":        `{{ toYaml $.Values }}`,
