@@ -113,6 +113,8 @@ type Summary struct {
 	Change    bool `json:"-"`
 	OldFaults int  `json:"-"`
 	OldNotes  int  `json:"-"`
+	// Unchanged means that the change has no file, so that nothing was read.
+	Unchanged bool `json:"-"`
 }
 
 // Skip is a file that was not checked.

@@ -43,6 +43,9 @@ func summarise(report *Report, options Options) string {
 	sentences := []string{
 		fmt.Sprintf("%s in %s (%s).", strings.Join(counts, ", "), count(summary.Files, "file"), count(summary.Objects, "object")),
 	}
+	if summary.Unchanged {
+		sentences = []string{"No new faults: the change is empty, so no file was checked."}
+	}
 	if gaps := summary.Coverage.gaps(); gaps != "" {
 		sentences = append(sentences, gaps)
 	}

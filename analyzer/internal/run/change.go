@@ -89,6 +89,7 @@ func checkChange(ctx context.Context, options Options) (result *report.Report, e
 	}
 	result = later.report(judged, rules)
 	result.Summary.Change = true
+	result.Summary.Unchanged = len(edits.Files) == 0
 	for i := range result.Findings {
 		// The report outlives the repository.
 		excerpt, quoted := result.Findings[i].Excerpt()
