@@ -128,6 +128,7 @@ func (f *checkFlags) check(command *cobra.Command, paths []string) (*report.Repo
 	}
 	// The progress line must be gone before anything is printed.
 	stop()
+	tellLeftAlone(command, plan)
 	if f.diff {
 		return result, printPatch(command, plan)
 	}

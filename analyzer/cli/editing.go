@@ -57,11 +57,22 @@ func tell(command *cobra.Command, text string) {
 	fmt.Fprintln(command.ErrOrStderr(), "klint:", source.Printable(text))
 }
 
-// writeFixes goes on after a file that fails, since the others are fixed all the same.
-func writeFixes(command *cobra.Command, plan fix.Plan) error {
+// tellLeftAlone names the fixes that a report offers and the plan lacks.
+func tellLeftAlone(command *cobra.Command, plan fix.Plan) {
 	for _, name := range plan.Changed {
 		tell(command, fmt.Sprintf("left %s alone: %v", name, fix.ErrChanged))
 	}
+	for _, dropped := range plan.Dropped {
+		why := "klint cannot show that the edit is safe"
+		if brings := dropped.Brings; brings != nil {
+			why = fmt.Sprintf("the edit would bring a new %s at %s:%d: %s", brings.Severity, brings.File, brings.Line, brings.Message)
+		}
+		tell(command, fmt.Sprintf("left %s:%d alone: %s", dropped.Finding.File, dropped.Finding.Line, why))
+	}
+}
+
+// writeFixes goes on after a file that fails, since the others are fixed all the same.
+func writeFixes(command *cobra.Command, plan fix.Plan) error {
 	var failures []error
 	for _, file := range plan.Files {
 		switch err := file.Write(); {

@@ -28,6 +28,15 @@ type Plan struct {
 	Files []File
 	// Changed names the files that someone changed while they were checked.
 	Changed []string
+	// Dropped are the fixes that were tried and are not made.
+	Dropped []Dropped
+}
+
+// Dropped is a finding whose fix did not pass its trial.
+type Dropped struct {
+	Finding report.Finding
+	// Brings is a finding that the edit would bring and that has no fix. It is nil if the trial failed in another way.
+	Brings *report.Finding
 }
 
 // fault tells a finding from others across edits, which never move a line.
@@ -46,6 +55,8 @@ type attempt struct {
 	result   *run.Result
 	findings []report.Finding
 	fixed    int
+	// brings is the new finding for which the attempt was given up, if there is one.
+	brings *report.Finding
 }
 
 type fixer struct {
@@ -54,6 +65,8 @@ type fixer struct {
 	// files holds each file that has been read, by its path.
 	files   map[string]File
 	changed []string
+	// dropped holds what each fix brought when it last failed alone.
+	dropped map[fault]*report.Finding
 }
 
 // Find plans the fixes of these findings, which a check with the same options gave.
@@ -68,7 +81,7 @@ func Find(ctx context.Context, options run.Options, findings []report.Finding) (
 		return Plan{}, nil
 	}
 	options.Change = run.Change{}
-	f := &fixer{session: run.NewSession(ctx, options), files: map[string]File{}}
+	f := &fixer{session: run.NewSession(ctx, options), files: map[string]File{}, dropped: map[fault]*report.Finding{}}
 	defer f.session.Close()
 	best, err := f.check(ctx, tree.Buffers{})
 	f.first = best.result
@@ -78,6 +91,13 @@ func Find(ctx context.Context, options run.Options, findings []report.Finding) (
 		best, err = f.improve(ctx, best, wanted)
 	}
 	plan := Plan{Changed: f.changed}
+	for _, found := range best.findings {
+		if brings, isDropped := f.dropped[faultOf(found)]; isDropped && len(found.Fixes) > 0 {
+			if !slices.Contains(f.changed, f.first.ShownOf(discover.RealPath(found.Fixes[0].AbsoluteFile))) {
+				plan.Dropped = append(plan.Dropped, Dropped{Finding: found, Brings: brings})
+			}
+		}
+	}
 	for _, path := range slices.Sorted(maps.Keys(best.buffers)) {
 		file := f.files[path]
 		file.After = best.buffers[path]
@@ -112,6 +132,7 @@ func (f *fixer) improve(ctx context.Context, from attempt, wanted []fault) (atte
 	case err != nil || isBetter:
 		return next, err
 	case len(wanted) == 1:
+		f.dropped[wanted[0]] = next.brings
 		return from, nil
 	}
 	if next, err = f.improve(ctx, from, wanted[:len(wanted)/2]); err != nil {
@@ -135,6 +156,9 @@ func (f *fixer) try(ctx context.Context, from attempt, chosen []report.Finding) 
 	for range mostRounds {
 		buffers, applies := f.apply(next.buffers, chosen)
 		if !applies {
+			if i := slices.IndexFunc(chosen, func(found report.Finding) bool { return len(found.Fixes) == 0 }); i >= 0 {
+				next.brings = &chosen[i]
+			}
 			break
 		}
 		fixed := next.fixed + len(chosen)
