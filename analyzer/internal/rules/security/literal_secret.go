@@ -64,10 +64,16 @@ func report(pass *rule.Pass, o *object.Object, content *value.Node, subject, ref
 	})
 }
 
+// store matches the words for a place that keeps secrets.
+const store = `(env|environ|file|[a-z]*vault|bao|ssm|kms|[a-z]*secrets?[_-]?manager)`
+
 var (
 	secretEndings = []string{"PASSWORD", "TOKEN", "SECRET", "SECRET_KEY", "ACCESS_KEY", "API_KEY"}
 	privateKey    = lazy.Regexp(`-----BEGIN [A-Z ]*PRIVATE KEY-----\s*(\\n)?[A-Za-z0-9+/]{16}`)
-	pathOrURL     = lazy.Regexp(`^(\.{0,2}/|~/|[A-Za-z]:\\|[A-Za-z][\w+.-]*://|arn:|vault:)`)
+	pathOrURL     = lazy.Regexp(`^(\.{0,2}/|~/|[A-Za-z]:\\|[A-Za-z][\w+.-]*://|arn:)`)
+	// storeEntry names where a program or an injector finds the value. The place stands before the name, as in os.environ/KEY,
+	// vault:app#key and $__file{/run/key}, or after it, as in key@azurekeyvault. The last form is Google's Secret Manager.
+	storeEntry = lazy.Regexp(`(?i)^[$@_{]*([a-z]+[._-])*` + store + `[:/({]\S|^[\w./-]+@` + store + `(\?.*)?$|^projects/[^/]+/secrets/`)
 	// variableName is how a shell, or the settings of Argo CD, refer to a value that is kept elsewhere.
 	variableName = lazy.Regexp(`^\$[A-Za-z_][\w.:-]*$`)
 	roleKind     = kinds.GroupKind{Group: "rbac.authorization.k8s.io", Kind: "Role"}
@@ -88,7 +94,7 @@ func isLiteralSecret(scope *graph.Scope, holder *object.Object, name string, con
 	}
 	_, notNumber := strconv.ParseFloat(text, 64)
 	isBoolean := slices.Contains([]string{"true", "false", "yes", "no", "on", "off"}, strings.ToLower(text))
-	isReference := pathOrURL().MatchString(text) || variableName().MatchString(text)
+	isReference := pathOrURL().MatchString(text) || storeEntry().MatchString(text) || variableName().MatchString(text)
 	if !graph.IsKnown(content) || notNumber == nil || isBoolean || isReference {
 		return false
 	}
