@@ -24,7 +24,7 @@ archives:
 nfpms:
   - formats: [deb]
     maintainer: The klint maintainers
-    description: Tells what will break in Kubernetes manifests, kubeconfigs and Pulumi or Terraform state.
+    description: Tells what will break before you deploy to Kubernetes
     section: devel
     recommends: [git]
     contents:
@@ -36,6 +36,10 @@ nfpms:
         dst: /usr/share/fish/vendor_completions.d/klint.fish
       - src: README.md
         dst: /usr/share/doc/klint/README.md
+
+# A tag such as v1.2.3-rc.1 must not become the latest release.
+release:
+  prerelease: auto
 
 checksum:
   name_template: checksums.txt

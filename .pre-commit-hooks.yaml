@@ -2,7 +2,7 @@
 # runs once, on every commit, and asks git itself what has changed.
 - id: klint
   name: klint
-  description: Tells what a commit breaks in Kubernetes manifests, kubeconfigs and state. pre-commit builds klint.
+  description: Tells what a commit breaks in Kubernetes manifests, charts, Flux, Argo CD and Terraform. pre-commit builds klint.
   language: golang
   entry: klint pre-commit
   pass_filenames: false

@@ -1,5 +1,5 @@
 name: klint
-description: Tell what will break in Kubernetes manifests, kubeconfigs and Pulumi or Terraform state before you deploy.
+description: Tell what will break in Kubernetes manifests, charts, Flux, Argo CD, Terraform and Pulumi before you deploy.
 branding:
   icon: link
   color: blue
