@@ -152,7 +152,7 @@ func (e *expander) substitute(text *value.Node, set parameters, isDecisive bool)
 		name := strings.TrimSpace(written[2 : len(written)-2])
 		if setting := set.Get(name); setting != nil && e.spend(len(setting.Text())*32, text) {
 			read = append(read, setting)
-			return textOf(setting)
+			return printed(setting)
 		}
 		// These two belong to a template that a chart fills in later.
 		if name == "end" || name == "else" {
@@ -178,11 +178,12 @@ func (e *expander) substitute(text *value.Node, set parameters, isDecisive bool)
 	return gotemplate.WithText(text, filled, read)
 }
 
-func textOf(setting *value.Node) string {
-	if setting.IsUnknown() && setting.Text() == "" {
-		return gotemplate.Unknown
+// printed is a parameter as the older syntax fills it in. Argo CD's generators format it with %v, so a null is not empty.
+func printed(setting *value.Node) string {
+	if setting.Kind() == value.Null {
+		return "<nil>"
 	}
-	return setting.Text()
+	return gotemplate.TextOf(setting)
 }
 
 func keysOf(table *value.Node) (keys []string) {

@@ -34,7 +34,7 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 	// The set has one note for all its sources that are not at hand.
 	var unrendered []finding.Finding
 	if expansion.InPart && !slices.ContainsFunc(result.Faults, isError) {
-		unrendered = []finding.Finding{NotRendered(set)}
+		unrendered = []finding.Finding{notRendered(set, "klint cannot work out all of its Applications")}
 	}
 	for _, made := range expansion.Applications {
 		madeIn := certain
@@ -48,10 +48,11 @@ func (f *Follower) applicationSet(set *object.Object, holder *Holder) Result {
 		result.addCreators(part.Creators, set)
 		result.MayApply = append(result.MayApply, f.unknownPaths(set, made.Get("spec"), madeIn)...)
 		for _, fault := range part.Faults {
-			switch fault.Message {
-			case NotRendered(made.Object).Message:
-				unrendered = []finding.Finding{NotRendered(set)}
-			case unavailable(made.Object, build.ErrNotFetched).Faults[0].Message:
+			why, isUnrendered := strings.CutPrefix(fault.Message, notRendered(made.Object, "").Message)
+			switch {
+			case isUnrendered && fault.Help == pipeItIn:
+				unrendered = []finding.Finding{notRendered(set, why)}
+			case isUnrendered && why == "it "+build.ErrNotFetched.Error():
 				unrendered = unavailable(set, build.ErrNotFetched).Faults
 			default:
 				result.addFault(fault, set)

@@ -28,8 +28,11 @@ func (f *Follower) argoChart(o *object.Object, holder *Holder, here checkout, fr
 	if otherwise := files.findAll(); otherwise != nil {
 		return *otherwise
 	}
-	if files.unknown || settings.Get("fileParameters").Len() > 0 {
-		return notAtHand(o)
+	if files.unknown {
+		return notAtHand(o, unknownValuesFile)
+	}
+	if settings.Get("fileParameters").Len() > 0 {
+		return notAtHand(o, "klint does not read its fileParameters")
 	}
 	install := helm.Install{
 		Name:         unitName(o, dir),

@@ -38,7 +38,7 @@ func (f *Follower) argoSource(o *object.Object, holder *Holder, from *value.Node
 		}
 	}
 	if !from.Get("path").IsSet() {
-		return f.remoteChart(o, holder, from, errUnknownSource)
+		return f.remoteChart(o, holder, from, obstacle("it names neither a path nor a chart"))
 	}
 	return here.adopt(f.argoFolder(o, holder, here, from))
 }
@@ -82,7 +82,7 @@ func (f *Follower) argoTool(o *object.Object, holder *Holder, here checkout, fro
 	isTool := func(name string, shown bool) bool { return slices.Contains(tools, name) || len(tools) == 0 && shown }
 	switch {
 	case from.Get("plugin").IsSet():
-		return notAtHand(o)
+		return notAtHand(o, "it needs a plugin, and klint runs none")
 	case len(tools) > 1:
 		message := fmt.Sprintf("the source has settings for both %s and %s, so %s applies nothing", tools[0], tools[1], o)
 		return failed(o, dir, build.Failure(from.Get(tools[1]).Span(), message, "Keep the settings of one tool."))
@@ -219,15 +219,15 @@ func (f *Follower) argoDirectory(o *object.Object, dir string, settings *value.N
 		case !argoMatches(cmp.Or(settings.Get("include").Str(), "*"), inside), argoMatches(settings.Get("exclude").Str(), inside):
 		case kustomize.IsFileName(name) && f.Kustomize.Has(path.Dir(name)) || path.Base(name) == helm.FileName:
 			// Patches and templates cannot be applied as they stand, so something else must be at work.
-			return notAtHand(o)
+			return notAtHand(o, "it takes a kustomization or a chart as plain files, which only a plugin could apply")
 		case hasExtension(name, ".jsonnet"):
-			result = notAtHand(o)
+			result = notAtHand(o, "it has Jsonnet, which klint does not evaluate")
 		case hasExtension(name, ".yaml", ".yml", ".json") && f.isManifest(name):
 			plan.Files = append(plan.Files, name)
 		}
 	}
 	if len(plan.Files) == 0 {
-		return notAtHand(o)
+		return notAtHand(o, "it selects no manifest that klint can read")
 	}
 	plan.Fill = func(_ context.Context, unit *object.Unit) {
 		for _, name := range plan.Files {

@@ -47,7 +47,7 @@ func (f *Follower) fluxFolder(o *object.Object, holder *Holder, from artifact) R
 	plan := f.Kustomize.Extend(unitName(o, dir), dir, at, edits)
 	if from.copied && len(plan.Absent) > 0 {
 		// The generator may have put the absent paths there.
-		return notAtHand(o)
+		return notAtHand(o, "it needs files that only its ArtifactGenerator may put there")
 	}
 	if i := slices.IndexFunc(plan.Files, f.omits(from)); i >= 0 && from.doubt == "" {
 		found.faults = append(found.faults, leftOutOfSource(o, plan.Files[i], at))

@@ -65,9 +65,12 @@ func (f *Follower) fluxChart(o *object.Object, holder *Holder, from artifact, ch
 		return *otherwise
 	}
 	carriers, allKnown := f.addValuesFrom(o, holder, &install)
+	if !allKnown {
+		return notAtHand(o, "its valuesFrom has values that are secret or not in the input")
+	}
 	edits, areKnown := postRenderEdits(spec.Get("postRenderers"))
-	if !allKnown || !areKnown {
-		return notAtHand(o)
+	if !areKnown {
+		return notAtHand(o, "klint cannot repeat what its postRenderers do")
 	}
 	install.Values = append(install.Values, inlineValues(spec.Get("values"))...)
 	plan := f.Helm.Plan(install)
@@ -156,7 +159,7 @@ func (f *Follower) addValuesFiles(o *object.Object, in checkout, chart *value.No
 			install.Values = append(install.Values, helm.Values{File: name})
 			install.WithoutDefaults = true
 		case !isFinal(entry) || !errors.Is(err, fs.ErrNotExist):
-			return new(notAtHand(o))
+			return new(notAtHand(o, unknownValuesFile))
 		case !chart.Get("ignoreMissingValuesFiles").IsTrue():
 			return new(f.absent(o, in, absence{
 				entry: entry, name: name, what: fmt.Sprintf("the values file %q", entry), effect: "Flux cannot build the chart",

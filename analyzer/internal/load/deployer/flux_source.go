@@ -97,7 +97,7 @@ func (f *Follower) artifactOf(o *object.Object, holder *Holder, reference, writt
 		if generators := f.definitions(o, holder, key); len(generators) == 1 && isFinal(written) {
 			return f.generated(generators[0], holder, key.Name, path.Clean(strings.TrimLeft(written.Str(), "/")))
 		}
-		return artifact{}, errUnknownSource
+		return artifact{}, obstacle("klint cannot tell which files " + titleOf(reference) + " holds")
 	}
 	found, err := f.fluxRemote(o, holder, reference, nil)
 	found.path = written.Str()
@@ -117,7 +117,7 @@ func (f *Follower) generated(generator *object.Object, holder *Holder, name, ins
 		}
 	}
 	if len(copies) != 1 || !copies[0].whole || !tree.Within(inside, copies[0].to) {
-		return artifact{}, errUnknownSource
+		return artifact{}, unknownCopy
 	}
 	copied := copies[0]
 	if copied.to != "." {
@@ -131,8 +131,10 @@ func (f *Follower) generated(generator *object.Object, holder *Holder, name, ins
 			return found, err
 		}
 	}
-	return artifact{}, errUnknownSource
+	return artifact{}, unknownCopy
 }
+
+const unknownCopy obstacle = "its ArtifactGenerator does more than copy one folder of a repository"
 
 // folderCopy is one operation of an ArtifactGenerator.
 type folderCopy struct {

@@ -33,8 +33,19 @@ func creatorOf(o *object.Object) object.PossibleCreator {
 	return made
 }
 
+// obstacle says why a source is not rendered, where no fetch would help. It ends a sentence, after "because".
+type obstacle string
+
+func (o obstacle) Error() string { return string(o) }
+
+const (
+	unknownAddress    obstacle = "its address or version is not known, or klint cannot fetch from such an address"
+	unknownPath       obstacle = "its path is only known when it is applied"
+	unknownValuesFile obstacle = "one of its values files is not at hand"
+)
+
 // notAtHand is the result for a source that cannot be rendered from this repository.
-func notAtHand(o *object.Object) Result { return Refused(o, NotRendered(o)) }
+func notAtHand(o *object.Object, why obstacle) Result { return Refused(o, notRendered(o, string(why))) }
 
 // Refused is the result for a deployer that is not followed. The fault says why.
 func Refused(o *object.Object, fault finding.Finding) Result {
@@ -46,15 +57,15 @@ func AllRemote(objects []*object.Object) (creators []object.PossibleCreator, not
 	for _, o := range objects {
 		if Is(o) {
 			creators = append(creators, creatorOf(o))
-			notes = append(notes, NotRendered(o))
+			notes = append(notes, notRendered(o, "klint follows a source only from a file of a repository"))
 		}
 	}
 	return creators, notes
 }
 
-// NotRendered is the note for a deployer whose source klint does not have.
-func NotRendered(o *object.Object) finding.Finding {
-	message := creatorOf(o).What + " was not checked, because it cannot be rendered from this repository alone"
+// notRendered is the note for a deployer whose source klint does not have.
+func notRendered(o *object.Object, why string) finding.Finding {
+	message := creatorOf(o).What + " was not checked, because " + why
 	fault := rule.Fault{Object: o, At: o.Get("metadata", "name"), Message: message, Help: pipeItIn}
 	return fault.Finding(finding.RenderFailed, finding.Note)
 }

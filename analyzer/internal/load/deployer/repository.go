@@ -201,7 +201,7 @@ func isFinal(written *value.Node) bool {
 // folder finds the folder that a deployer applies. Where there is none, the result says why.
 func (f *Follower) folder(o *object.Object, in checkout, entry *value.Node, written string) (dir string, otherwise *Result) {
 	if !isFinal(entry) {
-		return "", new(notAtHand(o))
+		return "", new(notAtHand(o, unknownPath))
 	}
 	dir, mode, err := f.find(in, written)
 	switch {
@@ -211,7 +211,7 @@ func (f *Follower) folder(o *object.Object, in checkout, entry *value.Node, writ
 			help: "Correct the path, which starts at the root of the repository, or remove the " + o.Kind + ".",
 		}))
 	case err != nil || !mode.IsDir() && hasExtension(dir, ".tgz"):
-		return "", new(notAtHand(o))
+		return "", new(notAtHand(o, "its path leads to no folder that klint can read"))
 	case !mode.IsDir():
 		message := fmt.Sprintf("the path %q is a file, so %s applies nothing", entry, o)
 		return "", new(failed(o, dir, build.Failure(entry.Span(), message, "Name the folder that holds it.")))

@@ -3,11 +3,13 @@ package deployer
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/gotemplate"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/remote"
 	"github.com/klint-dev/klint/analyzer/internal/source"
@@ -20,13 +22,10 @@ var (
 	ociRepository  = kinds.GroupKind{Group: gitRepository.Group, Kind: "OCIRepository"}
 )
 
-// errUnknownSource is for a source that the input does not define, or that klint cannot fetch.
-var errUnknownSource = errors.New("is not known")
-
 // open returns the copy of a remote source as a checkout. At is the deployer's line that names it.
 func (f *Follower) open(holder *Holder, from remote.Source, at source.Span) (checkout, error) {
 	if !build.IsFetchable(from) {
-		return checkout{}, errUnknownSource
+		return checkout{}, unknownAddress
 	}
 	open := f.Open
 	if holder.Exploring {
@@ -54,11 +53,11 @@ func (c checkout) adopt(result Result) Result {
 
 // unavailable is notAtHand with the reason why a source could not be opened.
 func unavailable(o *object.Object, err error) Result {
-	note := NotRendered(o)
-	if !errors.Is(err, errUnknownSource) {
-		note.Message = creatorOf(o).What + " was not checked, because it " + err.Error()
-		note.Help = build.FetchIt
+	if why, isObstacle := errors.AsType[obstacle](err); isObstacle {
+		return notAtHand(o, why)
 	}
+	note := notRendered(o, "it "+err.Error())
+	note.Help = build.FetchIt
 	return Refused(o, note)
 }
 
@@ -67,27 +66,32 @@ func (f *Follower) fluxRemote(o *object.Object, holder *Holder, reference, chart
 	kind := kinds.GroupKind{Group: gitRepository.Group, Kind: reference.Get("kind").Str()}
 	definitions := f.definitions(o, holder, keyOf(kind, reference, o))
 	if len(definitions) == 0 {
-		return artifact{}, errUnknownSource
+		return artifact{}, obstacle("the input does not define " + titleOf(reference))
 	}
 	from := fluxSource(definitions[0], chart)
 	if slices.ContainsFunc(definitions, func(other *object.Object) bool { return fluxSource(other, chart) != from }) {
-		return artifact{}, errUnknownSource
+		return artifact{}, obstacle("the input defines " + titleOf(reference) + " in several ways")
 	}
 	in, err := f.open(holder, from, cmp.Or(chart.Get("chart"), reference.Get("name"), reference).Span())
 	return artifact{checkout: in, definition: definitions[0]}, err
+}
+
+// titleOf is what messages call the source that a reference names.
+func titleOf(reference *value.Node) string {
+	return fmt.Sprintf("%s %q", reference.Get("kind"), reference.Get("name"))
 }
 
 // fluxSource follows the specifications of source-controller, which say what wins in a ref. It is zero if unknown.
 func fluxSource(definition *object.Object, chart *value.Node) (from remote.Source) {
 	spec := definition.Get("spec")
 	url := spec.Get("url").Text()
-	ref := func(key string) string { return textIfSet(spec.Get("ref", key)) }
+	ref := func(key string) string { return gotemplate.TextOf(spec.Get("ref", key)) }
 	if !isKnown(spec.Get("url"), spec.Get("ref"), chart.Get("chart"), chart.Get("version")) {
 		return from
 	}
 	switch definition.GroupKind {
 	case helmRepository:
-		from, _ = build.ChartSource(url, chart.Get("chart").Text(), textIfSet(chart.Get("version")))
+		from, _ = build.ChartSource(url, chart.Get("chart").Text(), gotemplate.TextOf(chart.Get("version")))
 	case ociRepository:
 		from = remote.Source{
 			Kind: remote.Artifact, URL: url, Version: cmp.Or(ref("digest"), ref("semver"), ref("tag"), "latest"),
@@ -107,14 +111,6 @@ func fluxSource(definition *object.Object, chart *value.Node) (from remote.Sourc
 	return from
 }
 
-// textIfSet takes a key with no value as absent, as the API server does.
-func textIfSet(setting *value.Node) string {
-	if !setting.IsSet() {
-		return ""
-	}
-	return setting.Text()
-}
-
 func isKnown(settings ...*value.Node) bool {
 	known := true
 	for _, setting := range settings {
@@ -129,10 +125,10 @@ func isKnown(settings ...*value.Node) bool {
 // argoRemote opens a source of an Application, or the repository of a git generator.
 func (f *Follower) argoRemote(holder *Holder, from, version *value.Node) (checkout, error) {
 	if !isKnown(from.Get("repoURL"), version, from.Get("chart")) {
-		return checkout{}, errUnknownSource
+		return checkout{}, unknownAddress
 	}
 	url := from.Get("repoURL").Text()
-	revision := textIfSet(version)
+	revision := gotemplate.TextOf(version)
 	isRange := strings.ContainsAny(revision, "*^~<>=| ") || strings.HasSuffix(revision, ".x")
 	named := remote.Source{Kind: remote.Git, URL: url, Version: revision, IsRange: isRange}
 	switch chart := from.Get("chart").Text(); {

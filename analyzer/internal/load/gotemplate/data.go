@@ -15,6 +15,17 @@ const unknownMark = "${unknown"
 // on its way through a chart or a kustomization. As the key of a map, it means that the map may have any other key.
 const Unknown = unknownMark + "}"
 
+// TextOf is the text of a setting. A null is empty however it is spelt, and an unknown value never is.
+func TextOf(setting *value.Node) string {
+	switch {
+	case setting.IsUnknown() && setting.Text() == "":
+		return Unknown
+	case !setting.IsSet():
+		return ""
+	}
+	return setting.Text()
+}
+
 // HasUnknown reports whether a part of the text is unknown. Other placeholders are plain text to a template.
 func HasUnknown(text string) bool { return strings.Contains(text, unknownMark) }
 

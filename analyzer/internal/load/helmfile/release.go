@@ -101,21 +101,12 @@ func (s *state) setting(spec *value.Node, key string) *value.Node {
 	return cmp.Or(spec.Get(key), s.spec.Get("helmDefaults", key))
 }
 
-func textOf(node *value.Node) string {
-	if node.IsUnknown() {
-		return cmp.Or(node.Text(), gotemplate.Unknown)
-	}
-	if !node.IsSet() {
-		return ""
-	}
-	return node.Text()
-}
-
 func (s *state) identify(spec *value.Node) *Release {
 	r := &Release{Environment: s.name}
-	r.Install.Release = textOf(spec.Get("name"))
-	r.Namespace = cmp.Or(textOf(s.spec.Get("namespace")), textOf(spec.Get("namespace")))
-	r.KubeContext = cmp.Or(textOf(spec.Get("kubeContext")), s.kubeContext, textOf(s.spec.Get("helmDefaults", "kubeContext")))
+	r.Install.Release = gotemplate.TextOf(spec.Get("name"))
+	r.Namespace = cmp.Or(gotemplate.TextOf(s.spec.Get("namespace")), gotemplate.TextOf(spec.Get("namespace")))
+	defaultContext := gotemplate.TextOf(s.spec.Get("helmDefaults", "kubeContext"))
+	r.KubeContext = cmp.Or(gotemplate.TextOf(spec.Get("kubeContext")), s.kubeContext, defaultContext)
 	r.KubeVersion = cmp.Or(spec.Get("kubeVersion"), s.spec.Get("kubeVersion")).Str()
 	for version := range cmp.Or(spec.Get("apiVersions"), s.spec.Get("apiVersions")).Items() {
 		r.APIVersions = append(r.APIVersions, version.Text())
@@ -175,7 +166,7 @@ func overlay(base, over *value.Node) *value.Node {
 
 // releaseData is what the strings and the values files of a release read.
 func (s *state) releaseData(spec *value.Node) *value.Node {
-	text := func(name, key string) value.Node { return gotemplate.Text(name, textOf(spec.Get(key))) }
+	text := func(name, key string) value.Node { return gotemplate.Text(name, gotemplate.TextOf(spec.Get(key))) }
 	chart := gotemplate.Text("chart", path.Base(spec.Get("chart").Text()))
 	labels := gotemplate.Map(text("name", "name"), text("namespace", "namespace"), chart)
 	for _, more := range []*value.Node{s.spec.Get("commonLabels"), spec.Get("labels")} {

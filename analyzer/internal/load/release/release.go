@@ -46,6 +46,8 @@ type Release struct {
 	copy        *build.Copy
 	namedAt     source.Span
 	unavailable error
+	// hasUnknownVersion means that no copy can be chosen.
+	hasUnknownVersion bool
 
 	settings []*value.Node
 	// hasGaps means that its values may have keys that klint does not see.
@@ -127,8 +129,11 @@ func (r *Release) Note(why string) finding.Finding {
 
 // RemoteNote is the Note for a release whose chart is not at hand.
 func (r *Release) RemoteNote() finding.Finding {
+	if r.hasUnknownVersion {
+		return r.Note("its version is only known when it is installed")
+	}
 	if r.unavailable == nil {
-		return r.Note("it cannot be rendered from this repository alone")
+		return r.Note("klint finds it neither in this repository nor at an address that it can fetch")
 	}
 	note := r.Note("it " + r.unavailable.Error())
 	note.Help = build.FetchIt
@@ -138,7 +143,8 @@ func (r *Release) RemoteNote() finding.Finding {
 // OpenRemote sets the release's folder to the copy of a chart, if there is one. The repository may be empty.
 func (r *Release) OpenRemote(charts *helm.Reader, repository, name string, chart, version *value.Node) {
 	from, isFetchable := build.ChartSource(repository, name, version.Text())
-	if !isFetchable || version.IsUnknown() || version.IsSecret() {
+	r.hasUnknownVersion = version.IsUnknown() || version.IsSecret() || value.HasPlaceholder(version.Text())
+	if !isFetchable || r.hasUnknownVersion {
 		return
 	}
 	copied, dir, err := charts.OpenChart(from)
