@@ -137,6 +137,9 @@ func (d denial) fault(scope *graph.Scope, application, refuser *object.Object) r
 	if extension := extensionOf(scope, refuser, d.field); extension != nil {
 		fault.Severity = finding.Note
 		fault.Help = fmt.Sprintf("That is fine if %s adds it to the project.", extension)
+		if extension.GroupKind == appProject {
+			fault.Help = fmt.Sprintf("That is fine if the project inherits it from a global project, which %s may be.", extension)
+		}
 		fault.Related = append(fault.Related, extension.Related())
 	}
 	return fault
