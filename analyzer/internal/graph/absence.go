@@ -6,6 +6,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
 
@@ -174,7 +175,7 @@ func (s *Scope) classifyAbsence(ref *Reference) {
 func (s *Scope) classifyOptional(ref *Reference) Evidence {
 	names := s.own().spellingsIn(ref.GroupKind, ref.query().namespace)
 	for _, name := range names.typos.Typos(ref.name) {
-		if o := firstWhere(names.byName[name], ref.mayMean); o != nil && len(s.others.exact(ref.query())) == 0 {
+		if o := pick.FirstWhere(names.byName[name], ref.mayMean); o != nil && len(s.others.exact(ref.query())) == 0 {
 			return Evidence{Reason: OptionalMisspelt, Candidate: o}
 		}
 	}

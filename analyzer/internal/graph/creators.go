@@ -7,6 +7,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
 
@@ -40,7 +41,7 @@ func (s *Scope) indexOperators() operators {
 			in[key] = o
 		}
 	}
-	resources := where(s.unit.Objects, isOperatorResource)
+	resources := pick.Where(s.unit.Objects, isOperatorResource)
 	for _, o := range resources {
 		namespace := o.Namespace
 		if o.NamespaceUnknown {
@@ -135,14 +136,14 @@ func (s *Scope) gatewayBehind(ref *Reference) *object.Object {
 			if !strings.HasSuffix(wanted.key, "gateway-name") {
 				continue
 			}
-			return firstWhere(s.others.ofKind(kinds.Gateway), func(gateway *object.Object) bool {
+			return pick.FirstWhere(s.others.ofKind(kinds.Gateway), func(gateway *object.Object) bool {
 				return !wanted.isPair() || gateway.Name == wanted.values[0]
 			})
 		}
 		return nil
 	}
 	if name, isCiliums := strings.CutPrefix(ref.name, "cilium-gateway-"); isCiliums {
-		return firstWhere(s.others.named(kinds.Gateway, name), ref.mayReach)
+		return pick.FirstWhere(s.others.named(kinds.Gateway, name), ref.mayReach)
 	}
 	for stem := range stems(ref.name) {
 		for _, gateway := range s.others.named(kinds.Gateway, stem) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/tree"
 )
 
@@ -14,7 +15,7 @@ func (s *Scope) resolveElsewhere(ref *Reference) bool {
 	nearest := s.nearest(ref.From, s.others.exact(ref.query()))
 	if len(nearest) > 0 && nearest[0].Unit.IsParked() && !s.unit.IsParked() {
 		// It may be applied by hand, but not surely as it lies.
-		parked := &object.PossibleCreator{What: "applying the parked " + nearest[0].String(), At: nearest[0].Span()}
+		parked := &object.PossibleCreator{What: nearest[0].Span().File() + ", which is probably not deployed,", At: nearest[0].Span()}
 		ref.conclude(Evidence{Reason: MayBeCreated, Creator: parked})
 		return true
 	}
@@ -30,7 +31,7 @@ func (s *Scope) resolveElsewhere(ref *Reference) bool {
 		ref.Open = ref.Open || ref.MayScrapeOthers
 		return true
 	}
-	possible := firstWhere(s.others.possible(ref.query()), func(o *object.Object) bool {
+	possible := pick.FirstWhere(s.others.possible(ref.query()), func(o *object.Object) bool {
 		// An object with an unknown name and no stated namespace would fit every reference in the repository.
 		statesNamespace := !o.NamespaceGuessed && !o.NamespaceUnknown
 		hasName := ref.Selector == nil && o.Name == ref.name
@@ -48,15 +49,15 @@ func (s *Scope) resolveElsewhere(ref *Reference) bool {
 func (s *Scope) nearest(referrer *object.Object, objects []*object.Object) []*object.Object {
 	home := folderOf(referrer)
 	return s.nearestTo.Get(objects, home, func() []*object.Object {
-		usable := where(objects, s.mayUse)
-		if applied := where(usable, func(o *object.Object) bool { return !o.Unit.IsParked() }); len(applied) > 0 && !s.unit.IsParked() {
+		usable := pick.Where(objects, s.mayUse)
+		if applied := pick.Where(usable, func(o *object.Object) bool { return !o.Unit.IsParked() }); len(applied) > 0 && !s.unit.IsParked() {
 			usable = applied
 		}
 		most := 0
 		for _, o := range usable {
 			most = max(most, tree.SharedFolders(home, folderOf(o)))
 		}
-		return where(usable, func(o *object.Object) bool { return tree.SharedFolders(home, folderOf(o)) == most })
+		return pick.Where(usable, func(o *object.Object) bool { return tree.SharedFolders(home, folderOf(o)) == most })
 	})
 }
 
@@ -127,13 +128,13 @@ func (s *Scope) ScopeOf(unit *object.Unit) *Scope { return s.others.scopeOf(unit
 func (s *Scope) SelectionOf(o *object.Object) *Reference {
 	selects := func(ref *Reference) bool { return ref.Selector != nil }
 	if o.Unit == s.unit {
-		return firstWhere(s.byReferrer[o], selects)
+		return pick.FirstWhere(s.byReferrer[o], selects)
 	}
 	other := s.others.scopeOf(o.Unit)
 	if other == nil {
 		return nil
 	}
-	ref := firstWhere(other.referencesIn(o), selects)
+	ref := pick.FirstWhere(other.referencesIn(o), selects)
 	if ref != nil {
 		other.resolveLocally(ref)
 	}

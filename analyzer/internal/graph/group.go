@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 )
@@ -42,29 +40,4 @@ func (p *PerGroup[Question, Answer]) Get(objects []*object.Object, question Ques
 		return compute()
 	}
 	return p.answers.Get(groupQuestion[Question]{GroupOf(objects), question}, compute)
-}
-
-// where returns the items that the caller accepts. If that is all of them, it returns the same list.
-func where[T any](items []*T, accept func(*T) bool) []*T {
-	for i, item := range items {
-		if accept(item) {
-			continue
-		}
-		kept := items[:i:i]
-		for _, later := range items[i+1:] {
-			if accept(later) {
-				kept = append(kept, later)
-			}
-		}
-		return kept
-	}
-	return items
-}
-
-// firstWhere returns the first item that the caller accepts, or nil.
-func firstWhere[T any](items []*T, accept func(*T) bool) *T {
-	if i := slices.IndexFunc(items, accept); i >= 0 {
-		return items[i]
-	}
-	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
 
@@ -23,11 +24,11 @@ func (s *Scope) selfLabelled(ref *Reference) *object.Object {
 	}
 	isSetAtRuntime := func(wanted requirement) bool { return registry.IsRuntimePodLabel(wanted.key) }
 	if rest := slices.DeleteFunc(slices.Clone(all), isSetAtRuntime); len(rest) < len(all) {
-		if o := firstWhere(pods.matching(ref.namespaces(), rest), lacksOnlyKeys); o != nil {
+		if o := pick.FirstWhere(pods.matching(ref.namespaces(), rest), lacksOnlyKeys); o != nil {
 			return o
 		}
 	}
-	return firstWhere(Derived(s, findLabellers).workloads, func(o *object.Object) bool {
+	return pick.FirstWhere(Derived(s, findLabellers).workloads, func(o *object.Object) bool {
 		return slices.Contains(ref.namespaces(), o.Namespace) && lacksOnlyKeys(o)
 	})
 }
@@ -44,7 +45,7 @@ func (s *Scope) serviceMaker(ref *Reference) *object.Object {
 	if ref.Selector == nil || ref.GroupKind != kinds.Service {
 		return nil
 	}
-	return firstWhere(Derived(s, findServiceMakers).workloads, func(o *object.Object) bool {
+	return pick.FirstWhere(Derived(s, findServiceMakers).workloads, func(o *object.Object) bool {
 		return ref.query().searches(o.Namespace) && ref.Selector.Matches(s.own().pods().labels(o)) != No
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -162,7 +163,7 @@ func (x *labelIndex) matching(namespaces []string, requirements []requirement) [
 		total += size
 	}
 	search := func() []*object.Object {
-		return where(slices.Concat(lists...), func(o *object.Object) bool { return x.match(o, requirements) == Yes })
+		return pick.Where(slices.Concat(lists...), func(o *object.Object) bool { return x.match(o, requirements) == Yes })
 	}
 	if total <= smallGroup {
 		return search()
@@ -184,7 +185,7 @@ func (x *labelIndex) perhapsMatching(namespaces []string, requirements []require
 			}
 			candidates = slices.Concat(candidates, x.vagueCandidates(x.vague[namespace], requirements))
 		}
-		return where(candidates, func(o *object.Object) bool {
+		return pick.Where(candidates, func(o *object.Object) bool {
 			match := x.match(o, requirements)
 			return match == Maybe || match == Yes && o.NamespaceUnknown && !slices.Contains(namespaces, o.Namespace)
 		})

@@ -7,6 +7,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -44,7 +45,7 @@ func (s *Scope) resolveLocally(ref *Reference) {
 	case ref.namespaceUnknown:
 		ref.conclude(Evidence{Reason: unknown})
 	default:
-		ref.concludePossible(firstWhere(s.own().possible(ref.query()), ref.mayReach))
+		ref.concludePossible(pick.FirstWhere(s.own().possible(ref.query()), ref.mayReach))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
@@ -127,10 +128,10 @@ func (s *Scope) resolveNamespace(ref *Reference) {
 		return
 	}
 	deleted := s.reachable(ref.From, s.deleted().exact(q))
-	namesakes := where(s.others.exact(q), s.mayShareCluster)
+	namesakes := pick.Where(s.others.exact(q), s.mayShareCluster)
 	if len(deleted) > 0 && deleted[0].Unit.Name == s.unit.Name {
 		// The unit had its own Namespace, for which a variant's is no substitute.
-		namesakes = where(namesakes, func(o *object.Object) bool { return o.MadeBy != nil || s.mayUse(o) })
+		namesakes = pick.Where(namesakes, func(o *object.Object) bool { return o.MadeBy != nil || s.mayUse(o) })
 	}
 	if ref.resolveTo(namesakes) {
 		ref.inOtherUnit = true
@@ -171,7 +172,7 @@ func (s *Scope) misspeltNamespace(ref *Reference) *object.Object {
 	mayBeMeant := func(o *object.Object) bool { return ref.mayReach(o) && s.isAppliedBeside(o) }
 	names := s.others.spellingsIn(kinds.Namespace, "")
 	for _, name := range names.typos.Typos(ref.name) {
-		if o := firstWhere(names.byName[name], mayBeMeant); o != nil && o.Name == name {
+		if o := pick.FirstWhere(names.byName[name], mayBeMeant); o != nil && o.Name == name {
 			return o
 		}
 	}

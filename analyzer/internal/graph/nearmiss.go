@@ -6,6 +6,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -36,7 +37,7 @@ func (s *Scope) nearMiss(ref *Reference) Evidence {
 		return s.nearSelection(ref)
 	}
 	names := s.own().spellingsIn(ref.GroupKind, ref.query().namespace)
-	if o := firstWhere(names.byName[ref.name], ref.mayMean); o != nil {
+	if o := pick.FirstWhere(names.byName[ref.name], ref.mayMean); o != nil {
 		return Evidence{Reason: Renamed, Candidate: o}
 	}
 	if miss := s.inOtherNamespace(ref); miss.Reason != found {
@@ -46,7 +47,7 @@ func (s *Scope) nearMiss(ref *Reference) Evidence {
 		return Evidence{Reason: OtherKind, Candidate: o}
 	}
 	for _, name := range names.typos.Typos(ref.name) {
-		if o := firstWhere(names.byName[name], ref.mayMean); o != nil {
+		if o := pick.FirstWhere(names.byName[name], ref.mayMean); o != nil {
 			return Evidence{Reason: Misspelt, Candidate: o}
 		}
 	}
@@ -64,11 +65,11 @@ func (s *Scope) inOtherNamespace(ref *Reference) Evidence {
 	}
 	namesakes := s.own().inAnyNamespace(ref.query())
 	candidates := s.movable.Get(namesakes, ref.Edge.Usage, func() []*object.Object {
-		return where(s.unreferenced(ref, namesakes), func(o *object.Object) bool {
+		return pick.Where(s.unreferenced(ref, namesakes), func(o *object.Object) bool {
 			return !o.NamespaceGuessed && !isReplicated(o)
 		})
 	})
-	o := firstWhere(candidates, func(o *object.Object) bool {
+	o := pick.FirstWhere(candidates, func(o *object.Object) bool {
 		return !slices.Contains(ref.namespaces(), o.Namespace) && ref.mayMean(o)
 	})
 	if o == nil {

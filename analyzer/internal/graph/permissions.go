@@ -6,6 +6,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -37,7 +38,7 @@ func (s *Scope) workloadsThatMay(resource string, verbs ...string) []*object.Obj
 	if len(accounts) == 0 {
 		return nil
 	}
-	return where(s.own().pods().all, func(o *object.Object) bool {
+	return pick.Where(s.own().pods().all, func(o *object.Object) bool {
 		return accounts[cmp.Or(o.PodTemplate().Get("spec", "serviceAccountName").Str(), "default")]
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -137,7 +138,7 @@ func (p Ports) NamedWhere(name string, fits func(*value.Node) bool) *value.Node 
 	if p.index != nil {
 		candidates = p.index.byName[name]
 	}
-	return firstWhere(candidates, func(port *value.Node) bool { return port.Get("name").Str() == name && fits(port) })
+	return pick.FirstWhere(candidates, func(port *value.Node) bool { return port.Get("name").Str() == name && fits(port) })
 }
 
 // Numbered returns the port with this number, or nil.
@@ -151,9 +152,9 @@ func (p Ports) Numbered(number int64) *value.Node {
 // Where returns the first port that fits, or nil. The test may read a port's name, number, protocol and targetPort.
 func (p Ports) Where(fits func(*value.Node) bool) *value.Node {
 	if p.index != nil {
-		return firstWhere(p.index.distinct, fits)
+		return pick.FirstWhere(p.index.distinct, fits)
 	}
-	return firstWhere(p.Declared, fits)
+	return pick.FirstWhere(p.Declared, fits)
 }
 
 // String lists the ports for a message: `80 ("http"), 443`.

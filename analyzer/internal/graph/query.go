@@ -5,6 +5,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -41,7 +42,7 @@ func (q query) searches(namespace string) bool {
 // exact lists the objects that are the target, in whichever cluster.
 func (x *index) exact(q query) []*object.Object {
 	if q.selector == nil && q.namespace == anyNamespace {
-		return where(x.named(q.GroupKind, q.name), func(o *object.Object) bool { return o.Name == q.name })
+		return pick.Where(x.named(q.GroupKind, q.name), func(o *object.Object) bool { return o.Name == q.name })
 	}
 	if q.selector == nil {
 		return x.byKey[object.Key{GroupKind: q.GroupKind, Namespace: q.namespace, Name: q.name}]
@@ -59,10 +60,10 @@ func (x *index) possible(q query) []*object.Object {
 	}
 	namesakes := x.named(q.GroupKind, q.name)
 	namesakes = x.inUnknownNamespace.Get(namesakes, struct{}{}, func() []*object.Object {
-		return where(namesakes, func(o *object.Object) bool { return o.NamespaceUnknown })
+		return pick.Where(namesakes, func(o *object.Object) bool { return o.NamespaceUnknown })
 	})
-	namesakes = where(namesakes, func(o *object.Object) bool { return o.Name == q.name && inNamespace(o) })
-	unnamed := where(x.unnamed[q.GroupKind], func(o *object.Object) bool {
+	namesakes = pick.Where(namesakes, func(o *object.Object) bool { return o.Name == q.name && inNamespace(o) })
+	unnamed := pick.Where(x.unnamed[q.GroupKind], func(o *object.Object) bool {
 		return (inNamespace(o) || o.NamespaceGuessed != q.guessed) && value.MayBecome(o.Name, q.name)
 	})
 	return append(slices.Clip(namesakes), unnamed...)
@@ -86,14 +87,14 @@ func (x *index) ignoringGuesses(q query) []*object.Object {
 		return candidates
 	}
 	return x.inGuessedNamespace.Get(candidates, struct{}{}, func() []*object.Object {
-		return where(candidates, func(o *object.Object) bool { return o.NamespaceGuessed })
+		return pick.Where(candidates, func(o *object.Object) bool { return o.NamespaceGuessed })
 	})
 }
 
 // joinedByGuess picks, from the result of ignoringGuesses, a target that seems to be in another namespace.
 // `kubectl apply -n` may put it in the referrer's.
 func (q query) joinedByGuess(candidates []*object.Object, accept func(*object.Object) bool) *object.Object {
-	return firstWhere(candidates, func(o *object.Object) bool {
+	return pick.FirstWhere(candidates, func(o *object.Object) bool {
 		return o.Namespace != q.namespace && (q.selector != nil || o.Name == q.name) && accept(o)
 	})
 }

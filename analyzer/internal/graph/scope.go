@@ -12,6 +12,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/lazy"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 )
 
 // Scope is one unit's part of the graph.
@@ -78,7 +79,7 @@ func (s *Scope) resolve(ctx context.Context) {
 			s.byReferrer[s.unit.Objects[i]] = references
 		}
 	}
-	absent := where(s.references, func(ref *Reference) bool { return ref.Reason == notInUnit })
+	absent := pick.Where(s.references, func(ref *Reference) bool { return ref.Reason == notInUnit })
 	if len(absent) > 0 {
 		// Usage is read from the references, so it must be known before the second round changes them.
 		s.usage()
@@ -126,7 +127,7 @@ func (s *Scope) reachable(referrer *object.Object, objects []*object.Object) []*
 		return objects
 	}
 	return s.inCluster.Get(objects, referrer.Cluster, func() []*object.Object {
-		return where(objects, func(o *object.Object) bool {
+		return pick.Where(objects, func(o *object.Object) bool {
 			return referrer.Cluster.Relate(o.Cluster) <= object.UndecidedCluster
 		})
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/registry"
 )
 
@@ -36,14 +37,14 @@ func (s *Scope) nearMissInCluster(ref *Reference) Evidence {
 		if s.isNamespaced(kind) {
 			key.Namespace = cmp.Or(ref.Namespace, ref.From.Namespace)
 		}
-		o := firstWhere(s.others.withKey(key), mayBeMeant)
+		o := pick.FirstWhere(s.others.withKey(key), mayBeMeant)
 		if o != nil && (ref.Edge.ExpectedBesideOthers || s.isUnreferencedInCluster(ref, o)) {
 			return Evidence{Reason: OtherKind, Candidate: o}
 		}
 	}
 	names := s.others.spellingsIn(ref.GroupKind, ref.query().namespace)
 	for _, name := range names.typos.Typos(ref.name) {
-		if o := firstWhere(names.byName[name], mayBeMeant); o != nil {
+		if o := pick.FirstWhere(names.byName[name], mayBeMeant); o != nil {
 			return Evidence{Reason: Misspelt, Candidate: o}
 		}
 	}
@@ -99,7 +100,7 @@ func (s *Scope) sharedInOtherNamespace(ref *Reference, mayBeMeant func(*object.O
 	if ref.namespaceGuessed || !canStateOne && !ref.Edge.ExpectedBesideOthers {
 		return Evidence{}
 	}
-	o := firstWhere(s.others.named(ref.GroupKind, ref.name), func(o *object.Object) bool {
+	o := pick.FirstWhere(s.others.named(ref.GroupKind, ref.name), func(o *object.Object) bool {
 		return o.Name == ref.name && o.Namespace != ref.Namespace && !o.NamespaceGuessed && !o.NamespaceUnknown && mayBeMeant(o)
 	})
 	if o == nil {
@@ -177,7 +178,7 @@ func (s *Scope) unrenderedManifests(ref *Reference) *object.PossibleCreator {
 
 // AppliedBy lists the builds that a deployer of any unit applies.
 func (s *Scope) AppliedBy(deployer *object.Object) []*object.Unit {
-	return where(s.others.appliedBy(deployer), func(unit *object.Unit) bool {
+	return pick.Where(s.others.appliedBy(deployer), func(unit *object.Unit) bool {
 		return unit.Deployer.Span().Compare(deployer.Span()) == 0 && unit.Deployer.Get("spec").Equal(deployer.Get("spec"))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 	"github.com/klint-dev/klint/analyzer/internal/world"
 )
@@ -28,7 +29,7 @@ func (r requirement) isSymbolic() bool { return slices.ContainsFunc(r.values, va
 // resolveSymbolic takes the place of resolveLocally.
 func (s *Scope) resolveSymbolic(ref *Reference) {
 	matches := s.reachable(ref.From, s.own().exact(ref.query()))
-	possible := firstWhere(s.own().comparedWith(ref), func(o *object.Object) bool {
+	possible := pick.FirstWhere(s.own().comparedWith(ref), func(o *object.Object) bool {
 		return ref.mayReach(o) && ref.mayLeadTo(o, s.own()) && !slices.Contains(matches, o)
 	})
 	ref.Open = ref.Selector != nil && possible != nil
@@ -56,7 +57,7 @@ func (s *Scope) classifySymbolic(ref *Reference) Evidence {
 	mayBeTarget := func(o *object.Object) bool {
 		return s.mayUse(o) && (value.HasSymbol(o.Name+o.Namespace) || ref.mayLeadTo(o, elsewhere))
 	}
-	if o := firstWhere(elsewhere.comparedWith(ref), mayBeTarget); o != nil {
+	if o := pick.FirstWhere(elsewhere.comparedWith(ref), mayBeTarget); o != nil {
 		return Evidence{Reason: unknown, Candidate: o}
 	}
 	// A name that is only a variable is how a module asks for an object of its caller.

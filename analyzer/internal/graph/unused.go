@@ -6,6 +6,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -24,7 +25,7 @@ func (s *Scope) unusedSubstitute(ref *Reference) Evidence {
 		place.Name = keys[0]
 		candidates = s.unreferenced(ref, Derived(s, indexDataKeys).holders[place])
 		candidates = s.withKeys.Get(candidates, strings.Join(keys, " "), func() []*object.Object {
-			return where(candidates, func(o *object.Object) bool { return hasKeys(o, keys) })
+			return pick.Where(candidates, func(o *object.Object) bool { return hasKeys(o, keys) })
 		})
 	}
 	if len(candidates) != 1 || !ref.mayReach(candidates[0]) || isReplicated(candidates[0]) {
@@ -96,7 +97,7 @@ func hasKeys(o *object.Object, keys []string) bool {
 
 func (s *Scope) configuration() []*object.Object {
 	all := slices.Concat(s.OfKind(kinds.ConfigMap), s.OfKind(kinds.Secret))
-	return where(all, func(o *object.Object) bool { return o.Name != "" && !o.NameUnknown && o.Role != object.Fragment })
+	return pick.Where(all, func(o *object.Object) bool { return o.Name != "" && !o.NameUnknown && o.Role != object.Fragment })
 }
 
 // dataKeys files a unit's ConfigMaps and Secrets by kind, namespace and, in place of the name, each of their keys.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -100,10 +101,10 @@ func (u *usage) isUnreferenced(sort string, o *object.Object) bool {
 func (s *Scope) unreferenced(ref *Reference, objects []*object.Object) []*object.Object {
 	sort := ref.Edge.Usage
 	return s.unusedBy.Get(objects, sort, func() []*object.Object {
-		return where(objects, func(o *object.Object) bool { return s.usage().isUnreferenced(sort, o) })
+		return pick.Where(objects, func(o *object.Object) bool { return s.usage().isUnreferenced(sort, o) })
 	})
 }
 
 func (s *Scope) firstUnreferenced(ref *Reference, objects []*object.Object) *object.Object {
-	return firstWhere(s.unreferenced(ref, objects), ref.mayMean)
+	return pick.FirstWhere(s.unreferenced(ref, objects), ref.mayMean)
 }

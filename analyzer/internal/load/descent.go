@@ -10,7 +10,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/deployer"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
-	"github.com/klint-dev/klint/analyzer/internal/rule"
 )
 
 // These limits end deployers that make further deployers without end. docs/deployers.md states them.
@@ -166,7 +165,7 @@ func (d *descent) attach(held heldDeployer, result deployer.Result) (added []*en
 			continue
 		}
 		if excess := d.excess(e); excess != "" {
-			fault := rule.Fault{
+			fault := object.Fault{
 				Object: held.Object, At: held.Get("metadata", "name"), Message: "this " + held.Kind + " was not followed, as " + excess,
 				Help: "Look for a deployer that applies itself under a new name in each round.",
 			}

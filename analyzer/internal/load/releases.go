@@ -15,7 +15,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/release"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
-	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/standing"
 )
@@ -56,7 +55,7 @@ func (c *catalog) followStacks(units []*object.Unit) (holders []*entry) {
 					faults = slices.Concat(faults, []finding.Finding{r.RemoteNote()}, c.Helm.CheckWithoutChart(r.Values))
 				}
 				for _, fault := range faults {
-					about := rule.Fault{Resource: resource, At: resource.At}.Finding(fault.Rule, fault.Severity)
+					about := object.Fault{Resource: resource, At: resource.At}.Finding(fault.Rule, fault.Severity)
 					fault.Object, fault.Root, fault.Path = about.Object, about.Root, about.Path
 					unit.Faults = append(unit.Faults, fault)
 				}

@@ -145,6 +145,12 @@ func (o *Object) Get(keys ...string) *value.Node {
 // Annotation returns one annotation, which is unknown if they all are.
 func (o *Object) Annotation(key string) *value.Node { return o.Get("metadata", "annotations", key) }
 
+// FluxSetting reads what the object tells kustomize-controller, by an annotation or a label.
+func (o *Object) FluxSetting(name string) string {
+	key := "kustomize.toolkit.fluxcd.io/" + name
+	return cmp.Or(o.Annotation(key).Str(), o.Labels().Get(key).Str())
+}
+
 // Labels returns the object's own labels.
 func (o *Object) Labels() *value.Node { return o.Get("metadata", "labels") }
 

@@ -2,15 +2,12 @@
 package rule
 
 import (
-	"cmp"
 	"iter"
 
 	"github.com/klint-dev/klint/analyzer/internal/config"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/graph"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/source"
-	"github.com/klint-dev/klint/analyzer/internal/value"
 	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
@@ -63,56 +60,11 @@ func (p *Pass) Objects() iter.Seq[*object.Object] {
 	}
 }
 
-// Fault is what a rule says of one place.
-type Fault struct {
-	// Severity is the rule's own if zero.
-	Severity finding.Severity
-	// Object, or else Resource, is what has the fault. A fault of a file has neither.
-	Object   *object.Object
-	Resource *object.Resource
-	// At is the faulty value, or the parent of an absent one. OnKey blames its key.
-	At    *value.Node
-	OnKey bool
-	// Span is the place inside the text that At holds, if that is known.
-	Span source.Span
-	// Message says what will go wrong, and Help what to change. Format nodes, not their text, so that secrets stay hidden.
-	Message, Help string
-	Related       []source.Related
-	// Target tells several faults of one field apart.
-	Target string
-	// Missing and Fix are as in a finding.
-	Missing bool
-	Fix     *finding.Fix
-}
+// Fault is what a rule says of one place. Readers word their faults in the same way.
+type Fault = object.Fault
 
 // Report records a fault.
 func (p *Pass) Report(fault Fault) {
 	fault.Missing = fault.Missing || p.rule.Missing
 	p.findings = append(p.findings, fault.Finding(p.rule.ID, p.rule.Severity))
-}
-
-// Finding locates the fault, under a rule's id and usual severity.
-func (f Fault) Finding(id string, usual finding.Severity) finding.Finding {
-	found := finding.Finding{
-		Rule: id, Severity: cmp.Or(f.Severity, usual), Message: f.Message, Help: f.Help,
-		At: f.At.Span(), Related: f.Related, Target: f.Target, Missing: f.Missing, Fix: f.Fix,
-	}
-	if f.OnKey {
-		found.At = f.At.KeySpan()
-	}
-	found.At = cmp.Or(f.Span, found.At)
-	resource := f.Resource
-	if f.Object != nil {
-		found.Object, found.Root, resource = f.Object.ID(), f.Object.Root, f.Object.Resource
-		if f.At == nil || f.At == f.Object.Root && found.At.Width <= 1 {
-			found.At = cmp.Or(f.Object.Get("apiVersion"), f.Object.Root).KeySpan()
-		}
-	} else if resource != nil {
-		found.Object, found.Root = resource.Address, resource.Entry
-	}
-	found.Path = found.Root.PathTo(f.At)
-	if resource != nil && resource.Program != nil {
-		found.Related = append(found.Related[:len(found.Related):len(found.Related)], *resource.Program)
-	}
-	return found
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -86,7 +87,7 @@ func (r *reach) reachesSiblings(open string) bool {
 // parkUnreachedRoots parks each bare build with deployers that the other deployers pass by. Its own do not count, or the
 // root of an app of apps would park itself. The least goes first, and none is parked that reaches more than all others.
 func parkUnreachedRoots(roots []*Subject) {
-	roots = where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked })
+	roots = pick.Where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked })
 	all := reachOf(roots)
 	sizes := map[*Subject]int{}
 	var doubtful []*Subject
@@ -98,7 +99,7 @@ func parkUnreachedRoots(roots []*Subject) {
 	}
 	slices.SortStableFunc(doubtful, func(a, b *Subject) int { return cmp.Compare(sizes[a], sizes[b]) })
 	for _, root := range doubtful {
-		others := where(roots, func(other *Subject) bool { return other != root && other.Standing.Level != object.Parked })
+		others := pick.Where(roots, func(other *Subject) bool { return other != root && other.Standing.Level != object.Parked })
 		if rest := reachOf(others); rest.passesBy(root) && len(rest.builds) >= sizes[root] {
 			root.Standing = object.ParkedAs(Unreached)
 		}

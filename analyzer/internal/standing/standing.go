@@ -3,9 +3,8 @@
 package standing
 
 import (
-	"slices"
-
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/pick"
 )
 
 // Subject is a build, or a plain file that is part of none.
@@ -52,7 +51,7 @@ const (
 	Backup       = "it is a backup of a cluster's deployers"
 	Unreached    = "no deployer reaches it, while they reach the folders beside it"
 	teaching     = "it is teaching material"
-	ofParked     = "its deployer is parked"
+	ofParked     = "what applies it is probably not deployed"
 	retired      = "its folder's name says that it is out of use"
 )
 
@@ -62,11 +61,11 @@ func Decide(subjects []*Subject, evidence Evidence) {
 		s.isAppliedByScript = evidence.Automation.applies(s)
 		s.Standing = evidence.ownStanding(s)
 	}
-	roots := where(subjects, (*Subject).isRoot)
+	roots := pick.Where(subjects, (*Subject).isRoot)
 	parkUnreachedRoots(roots)
-	deployed := reachOf(where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked }))
+	deployed := reachOf(pick.Where(roots, func(root *Subject) bool { return root.Standing.Level != object.Parked }))
 	// Such a root may be applied by hand or once it is filled in, so what only it reaches is not parked with it.
-	possibly := reachOf(where(roots, func(root *Subject) bool { return root.Against == "" && folderKindOf(root) == "" }))
+	possibly := reachOf(pick.Where(roots, func(root *Subject) bool { return root.Against == "" && folderKindOf(root) == "" }))
 	for _, s := range subjects {
 		switch {
 		case deployed.builds[s]:
@@ -78,10 +77,6 @@ func Decide(subjects []*Subject, evidence Evidence) {
 			s.Standing = object.ParkedAs(Unreached)
 		}
 	}
-}
-
-func where(subjects []*Subject, fits func(*Subject) bool) []*Subject {
-	return slices.DeleteFunc(slices.Clone(subjects), func(s *Subject) bool { return !fits(s) })
 }
 
 // ownStanding is what holds for a subject unless deployers say otherwise.

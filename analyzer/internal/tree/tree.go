@@ -87,6 +87,9 @@ func Within(name, folder string) bool {
 	return folder == "." || strings.HasPrefix(name, folder) && (len(name) == len(folder) || name[len(folder)] == '/')
 }
 
+// Relative is the path from a folder to what lies below it.
+func Relative(name, folder string) string { return strings.TrimPrefix(name, folder+"/") }
+
 // SharedFolders counts the steps with which two paths both start.
 func SharedFolders(a, b string) (shared int) {
 	these, those := strings.Split(a, "/"), strings.Split(b, "/")

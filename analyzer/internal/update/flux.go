@@ -1,7 +1,6 @@
 package update
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 
@@ -17,8 +16,7 @@ type flux struct{ kustomization *object.Object }
 
 // fluxSetting reports whether an object has one of the controller's settings, as an annotation or a label.
 func fluxSetting(o *object.Object, name, wanted string) bool {
-	key := fluxGroup + "/" + name
-	return strings.EqualFold(cmp.Or(o.Annotation(key).Str(), o.Labels().Get(key).Str()), wanted)
+	return strings.EqualFold(o.FluxSetting(name), wanted)
 }
 
 func isLeftAlone(o *object.Object) bool {

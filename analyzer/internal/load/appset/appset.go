@@ -11,7 +11,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/gotemplate"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -141,7 +140,7 @@ func (e *expander) report(fault finding.Finding) {
 	}
 	e.overLimit = fault.Rule == finding.InputLimit
 	e.InPart = e.InPart || e.overLimit
-	about := rule.Fault{Object: e.set}.Finding(fault.Rule, fault.Severity)
+	about := object.Fault{Object: e.set}.Finding(fault.Rule, fault.Severity)
 	fault.Object, fault.Root = about.Object, about.Root
 	place := fault.Rule + fault.At.String() + fault.Target
 	if i, repeated := e.reported[place]; !repeated {

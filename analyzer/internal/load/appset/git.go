@@ -47,8 +47,6 @@ func (e *expander) git(settings *value.Node) []parameters {
 	return e.files(settings, root, included, excluded)
 }
 
-func inside(root, name string) string { return strings.TrimPrefix(name, root+"/") }
-
 func (e *expander) directories(root string, included, excluded []string, prefix string) (sets []parameters) {
 	var dirs []string
 	for _, pattern := range included {
@@ -57,7 +55,7 @@ func (e *expander) directories(root string, included, excluded []string, prefix 
 	}
 	slices.Sort(dirs)
 	for _, name := range slices.Compact(dirs) {
-		dir := inside(root, name)
+		dir := tree.Relative(name, root)
 		isExcluded := slices.ContainsFunc(excluded, func(pattern string) bool {
 			matched, _ := path.Match(pattern, dir)
 			return matched
@@ -85,7 +83,7 @@ func (e *expander) files(settings *value.Node, root string, included, excluded [
 		return nil
 	}
 	for _, name := range e.Files {
-		file := inside(root, name)
+		file := tree.Relative(name, root)
 		verdict := min(matchesAny(included, file), matchesAny(excluded, file).not())
 		if verdict == no || !tree.Within(name, root) {
 			continue

@@ -17,6 +17,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/tree"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -213,7 +214,7 @@ func (f *Follower) argoDirectory(o *object.Object, dir string, settings *value.N
 	plan := &build.Plan{Name: unitName(o, dir), Dir: dir, Format: object.Manifest}
 	var result Result
 	for _, name := range f.deployedBelow(dir) {
-		inside := relative(dir, name)
+		inside := tree.Relative(name, dir)
 		switch {
 		case strings.Contains(inside, "/") && !settings.Get("recurse").IsTrue():
 		case !argoMatches(cmp.Or(settings.Get("include").Str(), "*"), inside), argoMatches(settings.Get("exclude").Str(), inside):

@@ -154,8 +154,6 @@ func (f *Follower) rootOf(o *object.Object) string {
 	return "."
 }
 
-func relative(dir, name string) string { return strings.TrimPrefix(name, dir+"/") }
-
 func unitName(o *object.Object, dir string) string {
 	return dir + " by " + o.Kind + " " + cmp.Or(o.Name, "(unnamed)")
 }

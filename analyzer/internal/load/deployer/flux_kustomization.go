@@ -72,7 +72,7 @@ func (f *Follower) fluxFolder(o *object.Object, holder *Holder, from artifact) R
 		for _, built := range unit.Objects {
 			addMetadata(built, spec.Get("commonMetadata"))
 			// An object of nothing but metadata, with a policy stated, hands its fields over to another manager.
-			policy, isBare := fluxSetting(built, "ssa"), built.Root.Without("apiVersion", "kind", "metadata").Len() == 0
+			policy, isBare := built.FluxSetting("ssa"), built.Root.Without("apiVersion", "kind", "metadata").Len() == 0
 			if strings.EqualFold(policy, "merge") || policy != "" && isBare {
 				markFragment(built)
 			}
@@ -86,12 +86,6 @@ func leftOutOfSource(o *object.Object, name string, at source.Span) finding.Find
 	fault := build.Failure(at, message, "Let it through in .sourceignore, or in the GitRepository's spec.ignore.")
 	fault.Missing = true
 	return fault
-}
-
-// fluxSetting reads what an object tells kustomize-controller, by an annotation or a label.
-func fluxSetting(o *object.Object, name string) string {
-	key := fluxKustomization.Group + "/" + name
-	return cmp.Or(o.Annotation(key).Str(), o.Labels().Get(key).Str())
 }
 
 // markFragment is for an object that may hold only the fields that it changes. One that is whole is still checked as such.
@@ -129,7 +123,7 @@ func (f *Follower) scan(o *object.Object, from artifact, dir string, at source.S
 		case inChart:
 			found.addStray(o, path.Join(entry, helm.FileName))
 		case entry != name || f.isManifest(name):
-			found.entries = append(found.entries, value.NewScalar(value.String, "./"+relative(dir, entry), at))
+			found.entries = append(found.entries, value.NewScalar(value.String, "./"+tree.Relative(entry, dir), at))
 		case f.isStray(name):
 			found.addStray(o, name)
 		}

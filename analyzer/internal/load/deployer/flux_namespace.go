@@ -8,7 +8,6 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/rule"
 )
 
 // NamespacedKinds holds, for each kind that a CRD defines, whether all such CRDs give it a namespace.
@@ -44,10 +43,10 @@ func (n NamespacedKinds) WithoutNamespace(unit *object.Unit) (faults []finding.F
 	}
 	for _, o := range unit.Objects {
 		namespace := o.Get("metadata", "namespace")
-		if namespace.IsUnknown() || namespace.Text() != "" || !n.has(o) || fluxSetting(o, "ssa") == "Ignore" {
+		if namespace.IsUnknown() || namespace.Text() != "" || !n.has(o) || o.FluxSetting("ssa") == "Ignore" {
 			continue
 		}
-		fault := rule.Fault{
+		fault := object.Fault{
 			Object: o, At: o.Get("metadata"), Target: "namespace", Missing: true,
 			Message: fmt.Sprintf("%s has no namespace and Flux has no default, so the API server refuses it", o),
 			Help:    "Set metadata.namespace, the kustomization's namespace, or the Flux Kustomization's targetNamespace.",

@@ -194,7 +194,7 @@ func (f *Follower) ignoreFilesOf(root string) ignoreFiles {
 
 // stepsTo splits a file's path from the top of the repository.
 func (f *Follower) stepsTo(root, name string) []string {
-	return strings.Split(path.Join(f.refsOf(root).Prefix, relative(root, name)), "/")
+	return strings.Split(path.Join(f.refsOf(root).Prefix, tree.Relative(name, root)), "/")
 }
 
 // omits returns the test for the files that source-controller leaves out of the artifact.

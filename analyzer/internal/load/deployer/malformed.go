@@ -8,7 +8,6 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -59,7 +58,7 @@ func malformed(o *object.Object, holder *Holder) (finding.Finding, bool) {
 	default:
 		return finding.Finding{}, false
 	}
-	fault := rule.Fault{Object: o, Target: finding.MalformedDeployer}
+	fault := object.Fault{Object: o, Target: finding.MalformedDeployer}
 	switch {
 	case misfit != nil:
 		fault.At = misfit

@@ -6,7 +6,6 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/object"
-	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -66,6 +65,6 @@ func AllRemote(objects []*object.Object) (creators []object.PossibleCreator, not
 // notRendered is the note for a deployer whose source klint does not have.
 func notRendered(o *object.Object, why string) finding.Finding {
 	message := creatorOf(o).What + " was not checked, because " + why
-	fault := rule.Fault{Object: o, At: o.Get("metadata", "name"), Message: message, Help: pipeItIn}
+	fault := object.Fault{Object: o, At: o.Get("metadata", "name"), Message: message, Help: pipeItIn}
 	return fault.Finding(finding.RenderFailed, finding.Note)
 }

@@ -42,7 +42,7 @@ func (v *variables) substituteIn(unit *object.Unit) {
 	}
 	s := &substitution{variables: v, dir: unit.Dir}
 	for i, o := range unit.Objects {
-		if fluxSetting(o, "substitute") == "disabled" {
+		if o.FluxSetting("substitute") == "disabled" {
 			continue
 		}
 		s.skipped = nil

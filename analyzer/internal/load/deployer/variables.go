@@ -54,7 +54,7 @@ func (v *variables) add(pairs *value.Node) {
 // isFilledLater reports whether a controller or a person adds keys to the ConfigMap or Secret in the cluster.
 func isFilledLater(o *object.Object) bool {
 	isAnnotated := func(key string) bool { return o.Annotation(key).IsSet() }
-	return o.Get("data").Len()+o.Get("stringData").Len() == 0 || fluxSetting(o, "ssa") != "" ||
+	return o.Get("data").Len()+o.Get("stringData").Len() == 0 || o.FluxSetting("ssa") != "" ||
 		slices.ContainsFunc(registry.FillingAnnotations(), isAnnotated)
 }
 
