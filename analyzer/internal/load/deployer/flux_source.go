@@ -134,7 +134,7 @@ func (f *Follower) generated(generator *object.Object, holder *Holder, name, ins
 	return artifact{}, unknownCopy
 }
 
-const unknownCopy obstacle = "its ArtifactGenerator does more than copy one folder of a repository"
+const unknownCopy obstacle = "klint cannot trace its path through its ArtifactGenerator to one folder of a repository"
 
 // folderCopy is one operation of an ArtifactGenerator.
 type folderCopy struct {
