@@ -5,3 +5,6 @@ ignore:
   - fixtures/*/broken
   - fixtures/demo
   - testdata
+  # Each example is a repository of its own. The first has a policy that would judge the others, and the second a path from its own top.
+  - fixtures/admission-denied
+  - fixtures/unset-variable

@@ -50,7 +50,12 @@ jobs:
       - uses: actions/setup-go@d35c59abb061a4a6fb18e82ac0862c26744d6ab5 # v5.5.0
         with:
           go-version-file: go.mod
+      # On Windows, this shell puts Git's bash, find and sort before the system's programs of those names.
       - run: go test -timeout 60m ./...
+        shell: bash
+        env:
+          # The system's settings of Git for Windows change line ends.
+          GIT_CONFIG_NOSYSTEM: "1"
 
   klint:
     runs-on: ubuntu-latest

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -89,6 +90,14 @@ func TestActionPinsActionsAndKeepsExpressionsOutOfScripts(t *testing.T) {
 	}
 }
 
+// The project's workflow runs the action on the project itself, so a new example must not fail that job.
+func TestProjectPassesItsOwnCheck(t *testing.T) {
+	t.Parallel()
+	s := newScratch(t)
+	s.dir = filepath.Join("..", "..")
+	s.run(0, "klint", "check", "--config", ".github/klint.yaml")
+}
+
 func TestActionBuildsAndRunsKlint(t *testing.T) {
 	needs(t, "bash", "git", "go")
 	if testing.Short() {
@@ -102,7 +111,11 @@ func TestActionBuildsAndRunsKlint(t *testing.T) {
 	}
 	r.step("build", 0)
 
-	const odd = "-x $(touch expanded) *"
+	odd := "-x $(touch expanded) *"
+	if runtime.GOOS == "windows" {
+		// No name may hold an asterisk there.
+		odd = strings.TrimSuffix(odd, " *")
+	}
 	r.run(0, "git", "init", "-q")
 	r.write("deploy/"+odd+"/a.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a, name: b}\n")
 	r.write("deploy/clean/c.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n")

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -31,11 +32,16 @@ func officialSARIFSchema(t *testing.T) *jsonschema.Schema {
 
 func TestSARIFFitsTheOfficialSchema(t *testing.T) {
 	s := newScratch(t)
-	s.write("k8s/a b:c.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: twice}\ndata: {a: b, a: c} # klint:ignore syntax-error\n")
+	name, escaped := "a b:c.yaml", "a%20b%3Ac.yaml"
+	if runtime.GOOS == "windows" {
+		// No name may hold a colon there.
+		name, escaped = "a b.yaml", "a%20b.yaml"
+	}
+	s.write("k8s/"+name, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: twice}\ndata: {a: b, a: c} # klint:ignore syntax-error\n")
 	s.write("k8s/broken.yaml", "apiVersion: v1\nkind: Pod\nmetadata: \"\n")
 	s.write("policy/p.rego", "package main\n\nwarn contains \"\"\n")
 	written := s.run(1, "klint", "check", "k8s", "--policy", "policy", "--format", "sarif")
-	demand(t, written, "relatedLocations", "a%20b%3Ac.yaml")
+	demand(t, written, "relatedLocations", escaped)
 
 	schema := officialSARIFSchema(t)
 	validate := func(text string) error {

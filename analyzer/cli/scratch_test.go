@@ -22,6 +22,7 @@ func newScratch(t *testing.T) *scratch {
 		return strings.HasPrefix(variable, "GITHUB_") || strings.HasPrefix(variable, "GIT_") || strings.HasPrefix(variable, "PRE_COMMIT")
 	})
 	env = append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "PRE_COMMIT_HOME="+t.TempDir(), "KLINT_CACHE="+t.TempDir(),
+		"GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com")
 	return &scratch{t, t.TempDir(), env}
 }

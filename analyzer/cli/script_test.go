@@ -46,6 +46,8 @@ func TestScripts(t *testing.T) {
 			testscript.Run(t, testscript.Params{
 				Setup: func(env *testscript.Env) error {
 					env.Setenv("KLINT_CACHE", results)
+					// The system's settings of Git for Windows change line ends.
+					env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 					return nil
 				},
 				Dir:                 dir,
