@@ -4,14 +4,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
 // plainReader reads the YAML that most manifests are written in, several times faster than the
-// decoder: ASCII block maps and lists, with values that fit on a line or are "|" blocks. At anything
-// else, and at every fault, it gives up, so the decoder stays the judge. A fuzz test holds the two equal.
+// decoder: block maps and lists, with ASCII values that fit on a line or are "|" blocks. It has the decoder read any other
+// value. At an anchor, and at every fault, it gives up, so the decoder stays the judge. A fuzz test holds the two equal.
 type plainReader struct {
 	origin *source.Origin
 	// rest is the text after the current line.
@@ -21,6 +22,8 @@ type plainReader struct {
 	number, indent int
 	depth          int
 	stack          []value.Node
+	// isASCII means that no line has a tab or a wider character, so no scalar need be searched for one.
+	isASCII bool
 }
 
 const (
@@ -32,12 +35,13 @@ const (
 var plainReaders = sync.Pool{New: func() any { return new(plainReader) }}
 
 func readPlain(document Document) (root value.Node, ok bool) {
-	if !isPlainASCII(document.Text) {
+	isASCII := isPlainASCII(document.Text)
+	if !isASCII && !isPlainUnicode(document.Text) {
 		return root, false
 	}
 	r := plainReaders.Get().(*plainReader)
 	defer plainReaders.Put(r)
-	*r = plainReader{origin: document.Origin, rest: document.Text, number: document.Line - 1, stack: r.stack[:0]}
+	*r = plainReader{origin: document.Origin, rest: document.Text, number: document.Line - 1, stack: r.stack[:0], isASCII: isASCII}
 	if r.advance(); r.indent < 0 {
 		return root, false
 	}
@@ -48,6 +52,18 @@ func readPlain(document Document) (root value.Node, ok bool) {
 func isPlainASCII(text string) bool {
 	for i := range len(text) {
 		if c := text[i]; c-' ' > '~'-' ' && c != '\n' && (c != '\r' || !strings.HasPrefix(text[i+1:], "\n")) {
+			return false
+		}
+	}
+	return true
+}
+
+// isPlainUnicode is false of a text with a character that the decoder refuses, skips, or takes as the end of a line.
+func isPlainUnicode(text string) bool {
+	for i, c := range text {
+		switch {
+		case ' ' <= c && c <= '~', c == '\n', c == '\t', c == '\r' && strings.HasPrefix(text[i+1:], "\n"):
+		case c < '\u00a0', c == '\u2028', c == '\u2029', c == '\ufeff', utf8.RuneError <= c && c <= '\uffff':
 			return false
 		}
 	}
@@ -159,6 +175,16 @@ func (r *plainReader) blockList() (node value.Node, ok bool) {
 
 // lineValue reads a value that starts on the current line, and moves past it.
 func (r *plainReader) lineValue(start, parentIndent int) (value.Node, bool) {
+	line, rest, number, depth, stacked := r.line, r.rest, r.number, r.depth, len(r.stack)
+	// A deeper line that follows continues the value, or is a fault.
+	if node, ok := r.simpleValue(start, parentIndent); ok && r.indent <= parentIndent {
+		return node, true
+	}
+	r.line, r.rest, r.number, r.depth, r.stack = line, rest, number, depth, r.stack[:stacked]
+	return r.decodedValue(parentIndent)
+}
+
+func (r *plainReader) simpleValue(start, parentIndent int) (value.Node, bool) {
 	if r.line[start] == '|' {
 		return r.literal(start, parentIndent)
 	}
@@ -170,11 +196,38 @@ func (r *plainReader) lineValue(start, parentIndent int) (value.Node, bool) {
 	return node, true
 }
 
+// decodedValue gives the decoder the one field or item that stands at indent, with the deeper lines that follow it.
+func (r *plainReader) decodedValue(indent int) (node value.Node, ok bool) {
+	if r.rest == "" {
+		// Whether the last line has an end is no longer known, and a block's text depends on that.
+		return node, false
+	}
+	length := 0
+	for line := range strings.Lines(r.rest) {
+		content := strings.TrimLeft(line, " ")
+		if len(line)-len(content) <= indent && strings.TrimRight(content, "\r\n") != "" {
+			break
+		}
+		length += len(line)
+	}
+	entry := Document{Text: strings.Repeat(" ", indent) + r.line[indent:] + "\n" + r.rest[:length], Line: r.number, Origin: r.origin}
+	holder, err := decode(entry.Text)
+	if err != nil || holder == nil || len(holder.Content) == 0 {
+		return node, false
+	}
+	converter := newConverter(entry)
+	node, stopped := converter.convert(holder.Content[len(holder.Content)-1], r.depth+1)
+	r.number += strings.Count(r.rest[:length], "\n")
+	r.rest = r.rest[length:]
+	r.advance()
+	return node, stopped == nil && converter.anchors == nil && len(converter.faults) == 0 && !converter.braces
+}
+
 func (r *plainReader) literal(start, parentIndent int) (node value.Node, ok bool) {
 	at, header := r.span(start, start+1), strings.TrimRight(r.line[start:], " ")
 	content := strings.TrimLeft(r.rest, " ")
 	indent := len(r.rest) - len(content)
-	if header != "|" && header != "|-" || indent <= parentIndent || content == "" || content[0] == '\n' || content[0] == '\r' {
+	if header != "|" && header != "|-" || indent <= parentIndent || content == "" || strings.ContainsAny(content[:1], "\n\r\t") {
 		return node, false
 	}
 	var text strings.Builder

@@ -33,6 +33,15 @@ func (r *plainReader) inline(start int, inFlow bool) (value.Node, int) {
 }
 
 func (r *plainReader) scalar(start int, inFlow bool) (text string, end int, quoted bool) {
+	text, end, quoted = r.anyScalar(start, inFlow)
+	if !r.isASCII && !isPlainASCII(text) {
+		// Columns count characters, and a tab may or may not be part of the text.
+		return "", -1, false
+	}
+	return text, end, quoted
+}
+
+func (r *plainReader) anyScalar(start int, inFlow bool) (text string, end int, quoted bool) {
 	if start == len(r.line) {
 		return "", -1, false
 	}

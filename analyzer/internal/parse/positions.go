@@ -101,8 +101,11 @@ func quotedLength(text string) int {
 	return 0
 }
 
-// blockIndent is the indentation of the block scalar whose header is the node.
+// blockIndent is the indentation of the block scalar whose header is the node, or 0 if it has only empty lines.
 func (l *locator) blockIndent(node *yaml.Node) int {
+	if strings.Trim(node.Value, "\n") == "" {
+		return 0
+	}
 	for line := node.Line; line < len(l.lines); line++ {
 		text := l.text[l.lines[line].offset:]
 		content := strings.TrimLeft(text, " ")

@@ -3,6 +3,7 @@ package secret
 import (
 	"context"
 	"encoding/base64"
+	"maps"
 	"net/url"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
-	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
 
@@ -24,7 +24,7 @@ type Collector struct {
 	// trees, values and texts are the input as people wrote it. What is no secret there is open.
 	trees     []*value.Node
 	values    []*value.Node
-	texts     []string
+	texts     []*Text
 	openWords func() map[string]bool
 }
 
@@ -70,9 +70,9 @@ func (c *Collector) SecretPatch(root *value.Node) {
 }
 
 // Text adds input that is not parsed, such as a template.
-func (c *Collector) Text(text string) {
+func (c *Collector) Text(text *Text) {
 	c.texts = append(c.texts, text)
-	c.addWithin(text)
+	c.addCredentials(text.credentials())
 }
 
 // File adds the content of a file that becomes one value of a Secret.
@@ -94,19 +94,11 @@ func strengthOf(name likelihood) strength {
 	return setting
 }
 
-// addWithin adds the credentials within a value that is no secret as a whole, such as a script or an address.
-func (c *Collector) addWithin(text string) {
-	if !mayHoldCredential(text) {
-		return
-	}
-	for _, l := range NewFile(text).lines {
-		known := credential
-		if l.section == secretData {
-			known = strengthOf(l.name)
-		}
-		for _, at := range l.secrets() {
-			c.index(l.text[at.Start:at.End], known)
-		}
+func (c *Collector) addWithin(text string) { c.addCredentials(credentialsWithin(text)) }
+
+func (c *Collector) addCredentials(credentials []credentialText) {
+	for _, found := range credentials {
+		c.index(found.text, found.known)
 	}
 }
 
@@ -204,16 +196,7 @@ func (c *Collector) indexForm(text string, known strength) {
 // readOpenWords runs only once a message has text in common with a secret.
 func (c *Collector) readOpenWords() map[string]bool {
 	open := map[string]bool{}
-	addText := func(text string) {
-		if isName(text) {
-			addWords(open, text)
-			return
-		}
-		for _, l := range NewFile(text).lines {
-			addWords(open, source.MaskRanges(l.text, source.MergeRanges(l.secrets())))
-		}
-	}
-	openParts := walker{secret: func(string, strength) {}, plain: addText}
+	openParts := walker{secret: func(string, strength) {}, plain: func(text string) { addOpenWords(open, text) }}
 	for _, root := range c.trees {
 		openParts.walk(root, place{})
 	}
@@ -222,7 +205,7 @@ func (c *Collector) readOpenWords() map[string]bool {
 		openParts.walk(root, place{})
 	}
 	for _, text := range c.texts {
-		addText(text)
+		maps.Copy(open, text.openWords())
 	}
 	return open
 }

@@ -122,7 +122,7 @@ func FuzzMaskingKeepsTextWhole(f *testing.F) {
 	f.Add(`args: ["--token", "é", 'a://b:c@d', {name: PW, value: "x"}] # password=[secret]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		known := secret.NewSet(func(secrets *secret.Collector) {
-			secrets.Text(text)
+			secrets.Text(secret.NewText(text))
 			secrets.EnvFile(text)
 			for _, document := range parse.Documents("input.yaml", text) {
 				secrets.SecretPatch(document.Root)

@@ -24,20 +24,25 @@ func (ov *objectValidator) homeOf(key string, from path) (home path, taken bool)
 	}
 	queue, seen := []place{{from, 0}}, map[string]bool{from.String(): true}
 	visit := func(at path, cost int) {
-		if name := at.String(); cost <= farthest && !seen[name] && !at.passes("status") {
+		if cost > farthest || at.passes("status") {
+			return
+		}
+		if name := at.String(); !seen[name] {
 			seen[name] = true
-			queue = append(queue, place{at, cost})
+			// A place comes after all those that cost no more.
+			position, _ := slices.BinarySearchFunc(queue, cost+1, func(other place, cost int) int { return other.cost - cost })
+			queue = slices.Insert(queue, position, place{at, cost})
 		}
 	}
 	for len(queue) > 0 {
-		slices.SortStableFunc(queue, func(a, b place) int { return a.cost - b.cost })
 		here := queue[0]
 		queue = queue[1:]
-		if shapeAt(ov.shape, here.at) == nil {
+		holder := shapeAt(ov.shape, here.at)
+		if holder == nil {
 			continue
 		}
 		switch free := !here.at.child(key).exists(ov.object.Root); {
-		case !slices.Contains(ov.fieldsAt(here.at), key):
+		case !hasField(holder, key):
 		case free && (!taken || here.at.exists(ov.object.Root)):
 			return append(path{}, here.at...), false
 		case !free && !taken:
@@ -89,6 +94,15 @@ func (ov *objectValidator) waysDown(from path, isBeside bool) iter.Seq2[path, in
 			}
 		}
 	}
+}
+
+func hasField(holder shape, key string) bool {
+	for name := range holder.names() {
+		if name == key {
+			return true
+		}
+	}
+	return false
 }
 
 func hasFields(holder shape) bool {

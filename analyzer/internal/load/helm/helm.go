@@ -16,6 +16,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
+	"github.com/klint-dev/klint/analyzer/internal/secret"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -32,6 +33,8 @@ type Reader struct {
 	charts     build.Memo[*chart]
 	templates  build.Memo[*parsedTemplate]
 	splitFiles build.Memo[splitFile]
+	// searchedFiles holds the templates, as they are searched for secrets.
+	searchedFiles build.Memo[*secret.Text]
 	// schemaReferences is kept by a schema's file and address.
 	schemaReferences build.Memo[[]string]
 }

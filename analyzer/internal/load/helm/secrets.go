@@ -10,7 +10,7 @@ import (
 
 // collectSecrets tells of all the values that a template may copy, and of the templates' own text.
 func (r *release) collectSecrets(secrets *secret.Collector) {
-	secrets.Text(strings.Join([]string{r.name(), r.namespace()}, "\n"))
+	secrets.Text(secret.NewText(r.name() + "\n" + r.namespace()))
 	for _, root := range r.overrides() {
 		secrets.Values(root)
 	}
@@ -19,8 +19,14 @@ func (r *release) collectSecrets(secrets *secret.Collector) {
 		case base == "values.yaml" || base == FileName:
 			secrets.Values(r.root(name))
 		case strings.Contains("/"+inside, "/templates/"):
-			text, _ := r.Text(name)
-			secrets.Text(source.Decode(text))
+			secrets.Text(r.searched(name))
 		}
 	}
+}
+
+func (r *Reader) searched(name string) *secret.Text {
+	return r.searchedFiles.Get(name, func() *secret.Text {
+		text, _ := r.Text(name)
+		return secret.NewText(source.Decode(text))
+	})
 }

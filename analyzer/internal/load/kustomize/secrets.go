@@ -50,7 +50,7 @@ func (v *overlay) collectGeneratorFiles(secrets *secret.Collector, l *layer) {
 	}
 	for _, generator := range l.spec.ConfigMapGenerator {
 		for _, entry := range generator.EnvSources {
-			secrets.Text(read(entry))
+			secrets.Text(secret.NewText(read(entry)))
 		}
 	}
 }

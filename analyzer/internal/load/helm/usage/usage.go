@@ -221,10 +221,11 @@ func (r Readers) Prints() (prints []*Print) {
 
 // Dotted writes a path as Helm's --set takes it.
 func Dotted(path []string) string {
-	escape := strings.NewReplacer(".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
 	steps := make([]string, len(path))
 	for i, step := range path {
-		steps[i] = escape.Replace(step)
+		steps[i] = setEscapes.Replace(step)
 	}
 	return strings.Join(steps, ".")
 }
+
+var setEscapes = strings.NewReplacer(".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
