@@ -14,7 +14,7 @@ import (
 // referencesIn reads the references of an object, by the registry's rows. They are not resolved yet.
 func (s *Scope) referencesIn(o *object.Object) []*Reference {
 	// What a deployer applies of a fragment is applied as it is written.
-	isAppliedPart := o.Role == object.Fragment && o.Unit.Standing.Level == object.Deployed
+	isAppliedPart := o.Role == object.Fragment && !o.IsPatch && o.Unit.Standing.Level == object.Deployed
 	if o.Role != object.Whole && !isAppliedPart {
 		return nil
 	}

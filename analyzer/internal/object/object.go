@@ -30,6 +30,8 @@ type Object struct {
 	kinds.GroupKind
 	Root *value.Node
 	Role Role
+	// IsPatch marks a fragment that a build merges into an object which klint does not have. The build may rename it and its targets.
+	IsPatch bool
 	// scope is set where a CRD corrects the registry.
 	scope scope
 

@@ -73,6 +73,7 @@ func (v *overlay) splitPatch(listed types.Patch, p *patch, made map[[2]string]bo
 		}
 		fragment := object.New(root)
 		fragment.Role = object.Fragment
+		fragment.IsPatch = true
 		if root.Get("$patch") != nil {
 			fragment.Role = object.Opaque
 		}
