@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -39,4 +40,10 @@ func Map[In, Out any](ctx context.Context, items []In, work func(In) Out) ([]Out
 		panic(first)
 	}
 	return results, ctx.Err()
+}
+
+// Do runs tasks as Map does, and returns the first of their errors.
+func Do(ctx context.Context, tasks ...func() error) error {
+	failures, err := Map(ctx, tasks, func(task func() error) error { return task() })
+	return cmp.Or(append(failures, err)...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/filter"
 	"github.com/klint-dev/klint/analyzer/internal/finding"
@@ -56,16 +57,22 @@ func (m *Model) chartsToExamine() (charts []ownChart) {
 			charts = append(charts, own[dir])
 		}
 	}
+	// The renders of one chart follow each other, so the largest must not start last.
+	slices.SortStableFunc(charts, func(a, b ownChart) int { return len(b.unit.Objects) - len(a.unit.Objects) })
 	return charts
 }
 
-// examineCharts adds the findings of each chart to those of its unit. It returns the charts that a bound cut short.
+// examinedChart is a chart with what its examination found.
+type examinedChart struct {
+	ownChart
+	object.Examination
+}
+
 func (r *Rules) examineCharts(
-	ctx context.Context, model *Model, validator *validate.Validator, known *treeResults, byUnit [][]finding.Finding,
-) (cutShort []string, err error) {
-	charts := model.chartsToExamine()
-	examinations, err := parallel.Map(ctx, charts, func(chart ownChart) object.Examination {
-		return known.examine(ctx, chart, func(seen func([]*object.Object)) object.Examination {
+	ctx context.Context, model *Model, validator *validate.Validator, known *treeResults,
+) ([]examinedChart, error) {
+	return parallel.Map(ctx, model.chartsToExamine(), func(chart ownChart) examinedChart {
+		examination := known.examine(ctx, chart, func(seen func([]*object.Object)) object.Examination {
 			examination := chart.Examine(ctx, func(trial *object.Unit) []finding.Finding {
 				seen(trial.Objects)
 				return r.judgeTrial(ctx, trial, chart.unit, validator)
@@ -74,26 +81,31 @@ func (r *Rules) examineCharts(
 			finding.Scrub(examination.Explored, chart.unit.Secrets())
 			return examination
 		})
+		return examinedChart{chart, examination}
 	})
-	if err != nil || len(charts) == 0 {
-		return nil, err
+}
+
+// addExaminations adds the findings of each chart to those of its unit. It returns the charts that a bound cut short.
+func (m *Model) addExaminations(charts []examinedChart, byUnit [][]finding.Finding) (cutShort []string) {
+	if len(charts) == 0 {
+		return nil
 	}
 	shown := linesWithFaults(byUnit)
-	for i, chart := range charts {
-		examination := examinations[i]
+	slices.SortFunc(charts, func(a, b examinedChart) int { return strings.Compare(a.dir, b.dir) })
+	for _, chart := range charts {
 		// What real values show needs no made-up ones.
-		explored := slices.DeleteFunc(examination.Explored, func(found finding.Finding) bool { return shown[lineOf(found)] })
+		explored := slices.DeleteFunc(chart.Explored, func(found finding.Finding) bool { return shown[lineOf(found)] })
 		// A misspelt read that breaks its line has its finding already.
-		ofValues := slices.DeleteFunc(examination.OfValues, func(found finding.Finding) bool {
+		ofValues := slices.DeleteFunc(chart.OfValues, func(found finding.Finding) bool {
 			return found.Rule == finding.UndefinedValue && shown[faultPlace{file: found.At.File(), line: found.At.Line}]
 		})
-		added := model.complete(chart.unit, judged{findings: slices.Concat(ofValues, explored)})
+		added := m.complete(chart.unit, judged{findings: slices.Concat(ofValues, explored)})
 		byUnit[chart.position] = append(byUnit[chart.position], added.findings...)
-		if examination.IsCutShort {
+		if chart.IsCutShort {
 			cutShort = append(cutShort, chart.dir)
 		}
 	}
-	return cutShort, nil
+	return cutShort
 }
 
 func lineOf(found finding.Finding) faultPlace {

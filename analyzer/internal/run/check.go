@@ -35,15 +35,20 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 	}
 	known := model.results.under(r, model)
 	fetched := model.fetched()
-	outcomes, err := parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
-		outcome := known.judge(ctx, unit, func() judged {
-			outcome := r.judgeWithGuesses(ctx, unit, model.Graph, validator)
-			outcome.findings = append(outcome.findings, checkValues(unit)...)
-			return outcome
-		})
-		outcome.findings = fetched.Apply(slices.Concat(outcome.findings, model.updates[unit]), unit)
-		return model.complete(unit, outcome)
-	})
+	var outcomes []judged
+	var charts []examinedChart
+	// An examination mostly waits for its renders, so the units are judged meanwhile.
+	err = parallel.Do(
+		ctx,
+		func() (err error) {
+			charts, err = r.examineCharts(ctx, model, validator, known)
+			return err
+		},
+		func() (err error) {
+			outcomes, err = r.judgeUnits(ctx, model, validator, known, fetched)
+			return err
+		},
+	)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -70,15 +75,26 @@ func (r *Rules) check(ctx context.Context, model *Model) (verdict, error) {
 		byUnit = append(byUnit, outcome.findings)
 	}
 	skipped := skippedParts(byUnit)
-	cutShort, err := r.examineCharts(ctx, model, validator, known, byUnit)
-	if err != nil {
-		return verdict{}, err
-	}
+	cutShort := model.addExaminations(charts, byUnit)
 	filtered, err := r.filterFindings(ctx, model, byUnit)
 	filtered.exploredInPart = cutShort
 	filtered.withoutSchema = withoutSchema
 	filtered.skipped = skipped
 	return filtered, err
+}
+
+func (r *Rules) judgeUnits(
+	ctx context.Context, model *Model, validator *validate.Validator, known *treeResults, fetched filter.Fetched,
+) ([]judged, error) {
+	return parallel.Map(ctx, model.Units, func(unit *object.Unit) judged {
+		outcome := known.judge(ctx, unit, func() judged {
+			outcome := r.judgeWithGuesses(ctx, unit, model.Graph, validator)
+			outcome.findings = append(outcome.findings, checkValues(unit)...)
+			return outcome
+		})
+		outcome.findings = fetched.Apply(slices.Concat(outcome.findings, model.updates[unit]), unit)
+		return model.complete(unit, outcome)
+	})
 }
 
 // judge depends on nothing but the unit, the settings and what it reads of the world, so that its result can be cached.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/parallel"
 	"github.com/klint-dev/klint/analyzer/internal/rule"
 	"github.com/klint-dev/klint/analyzer/internal/source"
+	"github.com/klint-dev/klint/analyzer/internal/value"
 	"github.com/klint-dev/klint/analyzer/internal/world"
 )
 
@@ -44,6 +46,8 @@ type Validator struct {
 	// catalogues describe the kinds that have no CRD, and standIns holds what is compiled for those.
 	catalogues *catalogue.Set
 	standIns   *lazy.Map[standInKey, standIn]
+	// soundCRDs tells which have no fault. Many releases of a chart share theirs, and each takes long to validate.
+	soundCRDs *lazy.Map[sharedCRD, bool]
 	// admission is nil where objects are only validated.
 	admission *admission
 	*authorities
@@ -58,7 +62,7 @@ func New(settings *config.Settings, all *world.World, givenCRDs []*object.Object
 	crds := world.NewIndex(all, func(units []*object.Unit) *library { return newLibrary(givenCRDs, units) })
 	return &Validator{
 		version: version, world: all, crds: crds, catalogues: catalogues,
-		standIns: &lazy.Map[standInKey, standIn]{}, authorities: &authorities{},
+		standIns: &lazy.Map[standInKey, standIn]{}, soundCRDs: &lazy.Map[sharedCRD, bool]{}, authorities: &authorities{},
 	}, nil
 }
 
@@ -143,6 +147,9 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 		}
 		return ov.result
 	}
+	if o.GroupKind == kinds.CRD && (v.admission == nil || len(v.admission.bindings()) == 0) {
+		return v.unlessSound(o, func() result { return by(nil) })
+	}
 	if _, isBuiltIn := builtIn().apis[kind]; isBuiltIn {
 		return by(nil)
 	}
@@ -163,6 +170,25 @@ func (v *Validator) examine(ctx context.Context, o *object.Object) result {
 		}
 	}
 	return mildest
+}
+
+// sharedCRD is all that the server's verdict on a CRD depends on, where no admission policy sees it.
+type sharedCRD struct {
+	root    *value.Node
+	role    object.Role
+	version kinds.Version
+}
+
+// unlessSound judges a CRD, unless another unit has the same one and nothing was found there.
+func (v *Validator) unlessSound(crd *object.Object, judge func() result) result {
+	judged := sync.OnceValue(judge)
+	isSound := v.soundCRDs.Get(sharedCRD{crd.Root, crd.Role, v.version}, func() bool {
+		return len(judged().findings) == 0 && !judged().withoutSchema
+	})
+	if isSound {
+		return result{}
+	}
+	return judged()
 }
 
 // contain keeps a failure inside Kubernetes' code to the object that caused it.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
 	"github.com/klint-dev/klint/analyzer/internal/load/build"
+	"github.com/klint-dev/klint/analyzer/internal/load/manifest"
 	"github.com/klint-dev/klint/analyzer/internal/load/render"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/secret"
@@ -33,6 +34,7 @@ type Reader struct {
 	charts     build.Memo[*chart]
 	templates  build.Memo[*parsedTemplate]
 	splitFiles build.Memo[splitFile]
+	crdFiles   build.Memo[manifest.Content]
 	// searchedFiles holds the templates, as they are searched for secrets.
 	searchedFiles build.Memo[*secret.Text]
 	// schemaReferences is kept by a schema's file and address.

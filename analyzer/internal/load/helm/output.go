@@ -19,8 +19,8 @@ import (
 // read takes the objects from one file's text. If that is broken, a fault says where, unless a dependency explains it.
 func (r *release) read(output render.Output) (objects []*object.Object, faults []finding.Finding, broken bool) {
 	if output.Verbatim && output.Source != "" {
-		content := manifest.Read(build.Parse(r.chart.files[output.Source], output.Text), false)
-		return content.Objects, content.Faults, false
+		objects, faults = r.readCRDFile(r.chart.files[output.Source], output.Text)
+		return objects, faults, false
 	}
 	t := r.template(output)
 	if !utf8.ValidString(output.Text) {
@@ -52,6 +52,15 @@ func (r *release) read(output render.Output) (objects []*object.Object, faults [
 		}
 	}
 	return objects, faults, false
+}
+
+// readCRDFile parses a file of crds/ once for all releases, which share its trees. Such files are most of a chart's bytes.
+func (r *Reader) readCRDFile(name, text string) (objects []*object.Object, faults []finding.Finding) {
+	content := r.crdFiles.Get(name, func() manifest.Content { return manifest.Read(build.Parse(name, text), false) })
+	for _, o := range content.Objects {
+		objects = append(objects, new(*o))
+	}
+	return objects, slices.Clone(content.Faults)
 }
 
 // pieces splits as Helm does, which takes any line that starts with --- as a separator and trims each

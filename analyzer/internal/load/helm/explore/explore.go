@@ -119,13 +119,17 @@ func (e *explorer) render(trial Trial) []Fault {
 func (e *explorer) examine(survey Trial) (next Trial, isNeeded bool) {
 	next = Trial{Settings: survey.Settings, IsSurvey: true}
 	isInPart := false
+	isOwedToSamples := e.owedToSamples(survey)
 	for _, fault := range e.render(survey) {
 		if fault.Class == Unrendered {
 			isInPart = true
 			continue
 		}
 		if _, isKnown := e.causes[fault.id()]; !isKnown && fault.Class != Refused {
-			e.investigate(fault, survey.Settings)
+			e.causes[fault.id()] = nil
+			if !isOwedToSamples(fault) {
+				e.investigate(fault, survey.Settings)
+			}
 		}
 		if fault.Class.stopsTemplate() && len(e.causes[fault.id()]) > 0 {
 			next.Templates = append(next.Templates, fault.Template)
@@ -146,7 +150,6 @@ func (e *explorer) examine(survey Trial) (next Trial, isNeeded bool) {
 }
 
 func (e *explorer) investigate(fault Fault, settings []Setting) {
-	e.causes[fault.id()] = nil
 	cause := e.shrink(fault, settings)
 	if len(cause) == 0 {
 		return

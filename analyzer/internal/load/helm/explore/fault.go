@@ -36,6 +36,11 @@ const (
 
 func (c Class) stopsTemplate() bool { return c <= BrokenYAML }
 
+// needsOneGoal holds for a class that options which exclude each other can cause.
+func (c Class) needsOneGoal() bool {
+	return c == UnknownField || c == DuplicateKey || c == WrongValue || c == AbsentPort
+}
+
 // Fault is one thing that is wrong with a trial.
 type Fault struct {
 	finding.Finding

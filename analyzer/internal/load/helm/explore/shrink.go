@@ -24,6 +24,9 @@ func (e *explorer) find(fault Fault, trial Trial) (Fault, bool) {
 	return Fault{}, false
 }
 
+// fewSuspects is the number of settings up to which plain halving takes the fewest renders.
+const fewSuspects = 8
+
 // shrink returns the fewest of the settings that show a fault. It returns none for one that the chart's own values show.
 func (e *explorer) shrink(fault Fault, settings []Setting) []Setting {
 	shows := func(part []Setting) bool {
@@ -34,10 +37,7 @@ func (e *explorer) shrink(fault Fault, settings []Setting) []Setting {
 	candidates := [][]Setting{around, near, inTemplate, settings}
 	if fault.Class == WrongValue || fault.Class == AbsentPort {
 		// Samples cause many of these and prove none. One render without samples rules out all those of a template.
-		isSample := func(setting Setting) bool {
-			return setting.Origin != Flag || fault.Class == WrongValue && e.isPrintedBoolean(setting)
-		}
-		candidates = [][]Setting{slices.DeleteFunc(around, isSample), slices.DeleteFunc(inTemplate, isSample)}
+		candidates = [][]Setting{e.withoutSamples(around, fault.Class), e.withoutSamples(inTemplate, fault.Class)}
 		if !shows(candidates[1]) {
 			return nil
 		}
@@ -46,11 +46,75 @@ func (e *explorer) shrink(fault Fault, settings []Setting) []Setting {
 		return nil
 	}
 	for _, suspects := range candidates {
-		if len(suspects) > 0 && shows(suspects) {
-			return inOrderOf(settings, halve(nil, suspects, shows))
+		if len(suspects) == 0 || !shows(suspects) {
+			continue
 		}
+		if fault.Class.needsOneGoal() && len(suspects) > fewSuspects {
+			// Halving takes many renders for each setting of a cause. One of them tells which others it may have.
+			suspects = e.inOneGoalWithLast(shortestStart(suspects, shows))
+			if !shows(suspects) {
+				return nil
+			}
+		}
+		return inOrderOf(settings, halve(nil, suspects, shows))
 	}
 	return nil
+}
+
+func (e *explorer) withoutSamples(settings []Setting, class Class) []Setting {
+	return slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool {
+		return setting.Origin != Flag || class == WrongValue && e.isPrintedBoolean(setting)
+	})
+}
+
+// owedToSamples tells which wrong values of a survey are gone without samples. One render serves all their templates.
+func (e *explorer) owedToSamples(survey Trial) func(Fault) bool {
+	var templates []string
+	var flags []Setting
+	for _, fault := range e.render(survey) {
+		if _, isKnown := e.causes[fault.id()]; fault.Class == WrongValue && !isKnown && !slices.Contains(templates, fault.Template) {
+			_, _, inTemplate := e.suspects(fault, survey.Settings)
+			templates = append(templates, fault.Template)
+			flags = append(flags, e.withoutSamples(inTemplate, WrongValue)...)
+		}
+	}
+	if len(templates) < 2 {
+		return func(Fault) bool { return false }
+	}
+	left := e.render(Trial{Settings: inOrderOf(survey.Settings, flags), Templates: templates, IsSurvey: true})
+	return func(fault Fault) bool {
+		return fault.Class == WrongValue && !slices.ContainsFunc(left, func(other Fault) bool {
+			return other.id() == fault.id() || other.Class == Unrendered || other.Template == fault.Template && other.Class.stopsTemplate()
+		})
+	}
+}
+
+// shortestStart returns the shortest start of the candidates that shows the fault. Its last setting is one of the cause.
+func shortestStart(candidates []Setting, shows func([]Setting) bool) []Setting {
+	low, high := 0, len(candidates)
+	for high-low > 1 {
+		if middle := low + (high-low)/2; shows(candidates[:middle]) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return candidates[:high]
+}
+
+// inOneGoalWithLast keeps the settings that may stand beside the last one in a cause that lies within one goal.
+func (e *explorer) inOneGoalWithLast(settings []Setting) []Setting {
+	last := settings[len(settings)-1]
+	if last.isFill {
+		return settings
+	}
+	kept := slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool { return !setting.isFill })
+	for _, g := range e.goals {
+		if slices.ContainsFunc(g.settings, last.equals) {
+			kept = append(kept, g.settings...)
+		}
+	}
+	return inOrderOf(settings, append(kept, last))
 }
 
 // suspects lists ever larger parts of the settings. A fault mostly needs only those of the branches around its line.
