@@ -22,6 +22,7 @@ type indexes struct {
 	applied   world.Index[map[object.Key][]*object.Unit]
 
 	severalNamespaces world.Index[bool]
+	mostlyAbsent      world.Index[map[link]bool]
 }
 
 func (g *Graph) newIndexes() indexes {
@@ -33,6 +34,7 @@ func (g *Graph) newIndexes() indexes {
 		applied:   world.NewIndex(g.World, indexApplied),
 
 		severalNamespaces: world.NewIndex(g.World, stateSeveralNamespaces),
+		mostlyAbsent:      world.NewIndex(g.World, g.findMostlyAbsent),
 	}
 }
 

@@ -152,6 +152,9 @@ func (s *Scope) classifyBesideOthers(ref *Reference) Evidence {
 	if creator := s.unrenderedManifests(ref); creator != nil {
 		return Evidence{Reason: MayBeCreated, Creator: creator}
 	}
+	if s.IsMostlyMadeElsewhere(ref.From.GroupKind, ref.GroupKind) {
+		return Evidence{Reason: MadeElsewhere}
+	}
 	return Evidence{Reason: Absent}
 }
 

@@ -141,6 +141,9 @@ func (d denial) fault(scope *graph.Scope, application, refuser *object.Object) r
 			fault.Help = fmt.Sprintf("That is fine if the project inherits it from a global project, which %s may be.", extension)
 		}
 		fault.Related = append(fault.Related, extension.Related())
+	} else if refuser.Unit.Standing.Level != object.Deployed && scope.IsMostlyMadeElsewhere(fault.Object.GroupKind, appProject) {
+		fault.Severity = finding.Note
+		fault.Help = "That is fine if this project is made elsewhere, as most of the others are. No deployer applies this copy of it."
 	}
 	return fault
 }
