@@ -272,5 +272,9 @@ func (s *Scope) isDeployedApart(ref *Reference) bool {
 
 // IsMissing reports whether what applies the referrer could still add the target, or move it into its namespace.
 func (r *Reference) IsMissing() bool {
+	if r.Reason == Renamed {
+		// An overlay may bring the nameReference configuration by which Kustomize rewrites the field.
+		return r.From.Unit.Format == object.Kustomize
+	}
 	return slices.Contains([]Reason{Absent, OtherNamespace, SharedElsewhere, HasTheKeys, OnlyUnused}, r.Reason)
 }

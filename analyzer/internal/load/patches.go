@@ -66,7 +66,11 @@ func markDirectives(f *file) {
 	}
 }
 
+// isPatchName asks more of the folders further up, where a word such as that of patch-operator names a whole project.
 func isPatchName(name string) bool {
+	if strings.Contains("/"+name, "/patches/") {
+		return true
+	}
 	name = strings.ToLower(path.Base(path.Dir(name)) + "-" + path.Base(name))
 	return strings.Contains(name, "patch") &&
 		slices.ContainsFunc(nearmiss.Words(name), func(word string) bool { return word == "patch" || word == "patches" })

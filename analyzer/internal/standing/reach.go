@@ -18,11 +18,13 @@ type reach struct {
 	// folders holds those of the builds. Siblings counts each with one step of its path left open, in turn.
 	folders  map[string]bool
 	siblings map[string]int
+	// entered holds the folders of the builds, and all above them.
+	entered map[string]bool
 }
 
 // reachOf follows the deployers of the roots.
 func reachOf(roots []*Subject) *reach {
-	r := &reach{builds: map[*Subject]bool{}, folders: map[string]bool{}, siblings: map[string]int{}}
+	r := &reach{builds: map[*Subject]bool{}, folders: map[string]bool{}, siblings: map[string]int{}, entered: map[string]bool{}}
 	var follow func(holder *Subject)
 	follow = func(holder *Subject) {
 		r.patterns = append(r.patterns, holder.MayDeploy...)
@@ -53,6 +55,9 @@ func (r *reach) add(s *Subject) {
 				r.siblings[open]++
 			}
 		}
+		for ; !r.entered[folder]; folder = path.Dir(folder) {
+			r.entered[folder] = true
+		}
 	}
 }
 
@@ -74,14 +79,23 @@ func (r *reach) passesBy(s *Subject) bool {
 		return false
 	}
 	mayMatch := func(pattern string) bool { return value.MayBecome(pattern, s.Path) }
-	return slices.ContainsFunc(withOneStepOpen(s.Path), r.reachesSiblings) &&
+	return (slices.ContainsFunc(withOneStepOpen(s.Path), r.reachesSiblings) || r.passesByGroupOf(s.Path)) &&
 		!slices.ContainsFunc(r.patterns, mayMatch)
 }
 
+// manySiblings is enough to show that a folder is a collection of builds.
+const manySiblings = 3
+
 // reachesSiblings asks for more at the top of a repository, where folders lie side by side for many reasons.
 func (r *reach) reachesSiblings(open string) bool {
-	const leastAtTop = 3
-	return r.siblings[open] >= leastAtTop || r.siblings[open] > 0 && open != "*"
+	return r.siblings[open] >= manySiblings || r.siblings[open] > 0 && open != "*"
+}
+
+// passesByGroupOf is for a build such as base/mesh/gateway, where nothing in base/mesh is reached and much else in base is.
+func (r *reach) passesByGroupOf(folder string) bool {
+	group := path.Dir(folder)
+	collection := path.Dir(group)
+	return collection != "." && !r.entered[group] && r.siblings[path.Join(collection, "*")] >= manySiblings
 }
 
 // parkUnreachedRoots parks each bare build with deployers that the other deployers pass by. Its own do not count, or the
