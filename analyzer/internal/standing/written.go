@@ -2,6 +2,7 @@ package standing
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,9 +11,10 @@ import (
 )
 
 // WriterOf returns the script that puts an absent file in place before a build, or nothing.
-// The evidence is that it names the file's path, or the last parts of it.
+// The evidence is that it names the file's path, or the last parts of it, or makes an absent folder above it.
 func WriterOf(absent string, files []string, textOf func(name string) string) string {
 	base := path.Base(absent)
+	folder := outermostAbsent(absent, files)
 	for _, name := range files {
 		isNear := tree.Within(absent, path.Dir(name))
 		isProgram := isNear && path.Ext(name) == ".go"
@@ -20,7 +22,7 @@ func WriterOf(absent string, files []string, textOf func(name string) string) st
 			continue
 		}
 		text := textOf(name)
-		if isNear && isScript(name) && generates(text, base) {
+		if isNear && isScript(name) && (generates(text, base) || makesFolder(name, text, folder)) {
 			return name
 		}
 		if !strings.Contains(text, base) {
@@ -38,6 +40,30 @@ func WriterOf(absent string, files []string, textOf func(name string) string) st
 		}
 	}
 	return ""
+}
+
+// outermostAbsent is the first step of an absent path that holds none of the files.
+func outermostAbsent(absent string, files []string) string {
+	for parent := path.Dir(absent); parent != path.Dir(parent); absent, parent = parent, path.Dir(parent) {
+		if slices.ContainsFunc(files, func(name string) bool { return tree.Within(name, parent) }) {
+			break
+		}
+	}
+	return absent
+}
+
+var fillsFolder = lazy.Regexp(`\b(mkdir|git clone) `)
+
+func makesFolder(script, text, folder string) bool {
+	if !strings.Contains(text, path.Base(folder)) {
+		return false
+	}
+	for line := range commandLines(text) {
+		if fillsFolder().MatchString(line) && namesPath(line, folder, path.Dir(script) == path.Dir(folder)) {
+			return true
+		}
+	}
+	return false
 }
 
 // generatedFiles gives the ending of the file that a command writes without being told its name.
