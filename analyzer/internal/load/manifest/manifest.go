@@ -42,7 +42,7 @@ func Read(documents []parse.Document, named bool) Content {
 // plainObjects is Objects for a file that nothing is known to apply, which may be another tool's settings.
 func plainObjects(root *value.Node) (objects []*object.Object, reason string) {
 	objects, reason = Objects(root)
-	if len(objects) == 1 && onlyLooksLikeObject(objects[0]) {
+	if len(objects) == 1 && (onlyLooksLikeObject(objects[0]) || isRecord(objects[0])) {
 		return nil, ToolConfig
 	}
 	return objects, reason

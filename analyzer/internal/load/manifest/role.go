@@ -9,6 +9,7 @@ import (
 	"github.com/klint-dev/klint/analyzer/internal/nearmiss"
 	"github.com/klint-dev/klint/analyzer/internal/object"
 	"github.com/klint-dev/klint/analyzer/internal/parse"
+	"github.com/klint-dev/klint/analyzer/internal/registry"
 	"github.com/klint-dev/klint/analyzer/internal/source"
 	"github.com/klint-dev/klint/analyzer/internal/value"
 )
@@ -88,6 +89,28 @@ func hasObjectShape(root *value.Node) bool {
 // onlyLooksLikeObject is true of a document with no group, no spec, and no kind near a built-in one.
 func onlyLooksLikeObject(o *object.Object) bool {
 	return o.Group == "" && o.Get("spec") == nil && o.Get("data") == nil && !resemblesBuiltIn(o.Kind)
+}
+
+var metadataFields = []string{
+	"name", "generateName", "namespace", "labels", "annotations", "finalizers", "ownerReferences", "managedFields", "selfLink",
+	"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds",
+}
+
+// isRecord is true of a log or an inventory that borrows an object's header: its kind is unknown, it has a body but no
+// spec, and most of its metadata is not Kubernetes'. A slip in an object's metadata leaves most of that right.
+func isRecord(o *object.Object) bool {
+	const header = 3
+	if o.Get("spec") != nil || o.Root.Len() <= header || o.BuiltIn() || registry.KnowsScope(o.GroupKind) {
+		return false
+	}
+	metadata := o.Get("metadata")
+	foreign := 0
+	for key := range metadata.Fields() {
+		if !slices.ContainsFunc(metadataFields, func(field string) bool { return key == field || nearmiss.Typo(key, field) }) {
+			foreign++
+		}
+	}
+	return foreign > metadata.Len()-foreign && metadata.Get("spec") == nil && !resemblesBuiltIn(o.Kind)
 }
 
 func resemblesBuiltIn(kind string) bool {
