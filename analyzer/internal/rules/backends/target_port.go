@@ -2,8 +2,10 @@ package backends
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/klint-dev/klint/analyzer/internal/finding"
@@ -21,13 +23,14 @@ var targetPort = rule.Rule{
 	Summary: "A Service's targetPort that its pods do not offer.",
 	Check: func(pass *rule.Pass) {
 		var hints graph.PerGroup[struct{}, portHints]
+		served := sync.OnceValue(func() servedPorts { return servedPortsOf(pass.Graph) })
 		for ref := range pass.Graph.ReferencesFor("orphaned-service") {
 			if len(ref.Targets) == 0 || ref.Open {
 				continue
 			}
 			if pods := pass.Graph.PodPorts(ref.Targets); !pods.Vague {
 				checkNamedTargets(pass, ref, pods)
-				checkNumberedTargets(pass, ref, pods, &hints)
+				checkNumberedTargets(pass, ref, pods, &hints, served)
 			}
 		}
 	},
@@ -69,14 +72,11 @@ func checkNamedTargets(pass *rule.Pass, ref *graph.Reference, pods graph.Ports) 
 
 // checkNumberedTargets is wary, since traffic reaches a port whether or not a container declares it.
 func checkNumberedTargets(
-	pass *rule.Pass, ref *graph.Reference, pods graph.Ports, known *graph.PerGroup[struct{}, portHints],
+	pass *rule.Pass, ref *graph.Reference, pods graph.Ports, known *graph.PerGroup[struct{}, portHints], served func() servedPorts,
 ) {
 	var undeclared []*value.Node
 	for port := range ref.From.Get("spec", "ports").Items() {
-		target := object.FieldOrTypo(port, "targetPort")
-		if number, isNumber := target.Int(); !target.IsSet() || isNumber && number == 0 {
-			target = port.Get("port")
-		}
+		target := targetOf(port)
 		number, isNumber := target.Int()
 		if !isNumber || len(pods.Declared) == 0 || pods.Numbered(number) != nil {
 			return
@@ -92,6 +92,13 @@ func checkNumberedTargets(
 	if ref.From.Get("spec", "clusterIP").Str() == "None" || hints.mainHasNoPort {
 		severity = finding.Note
 	}
+	// A slip leaves the port that was meant without a Service. Where none is left, this one is for a further port,
+	// unless it may only have forgotten its targetPort.
+	isImplied := func(target *value.Node) bool { return target.Key() == "port" }
+	isUnserved := func(port *value.Node) bool { return !served().has(ref.Targets, port) }
+	if !slices.ContainsFunc(undeclared, isImplied) && pods.Where(isUnserved) == nil {
+		severity = finding.Note
+	}
 	for _, target := range undeclared {
 		if number, _ := target.Int(); hints.numbers[strconv.FormatInt(number, 10)] {
 			continue
@@ -103,6 +110,39 @@ func checkNumberedTargets(
 			Help: "Set targetPort to the port on which the container listens, or declare this one if it does listen there.",
 		})
 	}
+}
+
+func targetOf(port *value.Node) *value.Node {
+	target := object.FieldOrTypo(port, "targetPort")
+	if number, isNumber := target.Int(); !target.IsSet() || isNumber && number == 0 {
+		return port.Get("port")
+	}
+	return target
+}
+
+// servedPorts holds the names and numbers that a unit's Services forward to, with the pods that each selects.
+type servedPorts map[servedPort]bool
+
+type servedPort struct {
+	// first stands for all the workloads that the Service selects.
+	first  *object.Object
+	target string
+}
+
+func servedPortsOf(scope *graph.Scope) servedPorts {
+	served := servedPorts{}
+	for ref := range scope.ReferencesFor("orphaned-service") {
+		for port := range ref.From.Get("spec", "ports").Items() {
+			if target := targetOf(port).Text(); target != "" && len(ref.Targets) > 0 {
+				served[servedPort{ref.Targets[0], target}] = true
+			}
+		}
+	}
+	return served
+}
+
+func (s servedPorts) has(workloads []*object.Object, port *value.Node) bool {
+	return s[servedPort{workloads[0], port.Get("name").Text()}] || s[servedPort{workloads[0], port.Get("containerPort").Text()}]
 }
 
 // portHints are the signs that some workloads listen on a port which they do not declare.
