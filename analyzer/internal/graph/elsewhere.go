@@ -3,6 +3,7 @@ package graph
 import (
 	"iter"
 	"path"
+	"strings"
 
 	"github.com/klint-dev/klint/analyzer/internal/kinds"
 	"github.com/klint-dev/klint/analyzer/internal/object"
@@ -22,6 +23,11 @@ func (s *Scope) resolveElsewhere(ref *Reference) bool {
 	lacksDependency := s.unit.Format == object.Helm && len(s.unit.PossibleCreators) > 0
 	if len(nearest) > 0 && lacksDependency && nearest[0].Unit.Format == object.Helm {
 		// The other chart may be the absent dependency, which would get other values.
+		ref.conclude(Evidence{Reason: unknown, Candidate: nearest[0]})
+		return true
+	}
+	if len(nearest) > 0 && nearest[0].Unit.Guesses.OwnName != "" && strings.Contains(ref.name, object.DefaultRelease) {
+		// The two charts meet only because klint made up the same release name for both.
 		ref.conclude(Evidence{Reason: unknown, Candidate: nearest[0]})
 		return true
 	}

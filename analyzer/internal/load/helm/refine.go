@@ -95,17 +95,24 @@ func (s site) gap(found *finding.Finding) (strongest gap) {
 			strongest = max(strongest, block.gap)
 		}
 	}
-	// An absent target with a near miss is an error, and is a slip whatever else the chart may make.
-	if kind, _, isKey := strings.Cut(found.Target, "/"); isKey && found.Severity == finding.Warning {
-		for _, blocks := range s.skipped {
-			for _, block := range blocks {
-				if strings.Contains(block.text, "kind: "+kind+"\n") {
-					strongest = max(strongest, block.gap)
-				}
+	for _, blocks := range s.skipped {
+		for _, block := range blocks {
+			if s.mayMakeTarget(block, found) {
+				strongest = max(strongest, block.gap)
 			}
 		}
 	}
 	return strongest
+}
+
+// mayMakeTarget reports whether a block that was skipped would write the object or the key that a reference asks for.
+func (s site) mayMakeTarget(block skippedBlock, found *finding.Finding) bool {
+	if found.Rule == "missing-key" && slices.Contains(outerKeys(block.text), s.node.Str()) {
+		return true
+	}
+	// An absent target with a near miss is an error, and is a slip whatever else the chart may make.
+	kind, _, isKey := strings.Cut(found.Target, "/")
+	return isKey && found.Severity == finding.Warning && strings.Contains(block.text, "kind: "+kind+"\n")
 }
 
 // shows reports whether an action's output is in the value. What a function writes stands at the key above it.

@@ -28,13 +28,26 @@ func (r *release) checkGiven(hasFailed bool) (findings []finding.Finding) {
 			continue
 		}
 		for _, key := range r.unusedKeys(root, nil) {
-			// A deployer gives all its charts the same globals.
-			if key.node.IsSet() && (key.path[0] != usage.Global || r.Role != Installed) {
+			switch {
+			case !key.node.IsSet():
+			case key.path[0] == usage.Global && r.Role == Installed:
+				// A deployer gives all its charts the same globals.
+			case r.Role == Layered && r.repeatsDependency(key):
+				findings = append(findings, key.finding(finding.Note))
+			default:
 				findings = append(findings, key.finding(finding.Warning))
 			}
 		}
 	}
 	return findings
+}
+
+// repeatsDependency reports whether a key only says what a dependency's defaults do, as in a copy of them that is kept
+// for reference. To move it under the dependency's name would change nothing.
+func (r *release) repeatsDependency(key unusedKey) bool {
+	return slices.ContainsFunc(r.chart.outline().members, func(m member) bool {
+		return len(m.prefix) == 1 && key.node.Equal(m.defaults.Get(key.path...))
+	})
 }
 
 // checkDefaults finds the faults of the chart's own values, and of those of its file:// dependencies.
