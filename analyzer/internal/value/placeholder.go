@@ -71,13 +71,14 @@ func MayBecome(pattern, text string) bool {
 var fillInMarker = lazy.Regexp(`\$\([\w.-]+\)|(<+|<< )[A-Za-z][\w .|/:#-]*>+|` +
 	`__[A-Z][A-Z0-9_]*__|^__\w+__$|%%\w+%%|%[A-Z][A-Z0-9_]*%|^%\w+%$|` +
 	`#\{[\w.]+\}#?|#+[A-Z][A-Z0-9_]*#+|^#+\w+#+$|@+[A-Z][A-Z0-9_]*@+|^@+[\w.]+@+$|^\{\w+\}$|\(\([\w.-]+\)\)|` +
-	`^\(.*\$\w.*\)$|^\[\[[\w .-]+\]\]$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|\w*(PLACEHOLDER|(CHANGE|REPLACE)_?ME)\w*`)
+	`^\(.*\$\w.*\)$|^\[\[[\w .-]+\]\]$|^\.\.\..+\.\.\.$|\$\$\w+\$\$|\w*(PLACEHOLDER|[a-z]Placeholder|(CHANGE|REPLACE)_?ME)\w*`)
 
 // HasFillInMarker reports whether the text holds a word in marks for a person or a script to fill in, such as
 // $(NAME), <words>, %%NAME%% or @NAME@, or a word such as CHANGEME. Such text is also common as plain content,
 // so it stays a string; it only matters where it would otherwise be a fault.
 func HasFillInMarker(text string) bool {
-	return (strings.ContainsAny(text, "$<_%#@{E([") || strings.HasPrefix(text, "...")) && fillInMarker().MatchString(text)
+	mayHaveOne := strings.ContainsAny(text, "$<_%#@{E([") || strings.Contains(text, "Placeholder") || strings.HasPrefix(text, "...")
+	return mayHaveOne && fillInMarker().MatchString(text)
 }
 
 // Fill puts the filler in place of each placeholder and fill-in marker.
