@@ -37,11 +37,8 @@ func (r *release) read(output render.Output) (objects []*object.Object, faults [
 				return nil, t.explainBroken(document), true
 			}
 			found, _ := manifest.AppliedObjects(document.Root)
-			for _, fault := range document.Faults {
-				if len(found) > 0 {
-					fault.At, fault.Related, fault.Object, fault.Root = t.faultSpan(fault.At), nil, found[0].ID(), found[0].Root
-					faults = append(faults, fault)
-				}
+			if len(found) > 0 {
+				faults = append(faults, t.placeFaults(document.Faults, found[0])...)
 			}
 			for _, o := range found {
 				root := unshared(o.Root)
@@ -52,6 +49,20 @@ func (r *release) read(output render.Output) (objects []*object.Object, faults [
 		}
 	}
 	return objects, faults, false
+}
+
+// placeFaults moves the faults of an object's text to the template. One action that repeats a block of keys is one fault.
+func (t *template) placeFaults(faults []finding.Finding, o *object.Object) (placed []finding.Finding) {
+	for _, fault := range faults {
+		fault.At, fault.Related, fault.Object, fault.Root = t.faultSpan(fault.At), nil, o.ID(), o.Root
+		isSame := func(other finding.Finding) bool {
+			return other.Rule == fault.Rule && other.Severity == fault.Severity && other.At.Compare(fault.At) == 0
+		}
+		if !slices.ContainsFunc(placed, isSame) {
+			placed = append(placed, fault)
+		}
+	}
+	return placed
 }
 
 // readCRDFile parses a file of crds/ once for all releases, which share its trees. Such files are most of a chart's bytes.
