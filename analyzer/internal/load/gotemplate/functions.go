@@ -12,6 +12,8 @@ import (
 
 	"github.com/Masterminds/sprig/v3"
 	"sigs.k8s.io/yaml"
+
+	"github.com/klint-dev/klint/analyzer/internal/load/render"
 )
 
 // unknownFunctions are those of Sprig that read the machine, the clock or chance.
@@ -38,7 +40,7 @@ var commonFunctions = sync.OnceValue(func() template.FuncMap {
 	maps.Copy(functions, template.FuncMap{
 		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
-		"keys": sortedKeys, "values": sortedValues, "fromYaml": fromYAML,
+		"keys": render.SortedKeys, "values": render.SortedValues, "fromYaml": fromYAML,
 	})
 	return functions
 })
@@ -57,21 +59,6 @@ func builtIn(name string) func(...any) (any, error) {
 		}
 		return result, err
 	}
-}
-
-// sortedKeys and sortedValues replace Sprig's, whose order differs on each run.
-func sortedKeys(tables ...map[string]any) (keys []string) {
-	for _, table := range tables {
-		keys = append(keys, slices.Sorted(maps.Keys(table))...)
-	}
-	return keys
-}
-
-func sortedValues(table map[string]any) (values []any) {
-	for _, key := range sortedKeys(table) {
-		values = append(values, table[key])
-	}
-	return values
 }
 
 func toYAML(data any) (string, error) {

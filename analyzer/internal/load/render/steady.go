@@ -41,8 +41,8 @@ func steadyFunctions() template.FuncMap {
 		"bcrypt":        func(string) string { return hash() },
 		"htpasswd":      func(user, _ string, _ ...string) string { return user + ":" + hash() },
 		"encryptAES":    func(_, text string) string { return base64.StdEncoding.EncodeToString([]byte(letters(len(text)))) },
-		"keys":          sortedKeys,
-		"values":        sortedValues,
+		"keys":          SortedKeys,
+		"values":        SortedValues,
 		"genPrivateKey": func(string) (string, error) { pair, err := steadyPair(); return pair.Key, err },
 	}
 	for _, name := range []string{"genCA", "genSelfSignedCert", "genSignedCert"} {
@@ -54,7 +54,8 @@ func steadyFunctions() template.FuncMap {
 
 func steadyTime() time.Time { return time.Date(2025, time.June, 15, 12, 30, 45, 0, time.UTC) }
 
-func sortedKeys(tables ...map[string]any) []string {
+// SortedKeys replaces Sprig's keys, whose order differs on each run.
+func SortedKeys(tables ...map[string]any) []string {
 	keys := []string{}
 	for _, table := range tables {
 		keys = append(keys, slices.Sorted(maps.Keys(table))...)
@@ -62,9 +63,10 @@ func sortedKeys(tables ...map[string]any) []string {
 	return keys
 }
 
-func sortedValues(table map[string]any) []any {
+// SortedValues replaces Sprig's values in the same way.
+func SortedValues(table map[string]any) []any {
 	values := []any{}
-	for _, key := range sortedKeys(table) {
+	for _, key := range SortedKeys(table) {
 		values = append(values, table[key])
 	}
 	return values
