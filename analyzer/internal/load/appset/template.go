@@ -31,7 +31,8 @@ func (e *expander) application(template *value.Node, set parameters) *object.Obj
 	if e.overLimit {
 		return nil
 	}
-	root = root.With(*e.set.Get("apiVersion")).With(gotemplate.WithText(e.set.Get("kind"), "Application", nil))
+	root = root.With(e.header("apiVersion", object.FieldOrTypo(e.set.Root, "apiVersion").Text()))
+	root = root.With(e.header("kind", "Application"))
 	if metadata := root.Get("metadata"); metadata.Kind() == value.Map {
 		// The controller puts each Application into the namespace of its set.
 		root = root.With(*metadata.Without("namespace"))
@@ -40,6 +41,13 @@ func (e *expander) application(template *value.Node, set parameters) *object.Obj
 	made.Unit, made.MadeBy = e.set.Unit, e.set
 	made.SetNamespace(e.set.Namespace, e.set.NamespaceGuessed)
 	return made
+}
+
+// header is a field of an Application that stands where the set has it, even if the set misspells its key.
+func (e *expander) header(key, text string) value.Node {
+	field := gotemplate.WithText(object.FieldOrTypo(e.set.Root, key), text, nil)
+	field.Rename(key)
+	return field
 }
 
 func (e *expander) renderPatch(patch *value.Node, set parameters) (changes *value.Node, isKnown bool) {
