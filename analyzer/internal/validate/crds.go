@@ -76,10 +76,11 @@ func (l *library) find(kind schema.GroupKind, from *object.Unit) []*definition {
 	return candidates
 }
 
-// isParkedElsewhere reports whether the only copies of a CRD lie in parked files that need not be the object's: the
+// isParkedElsewhere reports whether the only copies of a CRD lie in parked units that need not be the object's: the
 // object is applied, or is an example beside another installation of the operator. Such a copy may be a stub, or old.
 func (d *definition) isParkedElsewhere(o *object.Object) bool {
-	if slices.ContainsFunc(d.units, func(unit *object.Unit) bool { return !unit.IsParked() || unit.Built }) {
+	comesWithObject := func(unit *object.Unit) bool { return unit.Built && unit == o.Unit.FirstGuess() }
+	if slices.ContainsFunc(d.units, func(unit *object.Unit) bool { return !unit.IsParked() || comesWithObject(unit) }) {
 		return false
 	}
 	file := d.crd.Span().File()
