@@ -126,8 +126,9 @@ func (ov *objectValidator) dummyValueFor(node *value.Node, s *structural.Structu
 	return ov.dummyValue(node)
 }
 
-// lastLooseInt32 is the last version known to let any number into a custom field of the format int32.
-const lastLooseInt32 kinds.Version = 34
+// lastLooseInt32 is the last version known to let any number into a custom field of the format int32, and into
+// its bounds. See https://github.com/metallb/metallb/issues/3034, where the upgrade to 1.36 breaks such a CRD.
+const lastLooseInt32 kinds.Version = 35
 
 // placeCustom completes the placing of an error in a custom object. It returns false if there is no more to report.
 func (ov *objectValidator) placeCustom(r *refusal) bool {
@@ -145,6 +146,8 @@ func (ov *objectValidator) placeCustom(r *refusal) bool {
 			ov.wrongType(r.at, r.node, wantSmaller)
 		}
 		return false
+	case strings.Contains(r.Detail, " boundary value must be of type integer with format int32"):
+		return ov.version > lastLooseInt32
 	case r.Type == field.ErrorTypeTypeInvalid && !r.absent:
 		if wanted := wantedType(r); wanted != "" {
 			if !ov.isUncertain(r.at) || isOpen(r.node) && !mayBecome(r.node, wanted) {
