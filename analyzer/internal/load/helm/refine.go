@@ -81,12 +81,16 @@ type site struct {
 // unknownField is the one rule that blames a key, whatever its value.
 const unknownField = "unknown-field"
 
+// keyWithoutValue is what an empty value leaves in JSON. Within quotes, or in YAML, it breaks nothing.
+var keyWithoutValue = lazy.Regexp(`":\s*[,}]`)
+
 func (s site) gap(found *finding.Finding) (strongest gap) {
 	if found.Rule == unknownField || found.Rule == finding.DuplicateKey {
 		return noGap
 	}
+	isIncompleteJSON := found.Rule == "embedded-syntax" && keyWithoutValue().MatchString(s.node.Text())
 	for _, printed := range s.printed[s.at.file] {
-		if s.node.Len() == 0 && s.shows(printed) {
+		if s.node.Len() == 0 && s.shows(printed) || isIncompleteJSON && s.isInBlockText(printed.line) {
 			strongest = max(strongest, printed.gap)
 		}
 	}
@@ -125,6 +129,17 @@ func (s site) shows(printed printedValue) bool {
 		return isOwnLine || (s.writesKey() || s.node.Key() == "") && s.parentOf(printed.line, s.insertedAt(printed.line)) == s.at.number
 	}
 	return false
+}
+
+// isInBlockText reports whether a line of the template is part of the block of text that the value's line opens.
+func (s site) isInBlockText(number int) bool {
+	opening := s.line(s.at.number)
+	for below := s.at.number + 1; below <= number; below++ {
+		if line := s.line(below); isContent(line) && depthOf(line) <= depthOf(opening) {
+			return false
+		}
+	}
+	return number > s.at.number && blockText().MatchString(opening)
 }
 
 // writesKey reports whether the value's key is the template's own text.
