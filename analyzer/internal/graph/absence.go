@@ -248,12 +248,14 @@ func (s *Scope) isUnmanagedNamespace(ref *Reference, namespace string) bool {
 		return true
 	}
 	unitHasPods := len(s.own().pods().all) > 0
-	if ref.Edge.Rule == registry.SelectorRule {
-		// The pods of other builds share a guessed namespace with this build only by that guess.
-		onlyByGuess := s.unit.Built && ref.namespaceGuessed && !unitHasPods
-		return onlyByGuess || !s.others.contentsOf(namespace).pods
-	}
 	contents := s.others.contentsOf(namespace)
+	if s.unit.Built && ref.namespaceGuessed && !unitHasPods {
+		// What other builds run shares a guessed namespace with this build only by that guess.
+		contents = s.own().contents()[namespace]
+	}
+	if ref.Edge.Rule == registry.SelectorRule {
+		return !contents.pods
+	}
 	// A Service in a namespace with no pod, while the unit's pods run in others, is for pods that are installed there.
 	if ref.From.GroupKind == kinds.Service && !contents.pods && !ref.namespaceGuessed && unitHasPods {
 		return true
