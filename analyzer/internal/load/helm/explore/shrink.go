@@ -50,8 +50,7 @@ func (e *explorer) shrink(fault Fault, settings []Setting) []Setting {
 			continue
 		}
 		if fault.Class.needsOneGoal() && len(suspects) > fewSuspects {
-			// Halving takes many renders for each setting of a cause. One of them tells which others it may have.
-			suspects = e.inOneGoalWithLast(shortestStart(suspects, shows))
+			suspects = e.withinOneGoal(suspects, shows)
 			if !shows(suspects) {
 				return nil
 			}
@@ -102,19 +101,22 @@ func shortestStart(candidates []Setting, shows func([]Setting) bool) []Setting {
 	return candidates[:high]
 }
 
-// inOneGoalWithLast keeps the settings that may stand beside the last one in a cause that lies within one goal.
-func (e *explorer) inOneGoalWithLast(settings []Setting) []Setting {
-	last := settings[len(settings)-1]
-	if last.isFill {
-		return settings
+// withinOneGoal keeps the suspects that a cause may have if it lies within one goal. Halving takes many renders for each
+// setting of a cause, while its last switch already tells which others it may have.
+func (e *explorer) withinOneGoal(suspects []Setting, shows func([]Setting) bool) []Setting {
+	kept := slices.DeleteFunc(slices.Clone(suspects), func(setting Setting) bool { return !setting.isFill })
+	switches := slices.DeleteFunc(slices.Clone(suspects), func(setting Setting) bool { return setting.isFill })
+	if len(switches) == 0 {
+		return suspects
 	}
-	kept := slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool { return !setting.isFill })
+	switches = shortestStart(switches, func(part []Setting) bool { return shows(slices.Concat(part, kept)) })
+	last := switches[len(switches)-1]
 	for _, g := range e.goals {
 		if slices.ContainsFunc(g.settings, last.equals) {
-			kept = append(kept, g.settings...)
+			kept = append(kept, inOrderOf(switches, g.settings)...)
 		}
 	}
-	return inOrderOf(settings, append(kept, last))
+	return inOrderOf(suspects, append(kept, last))
 }
 
 // suspects lists ever larger parts of the settings. A fault mostly needs only those of the branches around its line.
