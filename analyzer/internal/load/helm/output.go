@@ -51,14 +51,15 @@ func (r *release) read(output render.Output) (objects []*object.Object, faults [
 	return objects, faults, false
 }
 
-// placeFaults moves the faults of an object's text to the template. One action that repeats a block of keys is one fault.
+// placeFaults moves the faults of an object's text to the template. One action that repeats a block of keys is one fault,
+// but each value that is lost has its error.
 func (t *template) placeFaults(faults []finding.Finding, o *object.Object) (placed []finding.Finding) {
 	for _, fault := range faults {
 		fault.At, fault.Related, fault.Object, fault.Root = t.faultSpan(fault.At), nil, o.ID(), o.Root
 		isSame := func(other finding.Finding) bool {
 			return other.Rule == fault.Rule && other.Severity == fault.Severity && other.At.Compare(fault.At) == 0
 		}
-		if !slices.ContainsFunc(placed, isSame) {
+		if fault.Severity == finding.Error || !slices.ContainsFunc(placed, isSame) {
 			placed = append(placed, fault)
 		}
 	}
