@@ -170,6 +170,15 @@ func (in *Input) IsChartTemplate(name string) bool {
 	return false
 }
 
+// skipJsonnet keeps a repository that is written in Jsonnet from seeming checked.
+func (in *Input) skipJsonnet() {
+	for _, name := range in.catalog.Files {
+		if path.Ext(name) == ".jsonnet" && !in.catalog.request.names(name) {
+			in.Skipped = append(in.Skipped, finding.Skip{File: name, Reason: "Jsonnet; pipe its output to `klint check -`"})
+		}
+	}
+}
+
 // readPlain reads manifests, kubeconfigs, state and streams.
 func (in *Input) readPlain(ctx context.Context, request Request) error {
 	names := slices.DeleteFunc(slices.Clone(in.catalog.Files), func(name string) bool {
@@ -181,6 +190,7 @@ func (in *Input) readPlain(ctx context.Context, request Request) error {
 		return err
 	}
 	files = in.withoutTestInputs(files)
+	in.skipJsonnet()
 	streams := make([]*file, len(request.Streams))
 	for i, stream := range request.Streams {
 		streams[i] = request.readStream(stream)
