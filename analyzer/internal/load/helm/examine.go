@@ -31,7 +31,7 @@ func (r *release) describe(hasFailed bool) object.ChartRelease {
 
 // WithoutChart describes a release whose chart is not at hand, and may read any key of a file that it shares with others.
 func (r *Reader) WithoutChart(given []Values) object.ChartRelease {
-	without := release{Reader: r, Install: Install{Values: given}}
+	without := r.newRelease(Install{Values: given}, nil)
 	return object.ChartRelease{
 		ValuesFiles: without.valuesFiles(),
 		CheckValues: func() []finding.Finding { return nil },

@@ -137,7 +137,8 @@ func (r *Reader) Plan(install Install) *build.Plan {
 	slices.Sort(plan.Files)
 	plan.Files = slices.Compact(plan.Files)
 	plan.Fill = func(ctx context.Context, unit *object.Unit) {
-		installed := &release{Reader: r, Install: install, chart: c, second: unit.Guesses.Second}
+		installed := r.newRelease(install, c)
+		installed.second = unit.Guesses.Second
 		installed.APIVersions = slices.Concat(install.APIVersions, r.ServedTo(plan.Files))
 		unit.Fetched = append(unit.Fetched, c.fetched...)
 		unit.Guesses.Used |= installed.guesses()
@@ -178,6 +179,18 @@ type release struct {
 	isTrial bool
 	// trace is made on first use.
 	trace func() *trace
+	// parameterValues has the last parameter first. Each value that is placed looks them up.
+	parameterValues func() []*value.Node
+}
+
+func (r *Reader) newRelease(install Install, c *chart) *release {
+	parameterValues := sync.OnceValue(func() (roots []*value.Node) {
+		for _, parameter := range slices.Backward(install.Parameters) {
+			roots = append(roots, parameter.asValues())
+		}
+		return roots
+	})
+	return &release{Reader: r, Install: install, chart: c, parameterValues: parameterValues}
 }
 
 func (r *release) start() source.Span {

@@ -16,7 +16,7 @@ import (
 
 // CheckWithoutChart finds what is wrong with a release's values, whatever its chart makes of them.
 func (r *Reader) CheckWithoutChart(given []Values) (findings []finding.Finding) {
-	without := release{Reader: r, Install: Install{Values: given}}
+	without := r.newRelease(Install{Values: given}, nil)
 	for _, root := range without.overrides() {
 		findings = slices.Concat(findings, r.lossyNumbers(root, nil), badQuantities(root))
 	}

@@ -74,7 +74,8 @@ func (r *release) try(ctx context.Context, trial explore.Trial, judge func(*obje
 }
 
 func (r *release) forTrial(trial explore.Trial) *release {
-	tried := &release{Reader: r.Reader, Install: r.Install, isTrial: true}
+	tried := r.newRelease(r.Install, nil)
+	tried.isTrial = true
 	tried.Whole = false
 	tried.SkipSchema = r.SkipSchema || trial.IsSurvey
 	tried.APIVersions = slices.Concat(r.APIVersions, trial.APIs())

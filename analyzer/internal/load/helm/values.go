@@ -26,9 +26,7 @@ func pathsIn(text string) (paths []string) {
 
 // overrides are the values that the chart is given, the one that wins first.
 func (r *release) overrides() (roots []*value.Node) {
-	for _, parameter := range slices.Backward(r.Parameters) {
-		roots = append(roots, parameter.asValues())
-	}
+	roots = slices.Clone(r.parameterValues())
 	for _, values := range slices.Backward(r.Values) {
 		if values.File == "" {
 			roots = append(roots, values.Root)
