@@ -15,7 +15,7 @@ import (
 
 const sample = `{name: web, count: 3, none: null, ready: true, tags: [a, b], disk: {size: 2Gi}, hidden: "${unknown}"}`
 
-func render(text string) (string, Outcome) {
+func renderText(text string) (string, Outcome) {
 	carrier := value.NewString(text, source.Start("template"))
 	result, outcome := ForApplicationSet(&Budget{}, true).String(&carrier, parse.Documents("data", sample)[0].Root)
 	return result.Text(), outcome
@@ -41,7 +41,7 @@ func TestKnownValuesGiveWhatGoGives(t *testing.T) {
 		if err := template.Must(template.New("").Funcs(sprig.TxtFuncMap()).Parse(text)).Execute(&want, data); err != nil {
 			t.Fatal(err)
 		}
-		if got, outcome := render(text); got != want.String() || outcome.Failure != nil {
+		if got, outcome := renderText(text); got != want.String() || outcome.Failure != nil {
 			t.Errorf("%s gives %q and %v, and in Go %q", text, got, outcome.Failure, want.String())
 		}
 	}
@@ -58,7 +58,7 @@ func TestUnknownValuesStayUnknown(t *testing.T) {
 		`{{ range .hidden }}{{ .name }}{{ end }}`:        Unknown,
 		`{{ now | date "2006" }}`:                        Unknown,
 	} {
-		if got, outcome := render(text); got != want || outcome.Failure != nil {
+		if got, outcome := renderText(text); got != want || outcome.Failure != nil {
 			t.Errorf("%s gives %q and %v, want %q", text, got, outcome.Failure, want)
 		}
 	}
@@ -80,7 +80,7 @@ var endlessTemplates = []string{
 
 func TestEndlessTemplatesEnd(t *testing.T) {
 	for _, text := range endlessTemplates {
-		if _, outcome := render(text); outcome.Failure == nil || outcome.Failure.Rule != finding.InputLimit {
+		if _, outcome := renderText(text); outcome.Failure == nil || outcome.Failure.Rule != finding.InputLimit {
 			t.Errorf("%s gives %v, want the limit", text, outcome.Failure)
 		}
 	}
