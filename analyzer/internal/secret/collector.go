@@ -59,8 +59,14 @@ func mayHoldSecret(root *value.Node) (found bool) {
 	return found
 }
 
+// mayHoldCredential runs for every key and value of a unit. They are mostly too short for strings.ContainsAny to be fast.
 func mayHoldCredential(text string) bool {
-	return strings.ContainsAny(text, ":= ") && (strings.Contains(text, "@") || hasStem(text))
+	for i := range len(text) {
+		if c := text[i]; c == ':' || c == '=' || c == ' ' {
+			return strings.Contains(text, "@") || hasStem(text)
+		}
+	}
+	return false
 }
 
 // SecretPatch adds a patch that is applied to a Secret.

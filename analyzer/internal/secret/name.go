@@ -25,8 +25,13 @@ const (
 // stems let most names pass without being split into words. Each word that likelihoodOf looks for holds one.
 var stems = []string{"pass", "pw", "token", "secret", "key", "cred", "auth", "salt", "dsn", "signature"}
 
-// startsStem marks the first letters of the stems.
-var startsStem = [256]bool{'p': true, 't': true, 's': true, 'k': true, 'c': true, 'a': true, 'd': true}
+// secondLetters gives, for the first letter of a stem, those that may follow it. A letter is its place in the alphabet.
+var secondLetters = func() (following [32]uint32) {
+	for _, stem := range stems {
+		following[stem[0]%32] |= 1 << (stem[1] % 32)
+	}
+	return following
+}()
 
 // likelihoodOf judges a name by its words, in any of the usual spellings: dbPassword, DB_PASSWORD, --db-password.
 func likelihoodOf(name string) likelihood {
@@ -71,16 +76,12 @@ func likelihoodOf(name string) likelihood {
 
 // hasStem runs for every key of a unit, so it allocates nothing.
 func hasStem(name string) bool {
-	for i := range len(name) {
-		first := name[i] | 0x20
-		if !startsStem[first] {
+	for i := range len(name) - 1 {
+		if secondLetters[name[i]%32]&(1<<(name[i+1]%32)) == 0 {
 			continue
 		}
 		for _, stem := range stems {
-			if stem[0] != first || len(name)-i < len(stem) || stem[1] != name[i+1]|0x20 {
-				continue
-			}
-			if strings.EqualFold(name[i:i+len(stem)], stem) {
+			if stem[0] == name[i]|0x20 && len(name)-i >= len(stem) && strings.EqualFold(name[i:i+len(stem)], stem) {
 				return true
 			}
 		}
