@@ -16,8 +16,10 @@ var plainSamples = []string{
 	"data:\n  script: |\n    echo hi # no comment\n\n      deeper\n  short: |-\n    one\n  # comment\n" +
 		"  list:\n    - |\n      text\n    - [a, b:c, {d: [1.5, no]}, []]\n    - -x\n",
 	"  a: http://example.com/#top\r\n  b: ${NAME}\r\n  c: ~\r\n  d.e/f: it's\r\n",
-	"# ─── über ───\nspec:\n  about: one that’s long,\n    and goes on\n\n    here\n  folded: >-\n    a\tb\n    c\n  kept: |+\n    x\n\n" +
-		"  items:\n  - \"two\\n\n    lines\" # é\n  - größe: 1\n    b: !!str 2\n  - k: [a,\n      b]\n    l: |\n      é\n      \tz\n  last: 'it''s'\nend: 1\n",
+	"# ─── über ───\nspec:\n  about: one that’s long,\n    and goes on\n\n    here\n" +
+		"  folded: >-\n    a\tb\n    c\n  kept: |+\n    x\n\n" +
+		"  items:\n  - \"two\\n\n    lines\" # é\n  - größe: 1\n    b: !!str 2\n" +
+		"  - k: [a,\n      b]\n    l: |\n      é\n      \tz\n  last: 'it''s'\nend: 1\n",
 }
 
 // dump writes all that a tree tells, positions included.
