@@ -120,6 +120,11 @@ func holdsAll(settings, part []Setting) bool {
 	return !slices.ContainsFunc(part, func(setting Setting) bool { return !slices.ContainsFunc(settings, setting.equals) })
 }
 
+// switchesOf returns the settings that enter a branch.
+func switchesOf(settings []Setting) []Setting {
+	return slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool { return setting.isFill })
+}
+
 func weakest(settings []Setting) (origin Origin) {
 	for _, setting := range settings {
 		origin = max(origin, setting.Origin)

@@ -105,7 +105,7 @@ func shortestStart(candidates []Setting, shows func([]Setting) bool) []Setting {
 // setting of a cause, while its last switch already tells which others it may have.
 func (e *explorer) withinOneGoal(suspects []Setting, shows func([]Setting) bool) []Setting {
 	kept := slices.DeleteFunc(slices.Clone(suspects), func(setting Setting) bool { return !setting.isFill })
-	switches := slices.DeleteFunc(slices.Clone(suspects), func(setting Setting) bool { return setting.isFill })
+	switches := switchesOf(suspects)
 	if len(switches) == 0 {
 		return suspects
 	}
@@ -201,16 +201,16 @@ func (e *explorer) isRefused(trial Trial) bool {
 // isEvidence reports whether the settings are so little made up that they can prove a fault of a class.
 func (e *explorer) isEvidence(class Class, cause []Setting) bool {
 	// Settings of several goals may be options that exclude each other.
-	switches := slices.DeleteFunc(slices.Clone(cause), func(setting Setting) bool { return setting.isFill })
-	isOneGoal := slices.ContainsFunc(e.goals, func(g goal) bool { return holdsAll(g.settings, switches) })
+	switches := switchesOf(cause)
+	if class.needsOneGoal() && !slices.ContainsFunc(e.goals, func(g goal) bool { return holdsAll(g.settings, switches) }) {
+		return false
+	}
 	isCollection := func(setting Setting) bool { return setting.Value.Len() > 0 }
 	switch class {
-	case NarrowedDot, WrongVersion:
+	case NarrowedDot, WrongVersion, WrongValue, AbsentPort:
 		return true
-	case AbsentHelper, BrokenYAML:
+	case AbsentHelper, BrokenYAML, UnknownField:
 		return weakest(cause) < Guess
-	case UnknownField:
-		return isOneGoal && weakest(cause) < Guess
 	case NilPointer:
 		// A map that klint made up may lack what every real one has.
 		isInNewMap := func(setting Setting) bool {
@@ -220,9 +220,7 @@ func (e *explorer) isEvidence(class Class, cause []Setting) bool {
 	case DuplicateKey:
 		// Two values that each write the key are alternatives, such as an old setting and its successor.
 		samples := slices.DeleteFunc(slices.Clone(cause), func(setting Setting) bool { return setting.Origin == Flag })
-		return isOneGoal && len(samples) <= 1 && !slices.ContainsFunc(cause, isCollection)
-	case WrongValue, AbsentPort:
-		return isOneGoal
+		return len(samples) <= 1 && !slices.ContainsFunc(cause, isCollection)
 	default:
 		return false
 	}
